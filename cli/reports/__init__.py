@@ -1,0 +1,1 @@
+"""What `inspect` prints: one module for each kind of study, each with `print_findings(study)`."""

@@ -1,0 +1,1 @@
+"""Explainers compute studies."""

@@ -1,0 +1,1 @@
+"""Writing pieces to files."""

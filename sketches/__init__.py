@@ -1,0 +1,1 @@
+"""The artworks, and the catalog that turns a description into a piece."""
