@@ -1,0 +1,124 @@
+"""The arithmetic: sum, activation, error, adjustment."""
+
+import math
+from array import array
+from collections.abc import Callable, Iterable, Sequence
+from itertools import repeat
+
+import numpy as np
+
+from pellucid.common.errors import UserError, suggest
+from pellucid.explainers.perceptron.trace import CHECKPOINT_EVERY, Activation, Ending, Floats, Integers, Trace
+
+TOLERANCE = 0.01
+POINT_STEPS = 2_000
+MAX_STEPS = 20_000_000
+MAX_RATE = 1_000
+MAX_START = 1e9
+DIVERGED = 1e6
+"""An error this many times the first has run away for good. Stopping there keeps every value finite."""
+
+ACTIVATIONS: dict[str, Callable[[float], float]] = {
+    "tanh": math.tanh,
+    "identity": float,
+    "sign": lambda total: 1.0 if total > 0 else -1.0,
+}
+
+
+def check_settings(activation: str, rate: float | None, tolerance: float, steps: int | None) -> None:
+    """Refuse settings that make no sense. None stands for a default that is still to be chosen."""
+    if activation not in ACTIVATIONS:
+        raise UserError(f"There is no activation '{activation}'. {suggest(activation, ACTIVATIONS)}")
+    if rate is not None and not 0 < rate <= MAX_RATE:
+        raise UserError(f"The rate must be above 0 and at most {MAX_RATE:,}, not {rate:g}. Try 0.1.")
+    if not 0 <= tolerance < 2:
+        raise UserError(f"The tolerance must be at least 0 and below 2, not {tolerance:g}. Try {TOLERANCE}.")
+    if steps is not None and not 1 <= steps <= MAX_STEPS:
+        raise UserError(f"The number of steps must be from 1 to {MAX_STEPS:,}, not {steps:,}.")
+
+
+def train_point(
+    x: float,
+    goal: float,
+    weights: Sequence[float] | Floats,
+    *,
+    rate: float,
+    activation: Activation = "tanh",
+    tolerance: float = TOLERANCE,
+    max_steps: int = POINT_STEPS,
+) -> Trace:
+    """Learn to answer `goal` at `x`, from two weights: that of `x`, then that of the bias input."""
+    check_settings(activation, rate, tolerance, max_steps)
+    if len(weights) != 2:
+        raise UserError(f"A point needs two weights, one for x and one for the bias input, not {len(weights)}.")
+    if not all(abs(value) <= MAX_START for value in (x, goal, *weights)):
+        raise UserError(f"x, the goal and the weights must be numbers within ±{MAX_START:,.0f}. Try -1 to 1.")
+    return train(
+        np.array([[x, 1.0]]),
+        np.array([goal], float),
+        np.array(weights, float),
+        repeat([0], max_steps),
+        row_numbers=np.array([1]),
+        rate=rate,
+        activation=activation,
+        tolerance=tolerance,
+    )
+
+
+def train(
+    examples: Floats,
+    goals: Floats,
+    weights: Floats,
+    passes: Iterable[Sequence[int]],
+    *,
+    row_numbers: Integers,
+    rate: float,
+    activation: Activation,
+    tolerance: float,
+) -> Trace:
+    """Visit the examples in the order of each pass, until a whole pass is within tolerance."""
+    activate, goal_of = ACTIVATIONS[activation], goals.tolist()
+    sums, guesses, visited = array("d"), array("d"), array("i")
+    checkpoints = []
+    weights, runaway = weights.copy(), math.inf
+    ending: Ending = "limit"
+    for order in passes:
+        solved = len(order) == len(examples)
+        for example in order:
+            inputs = examples[example]
+            total = float(inputs.dot(weights))
+            guess = activate(total)
+            error = goal_of[example] - guess
+            if not len(sums) % CHECKPOINT_EVERY:
+                checkpoints.append(weights.copy())
+                if not sums:
+                    runaway = DIVERGED * max(abs(error), 1)
+            sums.append(total)
+            guesses.append(guess)
+            visited.append(example)
+            if abs(error) > tolerance:
+                solved = False
+                if abs(error) > runaway:
+                    ending = "diverged"
+                    break
+            if error:
+                weights += rate * error * inputs
+        if solved:
+            ending = "solved"
+        if ending != "limit":
+            break
+    goal = goals[np.asarray(visited)]
+    return Trace(
+        activation=activation,
+        rate=float(rate),
+        tolerance=float(tolerance),
+        ending=ending,
+        sum=np.asarray(sums),
+        guess=np.asarray(guesses),
+        goal=goal,
+        error=goal - np.asarray(guesses),
+        examples=examples,
+        visited=np.asarray(visited),
+        checkpoints=np.array(checkpoints),
+        row_numbers=row_numbers,
+    )
