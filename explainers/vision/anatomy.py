@@ -1,0 +1,99 @@
+"""What one watched forward pass tells about any torch module: its stages, its head, and what can be folded."""
+
+import copy
+from collections import Counter
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import torch
+from timm.layers import BatchNormAct2d
+from torch import Tensor, nn
+from torch.nn.utils import fuse_conv_bn_eval
+
+
+@dataclass(frozen=True)
+class Stage:
+    """The last feature map of one resolution: the output of one call of one submodule."""
+
+    name: str
+    call: int
+    channels: int
+    side: int
+    rectify: bool = False
+    """Whether a ReLU that is no submodule follows, as in torchvision's DenseNet."""
+
+
+def watch(module: nn.Module, inputs: Tensor, see: Callable[[str, nn.Module, Any, Any], None]) -> Any:
+    """Run the module, and show `see` the name, layer, first input and output of every submodule as it finishes."""
+
+    def hook(name: str, layer: nn.Module, given: tuple[Any, ...], output: Any) -> None:
+        see(name, layer, given[0] if given else None, output)
+
+    with ExitStack() as hooks, torch.no_grad():
+        for name, layer in list(module.named_modules())[1:]:
+            hooks.enter_context(layer.register_forward_hook(partial(hook, name)))
+        return logits_of(module(inputs))
+
+
+def logits_of(output: Any) -> Any:
+    """Models from transformers wrap their scores in an object."""
+    return getattr(output, "logits", output)
+
+
+def close(a: Tensor, b: Tensor) -> bool:
+    """Equal but for rounding, which is coarse in a GPU's convolutions."""
+    return a.shape == b.shape and bool((a - b).abs().max() <= 2e-3 * b.abs().max())
+
+
+def find_stages(module: nn.Module, probe: Tensor) -> list[Stage]:
+    """For each resolution, largest first, the outermost submodule that gives it, and the last of those."""
+    calls: Counter[str] = Counter()
+    stages: dict[int, Stage] = {}
+
+    def see(name: str, layer: nn.Module, given: Any, output: Any) -> None:
+        if isinstance(output, Tensor) and output.ndim == 4 and 1 < output.shape[2] == output.shape[3]:
+            side = output.shape[2]
+            if side not in stages or name.count(".") <= stages[side].name.count("."):
+                stages[side] = Stage(name, calls[name], output.shape[1], side)
+        calls[name] += 1
+
+    watch(module, probe, see)
+    return [stages[side] for side in sorted(stages, reverse=True) if side <= probe.shape[2]]
+
+
+def last_linear(module: nn.Module, probe: Tensor) -> tuple[Tensor, Tensor] | None:
+    """The weights and bias of the last linear layer (or 1x1 convolution) to run."""
+    found = []
+
+    def see(name: str, layer: nn.Module, given: Any, output: Any) -> None:
+        if isinstance(layer, nn.Linear | nn.Conv2d):
+            weights = layer.weight.flatten(1)
+            found.append((weights, weights.new_zeros(len(weights)) if layer.bias is None else layer.bias))
+
+    watch(module, probe, see)
+    return found[-1] if found else None
+
+
+def fold_batch_norm(module: nn.Module, probe: Tensor) -> nn.Module:
+    """A copy with each batch norm merged into the convolution before it, or the module if that changes its answers."""
+    folded = copy.deepcopy(module)
+    pairs: dict[str, str] = {}
+    latest: list[Any] = [None, None]
+
+    def see(name: str, layer: nn.Module, given: Any, output: Any) -> None:
+        if isinstance(layer, nn.Conv2d):
+            latest[:] = name, output
+        elif isinstance(layer, nn.BatchNorm2d) and given is latest[1] and layer.running_var is not None:
+            pairs[name] = latest[0]
+
+    expected = watch(folded, probe, see)
+    for norm_name, convolution_name in pairs.items():
+        norm: Any = folded.get_submodule(norm_name)
+        convolution: Any = folded.get_submodule(convolution_name)
+        folded.set_submodule(convolution_name, fuse_conv_bn_eval(convolution, norm))
+        folded.set_submodule(norm_name, norm.act if isinstance(norm, BatchNormAct2d) else nn.Identity())
+    with torch.no_grad():
+        return folded if close(logits_of(folded(probe)), expected) else module

@@ -1,0 +1,150 @@
+"""Which of a network's outputs stand for each folder, and a new head for folders that it doesn't know."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.linear_model import LogisticRegression
+from timm.data import ImageNetInfo
+
+from pellucid.common.errors import UserError, suggest
+from pellucid.explainers.vision.folders import find_class, plain
+from pellucid.explainers.vision.network import LinearHead, Network
+
+_GENERAL_PURPOSE_OUTPUTS = 100
+"""A head this wide splits everyday classes finely, so one folder may take several outputs."""
+_SHARE_OF_A_FURTHER_OUTPUT = 0.08
+_MOST_OUTPUTS = 5
+_ENOUGH_WITH_THE_NAME, _ENOUGH_WITHOUT = 0.5, 0.7
+
+
+@dataclass(frozen=True)
+class PhotoClass:
+    name: str
+    outputs: tuple[int, ...]
+
+
+def answers(logits: NDArray[np.float32], outputs: Sequence[Sequence[int]]) -> NDArray[np.intp]:
+    """The class that the network prefers among those given, where a class scores as its best output."""
+    return np.stack([logits[:, list(group)].max(axis=1) for group in outputs], axis=1).argmax(axis=1)
+
+
+def stated_outputs(
+    folders: Sequence[str], names: Sequence[str], mapping: Mapping[str, Sequence[int | str]], *, labelled: bool
+) -> dict[int, tuple[int, ...]]:
+    """The outputs that the user chose for some folders: by a mapping, or by giving an output a folder's name."""
+    numbers: dict[str, list[int]] = {}
+    for number, name in enumerate(names):
+        numbers.setdefault(plain(name), []).append(number)
+
+    def find(output: int | str) -> int:
+        if str(output).isdecimal():
+            if int(output) >= len(names):
+                raise UserError(f"The network has no output {output}. They run from 0 to {len(names) - 1}.")
+            return int(output)
+        found = numbers.get(plain(str(output)), [])
+        if len(found) > 1:
+            raise UserError(f"Outputs {found} are all called '{output}'. Give --map the number instead.")
+        if not found:
+            raise UserError(f"The network has no output '{output}'. {suggest(str(output), names)}")
+        return found[0]
+
+    stated = {i: tuple(numbers[plain(name)]) for i, name in enumerate(folders) if labelled and plain(name) in numbers}
+    for folder, outputs in mapping.items():
+        if not outputs:
+            raise UserError(f"--map gives no output for {folder}. Write it as --map {folder}=385,386.")
+        stated[find_class(folder, folders)] = tuple(dict.fromkeys(find(output) for output in outputs))
+    for output, count in Counter(output for group in stated.values() for output in group).items():
+        if count > 1:
+            raise UserError(f"Output {output} is given to two folders. Give each its own with --map.")
+    return stated
+
+
+def match(
+    folders: Sequence[str], votes: Sequence[Counter[int]], stated: Mapping[int, tuple[int, ...]], network: Network
+) -> list[tuple[int, ...]] | str:
+    """Each folder's outputs, given its photos' top answers, or else the reason why a stock network needs a new head."""
+    names, taken = network.output_names, {output for group in stated.values() for output in group}
+    outputs = [
+        stated.get(label) or (usual[0], *(output for output in usual[1:] if output not in taken))
+        for label, usual in enumerate(_usual_outputs(votes, len(names)))
+    ]
+    uses = Counter(output for group in outputs for output in group)
+    shared = next((output for output, count in uses.items() if count > 1), None)
+    stock = network.origin.stock and not network.origin.weights
+    reason = None
+    if shared is not None:
+        pair = [folder for folder, group in zip(folders, outputs, strict=True) if shared in group]
+        reason = f"{network.name} calls both {pair[0]} and {pair[1]} '{names[shared]}'."
+    elif stock:
+        for label, (folder, group) in enumerate(zip(folders, outputs, strict=True)):
+            if label not in stated and not _knows(folder, group, votes[label], names):
+                share = votes[label][group[0]] / votes[label].total()
+                reason = (
+                    f"{network.name} has no output for {folder}: "
+                    f"its most usual answer is '{names[group[0]]}' ({group[0]}), for {share:.0%} of the photos."
+                )
+                break
+    if reason and (stated or not stock):
+        raise UserError(f"{reason} Say which outputs each folder means, with --map FOLDER=NUMBER or --labels.")
+    return reason or outputs
+
+
+def _usual_outputs(votes: Sequence[Counter[int]], width: int) -> list[tuple[int, ...]]:
+    """The outputs that each folder's photos mostly get. Only a folder's first may also be another folder's."""
+    shares = [{output: count / tally.total() for output, count in tally.most_common()} for tally in votes]
+    firsts = [next(iter(share)) for share in shares]
+    if width < _GENERAL_PURPOSE_OUTPUTS:
+        return [(first,) for first in firsts]
+
+    def belongs(output: int, folder: int) -> bool:
+        rival = max((share.get(output, 0) for other, share in enumerate(shares) if other != folder), default=0)
+        often = shares[folder][output] >= _SHARE_OF_A_FURTHER_OUTPUT and votes[folder][output] > 1
+        return often and output not in firsts and shares[folder][output] > rival
+
+    return [
+        (first, *(output for output in shares[folder] if belongs(output, folder)))[:_MOST_OUTPUTS]
+        for folder, first in enumerate(firsts)
+    ]
+
+
+def _knows(folder: str, outputs: Sequence[int], votes: Counter[int], names: Sequence[str]) -> bool:
+    """Whether a stock network has outputs for this folder, and not merely for something that looks like it.
+
+    Sunflowers get "daisy" as steadily as daisies do. So a folder that is named after a thing in ImageNet's
+    dictionary must share a word with its outputs. Any other name ("room 4", "Elefanten") is judged by its votes.
+    """
+    share = sum(votes[output] for output in outputs) / votes.total()
+    described = " ".join(_dictionary().get(plain(names[output]), plain(names[output])) for output in outputs)
+    name = plain(folder)
+    words = re.findall(r"[^\W\d]{3,}", name)
+    if any(re.search(rf"\b{word.removesuffix('s')[:4]}|{word.removesuffix('s')}\b", described) for word in words):
+        return share >= _ENOUGH_WITH_THE_NAME
+    is_a_thing = any(form in _dictionary() for form in (name, name.removesuffix("s"), name.removesuffix("es")))
+    return share >= _ENOUGH_WITHOUT and not is_a_thing
+
+
+def fit_head(features: NDArray[np.float32], labels: NDArray[np.intp]) -> LinearHead:
+    """Logistic regression on pooled features, with one output for each class."""
+    centre = features.mean(axis=0)
+    scale = float(features.std(axis=0).mean()) or 1.0
+    fitted = LogisticRegression(class_weight="balanced", max_iter=1000).fit((features - centre) / scale, labels)
+    weights = fitted.coef_ / scale
+    bias = fitted.intercept_ - weights @ centre
+    if len(weights) == 1:  # For two classes scikit-learn gives the difference of their logits.
+        weights, bias = np.concatenate([-weights, weights]) / 2, np.concatenate([-bias, bias]) / 2
+    return LinearHead(weights.astype(np.float32), bias.astype(np.float32))
+
+
+@cache
+def _dictionary() -> dict[str, str]:
+    """Each name of ImageNet's 21,841 things, with its synonyms and its definitions."""
+    entries: dict[str, str] = {}
+    for entry in ImageNetInfo("imagenet-22k").label_descriptions(detailed=True):
+        for name in entry.partition(":")[0].split(","):
+            entries[plain(name)] = f"{entries.get(plain(name), '')} {entry.lower()}"
+    return entries

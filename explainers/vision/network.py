@@ -1,0 +1,192 @@
+"""A classifier, made ready to be looked into."""
+
+import copy
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from pydantic import BaseModel
+from torch import Tensor, nn
+
+from pellucid.common.errors import UserError
+from pellucid.explainers.vision.anatomy import close, find_stages, fold_batch_norm, last_linear, logits_of
+from pellucid.explainers.vision.cache import digest
+from pellucid.explainers.vision.photos import Pixels
+
+
+class Origin(BaseModel, frozen=True):
+    """What a study records in order to find its network again. It holds no path."""
+
+    model: str
+    stock: bool
+    """Whether timm knows the model by this name. Any other is loaded only when the user names it again."""
+    weights: str | None
+    """The checkpoint's file name."""
+    weights_digest: str
+    size: int
+    mean: tuple[float, float, float]
+    std: tuple[float, float, float]
+
+
+@dataclass(frozen=True)
+class LinearHead:
+    """`logits = features.mean((2, 3)) @ weights.T + bias`."""
+
+    weights: NDArray[np.float32]
+    bias: NDArray[np.float32]
+
+
+class _Reached(Exception):  # Leaves a forward pass early.
+    pass
+
+
+class Network:
+    """A frozen classifier. Tensors go in and come out as float32, and gradients reach the input."""
+
+    def __init__(self, module: nn.Module, origin: Origin, device: torch.device) -> None:
+        """Takes `module` over. `load_network` is the usual way to make one."""
+        self.origin, self.device = origin, device
+        self.name, self.size, self.mean, self.std = origin.model, origin.size, origin.mean, origin.std
+        self.batch_size = 4 if device.type == "cpu" else 32
+        self.fitted_head: LinearHead | None = None
+        self._bfloat16 = False
+        self._probe = torch.randn(2, 3, self.size, self.size, generator=torch.Generator().manual_seed(0)).to(device)
+        self._module = module.to(device, torch.float32).eval().requires_grad_(False)
+        scores = self._check_classifies()
+        self._module = fold_batch_norm(self._module, self._probe).requires_grad_(False)
+        for layer in self._module.modules():
+            if isinstance(layer, nn.Conv2d):
+                layer.weight.data = layer.weight.data.contiguous(memory_format=torch.channels_last)
+        self._layout = torch.channels_last
+        try:
+            self.logits(self._probe[:1])
+        except RuntimeError:  # Hand-written networks often flatten with `view`, which this layout forbids.
+            self._layout = torch.contiguous_format
+            self._module = self._module.to(memory_format=self._layout)  # type: ignore[call-overload]
+        self.stages = find_stages(self._module, self._probe[:1])
+        if len(self.stages) < 2:
+            raise UserError(
+                f"{self.name} has no convolutional stages to look into. Use a CNN, such as resnet50.tv_in1k."
+            )
+        self._own_head = self._probe_head(scores)
+        self._bfloat16 = _has_bfloat16(device)
+        self.output_names = [f"output {number}" for number in range(scores.shape[1])]
+        # The sample of scores tells apart networks that share their weights but not their code.
+        sample = [f"{score:.2g}" for score in scores[0, :8].tolist()]
+        self.fingerprint = digest(origin.weights_digest, self.size, self.mean, self.std, sample, self._bfloat16)
+
+    def inputs(self, pixels: Pixels) -> Tensor:
+        """A batch of 8-bit photos (B x H x W x 3) in the network's own units (B x 3 x H x W)."""
+        mean, std = torch.tensor([self.mean, self.std], device=self.device)
+        return ((torch.tensor(pixels, device=self.device) / 255 - mean) / std).permute(0, 3, 1, 2)
+
+    def features(self, inputs: Tensor, stage: int = -1) -> Tensor:
+        """One stage's feature maps. The layers after it are not run."""
+        return self._forward(inputs, [stage], finish=False)[0][0]
+
+    def logits(self, inputs: Tensor) -> Tensor:
+        return self.run(inputs, ())[1]
+
+    def run(self, inputs: Tensor, stages: Sequence[int]) -> tuple[list[Tensor], Tensor]:
+        """The feature maps of several stages, and the logits, from one pass."""
+        if self.fitted_head is None:
+            maps, output = self._forward(inputs, stages, finish=True)
+            return maps, logits_of(output).float()
+        *maps, last = self._forward(inputs, [*stages, -1], finish=False)[0]
+        weights, bias = last.new_tensor(self.fitted_head.weights), last.new_tensor(self.fitted_head.bias)
+        return maps, last.mean((2, 3)) @ weights.T + bias
+
+    def linear_head(self) -> LinearHead:
+        """The head, if it is average pooling and one linear layer, on features that are never negative."""
+        cure = "LENS fits ResNets and their like, such as resnet50.tv_in1k; ACDTE takes any CNN."
+        head = self.fitted_head or self._own_head
+        if head is None:
+            raise UserError(f"The head of {self.name} is not just average pooling and one linear layer. {cure}")
+        if self.features(self._probe).min() < 0:
+            raise UserError(f"The last features of {self.name} can be negative. {cure}")
+        return head
+
+    def with_head(self, head: LinearHead, names: Sequence[str]) -> "Network":
+        """The same backbone, answering through another head."""
+        network = copy.copy(self)
+        network.fitted_head, network.output_names = head, list(names)
+        network.fingerprint = digest(self.fingerprint, head.weights, head.bias)
+        return network
+
+    def _forward(self, inputs: Tensor, stages: Sequence[int], *, finish: bool) -> tuple[list[Tensor], Any]:
+        wanted = [self.stages[number] for number in stages]
+        maps: dict[int, Tensor] = {}
+        calls: Counter[int] = Counter()
+
+        def keep(position: int, layer: nn.Module, given: Any, output: Tensor) -> None:
+            calls[position] += 1
+            if calls[position] == wanted[position].call + 1:
+                done = not finish and len(maps) == len(wanted) - 1
+                # A copy, where a later layer might overwrite it.
+                kept = output.relu() if wanted[position].rectify else output if done else output.clone()
+                maps[position] = kept.float()
+                if done:
+                    raise _Reached
+
+        output = None
+        with ExitStack() as stack, suppress(_Reached):
+            for position, stage in enumerate(wanted):
+                layer = self._module.get_submodule(stage.name)
+                stack.enter_context(layer.register_forward_hook(partial(keep, position)))
+            if self._bfloat16:
+                stack.enter_context(torch.autocast(self.device.type, torch.bfloat16))
+            output = self._module(inputs.contiguous(memory_format=self._layout))
+        return [maps[position] for position in range(len(wanted))], output
+
+    def _check_classifies(self) -> Tensor:
+        try:
+            scores = logits_of(self._module(self._probe))
+        except Exception as error:  # The user's own code may raise anything.
+            raise UserError(
+                f"{self.name} fails on RGB photos of {self.size}x{self.size} pixels ({first_line(error)}). "
+                "Set the size that it expects with --input-size."
+            ) from error
+        if not isinstance(scores, Tensor) or scores.ndim != 2 or scores.shape[1] < 2:
+            raise UserError(f"{self.name} does not give one score for each of two or more classes. Use a classifier.")
+        if not scores.isfinite().all():
+            raise UserError(f"{self.name} gives scores that are not numbers. Check its weights.")
+        return scores
+
+    def _probe_head(self, scores: Tensor) -> LinearHead | None:
+        layer = last_linear(self._module, self._probe[:1])
+        if layer is None or layer[0].shape[1] != self.stages[-1].channels:
+            return None
+        weights, bias = layer
+        last = self.features(self._probe)
+        for rectify, features in ((False, last), (True, last.relu())):
+            if close(features.mean((2, 3)) @ weights.T + bias, scores):
+                self.stages[-1] = replace(self.stages[-1], rectify=rectify)
+                return LinearHead(weights.cpu().numpy(), bias.cpu().numpy())
+        return None
+
+
+def first_line(error: BaseException) -> str:
+    return f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0][:160]}"
+
+
+def choose_device(name: str | None) -> torch.device:
+    """The named device, or the best that there is."""
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    usable = [kind for kind, available in present.items() if available]
+    usable += [f"cuda:{number}" for number in range(torch.cuda.device_count())]
+    if name is not None and name.lower() not in usable:
+        raise UserError(f"There is no device '{name}' here. Choose from: {', '.join(usable)}.")
+    return torch.device((name or usable[0]).lower())
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    """Emulated bfloat16 is several times slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()

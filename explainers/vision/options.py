@@ -1,0 +1,57 @@
+"""The settings that both photo explainers take."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pellucid.common.errors import UserError
+
+if TYPE_CHECKING:
+    from torch import nn
+
+DEFAULT_MODEL = "resnet50.tv_in1k"
+INPUT_SIZES = range(32, 1025)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PhotoOptions:
+    """Which network to explain, on which folders, and what to keep."""
+
+    model: "str | nn.Module" = DEFAULT_MODEL
+    """A timm name, `file.py:function`, or a torch module, which is copied and left as it is."""
+    weights: Path | str | None = None
+    """A checkpoint for the model: safetensors, or a state dict saved by torch."""
+    labels: Path | str | None = None
+    """The names of the network's outputs: a text file with one a line, or JSON."""
+    classes: Sequence[str] = ()
+    """The class folders to use. All of them if empty."""
+    mapping: Mapping[str, Sequence[int | str]] = field(default_factory=dict)
+    """The outputs, by number or name, that stand for a folder. Folders left out are matched from their photos."""
+    fit_head: bool = False
+    """Fit a new last layer to the folders, even if the network seems to know them."""
+    input_size: int | None = None
+    mean: tuple[float, float, float] | None = None
+    std: tuple[float, float, float] | None = None
+    device: str | None = None
+    cache: bool = True
+    keep_photos: bool = True
+    """Whether the study may hold pixels of the photos."""
+    draft: bool = False
+    picture_steps: int | None = None
+    """Optimisation steps for each concept's picture. 0 skips the pictures."""
+    credits: Sequence[str] = ()
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.input_size is not None and self.input_size not in INPUT_SIZES:
+            raise UserError(f"--input-size must be from {INPUT_SIZES[0]} to {INPUT_SIZES[-1]}, not {self.input_size}.")
+        if self.mean is not None and not all(0 <= value <= 1 for value in self.mean):
+            raise UserError("--mean takes red, green and blue from 0 to 1. Divide values out of 255 by 255.")
+        if self.std is not None and not all(math.isfinite(value) and 0 < value <= 1 for value in self.std):
+            raise UserError("--std takes red, green and blue above 0 and up to 1. Divide values out of 255 by 255.")
+        if self.picture_steps is not None and self.picture_steps < 0:
+            raise UserError("--picture-steps cannot be negative. Give 0 to skip the pictures.")
+        if self.fit_head and self.mapping:
+            raise UserError("--fit-head replaces the outputs that --map names. Give only one of the two.")
