@@ -1,7 +1,8 @@
 """A perceptron that learns one point or a table, with every iteration recorded."""
 
+from pellucid.explainers.perceptron.explain import explain_perceptron
 from pellucid.explainers.perceptron.record import findings, study_of, trace_of
 from pellucid.explainers.perceptron.trace import Activation, TableFacts, Trace
 from pellucid.explainers.perceptron.training import train_point
 
-__all__ = ["Activation", "TableFacts", "Trace", "findings", "study_of", "trace_of", "train_point"]
+__all__ = ["Activation", "TableFacts", "Trace", "explain_perceptron", "findings", "study_of", "trace_of", "train_point"]

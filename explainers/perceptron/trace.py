@@ -49,6 +49,7 @@ class TableFacts:
     means: tuple[float, ...]
     deviations: tuple[float, ...]
     """An input times its column's deviation, plus its mean, is the value in the file."""
+    header_row: int | None = None
     left_out_columns: tuple[LeftOutColumn, ...] = ()
     left_out_rows: tuple[LeftOutRows, ...] = ()
     credits: tuple[str, ...] = ()

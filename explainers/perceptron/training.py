@@ -75,6 +75,7 @@ def train(
     rate: float,
     activation: Activation,
     tolerance: float,
+    on_checkpoint: Callable[[int], None] = lambda done: None,
 ) -> Trace:
     """Visit the examples in the order of each pass, until a whole pass is within tolerance."""
     activate, goal_of = ACTIVATIONS[activation], goals.tolist()
@@ -91,6 +92,7 @@ def train(
             error = goal_of[example] - guess
             if not len(sums) % CHECKPOINT_EVERY:
                 checkpoints.append(weights.copy())
+                on_checkpoint(len(sums))
                 if not sums:
                     runaway = DIVERGED * max(abs(error), 1)
             sums.append(total)

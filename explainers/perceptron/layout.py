@@ -1,0 +1,172 @@
+"""Where the table stands in a text: its separator, its header and its first row."""
+
+import csv
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+
+import numpy as np
+
+from pellucid.common.errors import UserError
+from pellucid.explainers.perceptron.cells import (
+    DecimalMark,
+    decimal_mark,
+    is_number,
+    stands_for_no_number,
+    tidy,
+)
+
+MAX_COLUMNS = 10_000
+FEW_CLASSES = 20
+_SEPARATORS = ",;\t| "
+_SAMPLE_LINES = 500
+_SAMPLE_CHARACTERS = 500_000
+_EMPTY, _MISSING, _NUMBER, _WORD = range(4)
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    decimal: DecimalMark | None
+    """None if the first rows do not show it."""
+    names: list[str]
+    """One for each column, empty where the header gives none."""
+    header_row: int | None
+    notes: list[int]
+    """The rows of titles and remarks above the data."""
+    first_row: int
+    """Like every row number, this counts from 1."""
+    offset: int
+    """The character at which the first row starts."""
+    widest: int
+    """The most fields seen in one row of data, even if the last are empty."""
+
+
+@dataclass(frozen=True)
+class _Row:
+    cells: list[str]
+    end: int
+
+
+def find_layout(text: str, *, header: bool | None) -> Layout:
+    """Judge from the first rows. `header` says whether there is one, or leaves that to be found."""
+    lines = _first_lines(text)
+    kind_of = cache(_kind_of)
+    declared = re.match(r'"?sep=([\t ,;:|^~])', lines[0], re.IGNORECASE)
+    splits = {separator: _split(lines, separator) for separator in (declared[1] if declared else _SEPARATORS)}
+
+    def text_read_as_numbers(separator: str) -> int:
+        rows = (row.cells for row in splits[separator] if len(row.cells) > 1)
+        return sum(len(cell) for cells in rows for cell in cells if kind_of(cell) == _NUMBER)
+
+    separator = max(splits, key=text_read_as_numbers)
+    rows = splits[separator]
+    if any(len(row.cells) > MAX_COLUMNS for row in rows):
+        raise UserError(f"it has more than {MAX_COLUMNS:,} columns, which is the limit. Keep fewer.")
+    if not text_read_as_numbers(separator):
+        raise UserError(
+            "it has no rows with numbers. A table needs a column of classes and at least one of numbers, "
+            "separated by commas, semicolons or tabs."
+        )
+
+    widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1 and _NUMBER in map(kind_of, row.cells))
+    width = widths.most_common(1)[0][0]
+    grid = [(row.cells + [""] * width)[:width] for row in rows]
+    heading, start = _find_header(grid, np.array([[kind_of(cell) for cell in row] for row in grid]), header)
+    names = [] if heading is None else [tidy(cell) for cell in rows[heading].cells]
+    if names and any(any(row[len(names) :]) for row in grid[start:]):
+        names = _align_short_header(names, grid[start:])
+    while len(names) > width and not names[-1]:
+        names.pop()
+    return Layout(
+        separator=separator,
+        decimal=decimal_mark(cell for row in grid[start:] for cell in row),
+        names=names + [""] * (width - len(names)),
+        header_row=None if heading is None else heading + 1,
+        notes=[index + 1 for index in range(bool(declared), start) if index != heading and any(grid[index])],
+        first_row=start + 1,
+        offset=rows[start - 1].end if start else 0,
+        widest=max(len(names), width, *(len(row.cells) for row in rows[start:])),
+    )
+
+
+def _first_lines(text: str) -> list[str]:
+    lines = []
+    for line in islice(re.finditer(r"[^\n]*\n|[^\n]+", text[: 10 * _SAMPLE_CHARACTERS]), _SAMPLE_LINES):
+        lines.append(line[0])
+        if line.end() > _SAMPLE_CHARACTERS and len(lines) >= 10:
+            break
+    return lines
+
+
+def _split(lines: list[str], separator: str) -> list[_Row]:
+    ends = np.cumsum([len(line) for line in lines])
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    rows = []
+    with suppress(csv.Error):  # The wrong separator can make one endless field.
+        for cells in reader:
+            rows.append(_Row([cell.strip() for cell in cells], int(ends[reader.line_num - 1])))
+    return rows
+
+
+def _kind_of(cell: str) -> int:
+    if not cell:
+        return _EMPTY
+    return _NUMBER if is_number(cell) else _MISSING if stands_for_no_number(cell) else _WORD
+
+
+def _find_header(grid: list[list[str]], kinds: np.ndarray, wanted: bool | None) -> tuple[int | None, int]:
+    """The index of the header, if there is one, and that of the first row of data."""
+    numbers, words, filled = kinds == _NUMBER, kinds == _WORD, kinds != _EMPTY
+    with_numbers = numbers.any(axis=1)
+    numeric = numbers.sum(axis=0) > words[with_numbers].sum(axis=0)
+    usual = np.median(filled[with_numbers].sum(axis=1))
+    full = filled.sum(axis=1) > usual / 2
+    word_count, number_count = words[:, numeric].sum(axis=1), numbers[:, numeric].sum(axis=1)
+    wordy = word_count > number_count
+    could_be_data = full & ~wordy & (number_count > 0)
+    surely_data = could_be_data & (word_count == 0) & (filled.sum(axis=1) >= usual)
+    above = range(int(max(np.argmax(could_be_data), np.argmax(surely_data))))
+    headings = [index for index in above if wordy[index] and full[index]]
+    heading, start = None, int(np.argmax(full & ~wordy))
+    if headings and wanted is not False:
+        # Of several, the one with most names: the others hold units or groups of columns.
+        heading = max(reversed(headings), key=lambda index: len(set(grid[index]) - {""}))
+        start = max(index for index in above if wordy[index]) + 1
+    first = start + int(np.argmax(could_be_data[start:]))
+    if wanted and heading is None:
+        return first, first + 1
+    outdoes = heading is None or len(set(grid[first])) > len(set(grid[heading]))
+    if wanted is not False and outdoes and _names_are_numbers(grid[first:], words[first]):
+        return first, first + 1
+    return heading, start
+
+
+def _names_are_numbers(grid: list[list[str]], is_word: np.ndarray) -> bool:
+    """Whether the first row is a header such as `0,1,2,3` or `2019,2020,class`."""
+    top, *below = grid
+    names = [cell for cell in top if cell]
+    if len(set(names)) < len(names):
+        return False
+    columns = [Counter(row[column].casefold() for row in below if row[column]) for column in range(len(top))]
+    recurs = [cell.casefold() in column for cell, column in zip(top, columns, strict=True)]
+    classes = [index for index, column in enumerate(columns) if 2 <= len(column) <= min(FEW_CLASSES, len(below) / 2)]
+    if any(names == [str(start + place) for place in range(len(names))] for start in (0, 1)):
+        return len(names) > 4 or not all(recurs[index] for index in classes)
+    worded = [index for index in classes if is_word[index]]
+    return bool(worded) and not any(recurs[index] for index in worded)
+
+
+def _align_short_header(names: list[str], grid: list[list[str]]) -> list[str]:
+    """R writes no name above its row names. Any other header that is short could lack any name."""
+    firsts = [row[0] for row in grid if any(row)]
+    has_row_names = len(set(firsts)) == len(firsts) and all(cell.isdecimal() or not is_number(cell) for cell in firsts)
+    if len(names) + 1 != len(grid[0]) or not has_row_names:
+        raise UserError(
+            f"its header has {len(names)} names, but its rows have {len(grid[0])} cells. Name every column, "
+            "put quotes round values that hold the separator, or add --no-header if that row is a title."
+        )
+    return ["", *names]
