@@ -70,7 +70,7 @@ def perceptron(
     decimal
         The decimal mark, for a file that does not show it.
     encoding
-        The file's encoding, such as cp1252, if its accents come out wrong.
+        The file's encoding, such as cp1251, if it is neither Unicode nor Western European Windows.
     x
         The point's position, usually from -1 to 1.
     goal

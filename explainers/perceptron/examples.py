@@ -14,7 +14,9 @@ from pellucid.explainers.perceptron.reading import Column, Sheet
 from pellucid.explainers.perceptron.trace import Floats, Integers, LeftOutColumn, LeftOutRows, TableFacts
 
 _ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid|rowid|rownames?)|id[\W_].*|unnamed: \d+)|.*[a-z](Id|ID)")
-_COUNTER_NAME = re.compile(r"(.*[\W_])?(index|idx|number|num|no|nr|row|serial|code|key)\.?|#|№", re.IGNORECASE)
+_COUNTER_NAME = re.compile(
+    r"(.*[\W_])?(index|idx|number|num|no|nr|row|serial|code|key|sample|subject|patient|record)\.?|#|№", re.IGNORECASE
+)
 _ROWS_NAMED = 5
 _ROWS_BEYOND_CHANCE = 20
 
@@ -117,7 +119,8 @@ def _flaw(column: Column, rows: NDArray[np.bool_]) -> str:
     if not len(numbers):
         return "text" if words else "empty"
     if words >= len(numbers) or words > max(2, len(numbers) / 10):
-        return f"numbers mixed with text, such as {_first_word(column, rows)}"
+        # Reasons are saved in the study, so they quote nothing from a column that is left out.
+        return f"numbers mixed with text, as in row {column.row_at(_first_word(column, rows))}"
     if len(numbers) + words < rows.sum() / 2:
         return "mostly missing"
     return "one value throughout" if _is_constant(numbers) else ""
@@ -140,15 +143,15 @@ def _giveaways(
 
 def _check_no_words(column: Column, rows: NDArray[np.bool_]) -> None:
     if column.is_word[rows].any():
+        index = _first_word(column, rows)
         raise UserError(
-            f"{_first_word(column, rows)} is not a number, unlike the rest of {column.mention}. "
-            f"Correct or empty that cell, or add --ignore {column.position}."
+            f"{quoted(str(column.cells.iloc[index]))} in row {column.row_at(index)} is not a number, unlike the rest "
+            f"of {column.mention}. Correct or empty that cell, or add --ignore {column.position}."
         )
 
 
-def _first_word(column: Column, rows: NDArray[np.bool_]) -> str:
-    index = int(np.argmax(column.is_word & rows))
-    return f"{quoted(str(column.cells.iloc[index]))} in row {column.row_at(index)}"
+def _first_word(column: Column, rows: NDArray[np.bool_]) -> int:
+    return int(np.argmax(column.is_word & rows))
 
 
 def _is_constant(numbers: Floats) -> bool:
@@ -172,8 +175,12 @@ def _is_id(column: Column) -> bool:
         return False
     steps = np.diff(numbers)
     if len(numbers) < _ROWS_BEYOND_CHANCE:
-        return bool((steps == 1).all() and (len(numbers) > 5 or not column.header))
-    return bool((steps > 0).all() or (steps < 0).all() or np.ptp(numbers) == len(numbers) - 1)
+        return bool((steps == 1).all() and (not column.header or (len(numbers) > 5 and numbers[0] in (0, 1))))
+    if np.ptp(numbers) == len(numbers) - 1:
+        return True
+    # A file can be sorted by a real measurement, so a named column must mostly count in ones.
+    in_order = (steps > 0).all() or (steps < 0).all()
+    return bool(in_order and (not column.header or abs(np.median(steps)) == 1))
 
 
 def _standardise(columns: list[Column], rows: NDArray[np.bool_]) -> tuple[Floats, tuple[float, ...], tuple[float, ...]]:

@@ -57,7 +57,7 @@ def guess_label(columns: list[Column], classes: Sequence[str] | None) -> Column:
     pairs = [column for column in possible if len(column.classes[0]) == 2]
     ends = [column for column in possible if column in (columns[0], columns[-1])]
     likely = [column for column in ends if column.is_text or column in pairs]
-    if len(likely) == 2 and not likely[0].is_text:
+    if len(likely) == 2 and not likely[0].is_text and (classes or likely[1] in pairs):
         likely.pop(0)  # An input of noughts and ones, and a label in the usual place.
     likely = likely or pairs + [column for column in ends if column is columns[-1]] or ends
     if len(likely) == 1:

@@ -91,7 +91,7 @@ class Column:
         for code in np.argsort(-np.bincount(codes[codes >= 0]), kind="stable"):
             if key := keys[code]:
                 names.setdefault(key, texts[code])
-        order = sorted(names, key=lambda key: (number_in(key, ".") or 0, key))
+        order = sorted(names, key=lambda key: (number_in(key, ".") or 0, key == "+", key))
         places: dict[str | None, int] = {key: place for place, key in enumerate(order)}
         return [names[key] for key in order], np.array([*(places.get(key, -1) for key in keys), -1])[codes]
 

@@ -85,7 +85,7 @@ SAME = {
     "pandas index": with_column("", range(8)),
     "R row names": HEADER + each_line(lambda number, line: f'"{number + 1}",{line}', BODY),
     "named id": with_column("TreeID", [3, 3, 9, 4, 20, 31, 25, 25]),
-    "counter": with_column("tree", range(101, 109)),
+    "counter": with_column("tree", range(1, 9)),
 }
 
 
@@ -149,7 +149,9 @@ def test_naming_the_label(learn, label):
     assert learn(CLEAN, label=label).table.label == "fruit"
 
 
-@pytest.mark.parametrize("pair", [("None", "Some"), ("false", "true"), ("A", "a"), ("-1", "1"), ("2", "10")])
+@pytest.mark.parametrize(
+    "pair", [("None", "Some"), ("false", "true"), ("A", "a"), ("-1", "1"), ("2", "10"), ("-", "+")]
+)
 def test_classes_keep_their_meaning_and_order(learn, pair):
     trace = learn(CLEAN.replace("pear", pair[0]).replace("plum", pair[1]))
     assert [name.lower() for name in trace.table.classes] == [name.lower() for name in pair]
@@ -180,8 +182,18 @@ def test_a_counter_is_an_input_only_if_chosen_or_alone(learn):
     assert learn(SAME["counter"], ignore=["width", "mass"]).table.columns == ("tree",)
 
 
+def test_a_file_sorted_by_a_measurement_keeps_it(learn):
+    rows = [f"{150 + 2 * row},{row % 7},{'ab'[row // 15]}" for row in range(30)]
+    assert learn("\n".join(["height,size,label", *rows])).table.columns == ("height", "size")
+
+
+def test_a_mixed_column_is_left_out_without_quoting_it(learn):
+    (column,) = learn(with_column("phone", [5, 7, "ask Ann", 2, "x", "y", 9, 4])).table.left_out_columns
+    assert (column.name, column.reason) == ("phone", "numbers mixed with text, as in row 4")
+
+
 def test_columns_that_give_the_class_away_are_left_out(learn):
-    rows = [f"{1000 + 3 * row},{row % 7},{row // 15},{'ab'[row // 15]}" for row in range(30)]
+    rows = [f"{1000 + row + row // 4},{row % 7},{row // 15},{'ab'[row // 15]}" for row in range(30)]
     table = learn("\n".join(["ticket,size,group,label", *rows])).table
     assert [(column.name, column.reason) for column in table.left_out_columns] == [
         ("ticket", "row numbers or ids"),
