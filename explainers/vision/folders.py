@@ -20,7 +20,7 @@ from pellucid.explainers.vision.photos import SUFFIXES, Pixels, read_square
 MAX_PHOTOS = 100_000
 MAX_CLASSES = 1000
 _CLUTTER = (".", "__MACOSX", "@eaDir", "$RECYCLE.BIN")
-_RAW = frozenset(".arw .cr2 .cr3 .dng .jxl .nef .orf .psd .raf .rw2".split())
+_RAW = {".arw", ".cr2", ".cr3", ".dng", ".jxl", ".nef", ".orf", ".psd", ".raf", ".rw2"}
 _QUICK_TO_DECODE_BYTES = 200_000
 _DECODERS = min(4, os.cpu_count() or 1)
 
@@ -35,12 +35,25 @@ class Photo:
     digest: str
     """A fingerprint of the file's content."""
 
+    @classmethod
+    def at(cls, path: Path | str, name: str | None = None, label: int = -1) -> "Photo":
+        """The photo in a file. One that is in no folder of classes has the label -1."""
+        return cls(Path(path), _text(name or Path(path).name), label, file_digest(Path(path)))
+
     def pixels(self, size: int, cache: Cache) -> Pixels:
         """The centre square. Large files are slow to decode, so their squares are cached."""
         if self.path.is_file() and self.path.stat().st_size < _QUICK_TO_DECODE_BYTES:
             return read_square(self.path, size)
         key = digest("square", 1, self.digest, size)
         return cache.arrays(key, lambda: {"pixels": read_square(self.path, size)})["pixels"]
+
+
+def file_digest(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from error
 
 
 def plain(name: str) -> str:
@@ -57,7 +70,7 @@ def find_class(wanted: str, names: Sequence[str]) -> int:
     return matches[0]
 
 
-def list_classes(folder: Path, chosen: Sequence[str], progress: Progress) -> dict[str, list[Path]]:
+def list_classes(folder: Path, chosen: Sequence[str], limit: int, progress: Progress) -> dict[str, list[Path]]:
     """The photo files of each class, by its name. Nothing is opened yet."""
     if not folder.is_dir():
         raise UserError(f"{folder} is not a folder. Give a folder of photos, or one with a folder for each class.")
@@ -72,14 +85,14 @@ def list_classes(folder: Path, chosen: Sequence[str], progress: Progress) -> dic
         files = []
         for path in _photo_files(subfolder, set()):
             files.append(path)
-            _check_count(folder, count := count + 1, MAX_PHOTOS, "photos")
+            _check_count(folder, count := count + 1, limit, "photos")
         if files or chosen:
             classes[name] = files
     loose = [entry for entry in entries if _is_photo(entry)]
     if not classes:
         if not loose:
             raise UserError(f"There are no photos in {folder}. Pellucid reads JPEG, PNG, HEIC, TIFF, WebP and AVIF.")
-        _check_count(folder, len(loose), MAX_PHOTOS, "photos")
+        _check_count(folder, len(loose), limit, "photos")
         return {_text(folder.resolve().name): loose}
     if len(loose) > count and not chosen:
         raise UserError(
@@ -102,12 +115,8 @@ def check_photos(
         try:
             if path.suffix.lower() in _RAW:
                 return f"{path} is in a camera's or editor's own format. Export it as JPEG or PNG."
-            with path.open("rb") as file:
-                content = hashlib.file_digest(file, "sha256").hexdigest()
-            photo = Photo(path, _text(path.relative_to(folder).as_posix()), label, content)
+            photo = Photo.at(path, path.relative_to(folder).as_posix(), label)
             photo.pixels(size, cache)
-        except OSError as error:
-            return f"Cannot read {path}: {error.strerror}."
         except UserError as error:
             return str(error)
         return photo

@@ -16,7 +16,7 @@ from pellucid.explainers.study import Provenance, library_versions
 from pellucid.explainers.vision import classes as matching
 from pellucid.explainers.vision.cache import Arrays, Cache, digest
 from pellucid.explainers.vision.classes import PhotoClass
-from pellucid.explainers.vision.folders import Photo, check_photos, list_classes
+from pellucid.explainers.vision.folders import MAX_PHOTOS, Photo, check_photos, list_classes
 from pellucid.explainers.vision.loading import HEAD_BIAS, HEAD_WEIGHTS, load_network
 from pellucid.explainers.vision.network import Network
 from pellucid.explainers.vision.options import PhotoOptions
@@ -62,11 +62,15 @@ class Ground:
         task: str,
         batch: int | None = None,
     ) -> Iterator[Arrays]:
-        """`compute`'s arrays for each photo in turn, cached by the photo's content, the network and `what`."""
+        """`compute`'s arrays for each photo in turn, cached by the photo's content, the network and `what`.
+
+        `what` names the computation and its settings. It may be a function of the photo.
+        """
         size = batch or self.network.batch_size
         for start in range(0, len(photos), size):
             keys = {
-                photo: digest(what, self.network.fingerprint, photo.digest) for photo in photos[start : start + size]
+                photo: digest(what(photo) if callable(what) else what, self.network.fingerprint, photo.digest)
+                for photo in photos[start : start + size]
             }
             found = {photo: arrays for photo, key in keys.items() if (arrays := self.cache.load(key)) is not None}
             for missing, pixels in self.batches([photo for photo in keys if photo not in found], size):
@@ -134,13 +138,16 @@ def prepare(
     draft_photos: int = 24,
     check: Callable[[Network], object] | None = None,
     look: Look = first_look,
+    unseen: Photo | None = None,
+    max_photos: int = MAX_PHOTOS,
 ) -> Ground:
     """Refuse what cannot work, cheapest first; then settle the classes, and tell how well the network knows them.
 
     `check` may refuse the network. An explainer whose own pass gives what `first_look` does can pass it as `look`.
+    If the folders hold a copy of `unseen`, it is left out.
     """
     folder = Path(folder)
-    files = list_classes(folder, options.classes, progress)
+    files = list_classes(folder, options.classes, max_photos, progress)
     if len(files) < min_classes:
         raise UserError(
             f"There is only one class, {next(iter(files))}, and telling classes apart takes {min_classes} or more. "
@@ -158,6 +165,7 @@ def prepare(
         for name, paths in files.items():
             files[name] = [paths[i] for i in sorted(rng.permutation(len(paths))[: max(draft_photos, min_photos)])]
     photos = check_photos(folder, files, network.size, cache, progress)
+    photos = [photo for photo in photos if unseen is None or photo.digest != unseen.digest]
     counts = Counter(photo.label for photo in photos)
     _check_enough({name: counts[label] for label, name in enumerate(files)}, min_photos)
     unmatched = tuple(PhotoClass(name, ()) for name in files)

@@ -90,6 +90,18 @@ def restore_network(
     return network.with_head(head, fitted) if head else network
 
 
+def saved_outputs(study: Study, network: Network, classes: int) -> list[list[int]]:
+    """The outputs that stand for each of a study's classes."""
+    try:
+        outputs = [[int(number) for number in entry["outputs"]] for entry in study.facts["network"]["classes"]]
+        usable = all(min(group) >= 0 and max(group) < len(network.output_names) for group in outputs)
+    except (KeyError, TypeError, ValueError):
+        usable = False
+    if not usable or len(outputs) != classes:
+        raise UserError("The study's classes are not outputs of this network. Copy or compute the study again.")
+    return outputs
+
+
 def _is_stock(name: str) -> bool:
     return ":" not in name and bool(timm.is_model(name))
 

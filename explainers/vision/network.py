@@ -79,7 +79,13 @@ class Network:
         self.output_names = [f"output {number}" for number in range(scores.shape[1])]
         # The sample of scores tells apart networks that share their weights but not their code.
         sample = [f"{score:.2g}" for score in scores[0, :8].tolist()]
-        self.fingerprint = digest(origin.weights_digest, self.size, self.mean, self.std, sample, self._bfloat16)
+        self._backbone = digest(origin.weights_digest, self.size, self.mean, self.std, sample, self._bfloat16)
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes whenever the network's answers might. For cache keys."""
+        head = self.fitted_head
+        return digest(self._backbone, head.weights, head.bias) if head else self._backbone
 
     def inputs(self, pixels: Pixels) -> Tensor:
         """A batch of 8-bit photos (B x H x W x 3) in the network's own units (B x 3 x H x W)."""
@@ -116,7 +122,12 @@ class Network:
         """The same backbone, answering through another head."""
         network = copy.copy(self)
         network.fitted_head, network.output_names = head, list(names)
-        network.fingerprint = digest(self.fingerprint, head.weights, head.bias)
+        return network
+
+    def as_loaded(self) -> "Network":
+        """The network without its fitted head, to compute features that stay cached whatever head is fitted."""
+        network = copy.copy(self)
+        network.fitted_head = None
         return network
 
     def _forward(self, inputs: Tensor, stages: Sequence[int], *, finish: bool) -> tuple[list[Tensor], Any]:

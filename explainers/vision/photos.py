@@ -12,14 +12,12 @@ from pellucid.common.errors import UserError
 
 Pixels = NDArray[np.uint8]
 
-SUFFIXES = frozenset(
-    ".jpg .jpeg .jpe .jfif .png .webp .tif .tiff .heic .heif .hif .avif .gif .bmp .jp2 .ppm .pgm".split()
-)
 MIN_SIDE = 32
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF", "GIF", "BMP", "JPEG2000", "PPM")
 _SRGB = ImageCms.createProfile("sRGB")
 
 pillow_heif.register_heif_opener(thumbnails=False)
+SUFFIXES = {suffix for suffix, kind in Image.registered_extensions().items() if kind in _FORMATS}
 
 
 def read_photo(path: Path | str, *, at_least: int | None = None) -> Image.Image:
