@@ -5,9 +5,15 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError
 
+from pellucid.cli.show import welcome
 from pellucid.common.errors import UserError
 
 app = App(name="pellucid", help="Generative art that shows how machine-learning models decide.")
+app.command("pellucid.cli.show:show", name="show")
+app.command("pellucid.cli.export:still", name="still")
+app.command("pellucid.cli.export:video", name="video")
+app.command("pellucid.cli.words:words", name="words")
+app.command("pellucid.cli.words:rename", name="rename")
 explain = App(name="explain", help="Compute a study of a model.")
 app.command(explain)
 explain.command("pellucid.cli.explain_perceptron:perceptron", name="perceptron")
@@ -21,7 +27,10 @@ app.command("pellucid.cli.inspect:inspect", name="inspect")
 def run(arguments: Sequence[str]) -> int:
     """Carry out one command line and return its exit status."""
     try:
-        app(arguments, exit_on_error=False, print_error=False, result_action="return_value")
+        if arguments:
+            app(arguments, exit_on_error=False, print_error=False, result_action="return_value")
+        else:
+            welcome()
     except (UserError, CycloptsError) as error:
         print("pellucid:", " ".join(str(error).splitlines()), file=sys.stderr)
         return 2

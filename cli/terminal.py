@@ -1,5 +1,6 @@
 """Printing. Users' text is never read as markup."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from time import monotonic
@@ -52,3 +53,8 @@ def terminal_progress() -> Iterator[Progress]:
         disable=not messages.is_terminal,
     ) as display:
         yield _TerminalProgress(display)
+
+
+def print_json(content: object) -> None:
+    # rich would spend minutes on a long record.
+    print(json.dumps(content))

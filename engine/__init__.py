@@ -1,1 +1,71 @@
-"""The engine."""
+"""Everything that a sketch needs: plain data and pure functions, with no window and no GPU."""
+
+from pellucid.engine.batch import Batch, Blend, Manner, Side
+from pellucid.engine.camera import Camera
+from pellucid.engine.color import Floats, ramp, rgb
+from pellucid.engine.ellipses import Ellipses, Targets
+from pellucid.engine.frame import Frame
+from pellucid.engine.gestures import HOMING, Drag, Gesture, Hold, Leave, Pinch, Step, Tap, Toggle
+from pellucid.engine.handling import Handling, Pose
+from pellucid.engine.images import Images, Picture, decode_picture
+from pellucid.engine.motion import Tween, ease, mix, swell
+from pellucid.engine.params import BaseParams, HexColor, LookParams, Palette
+from pellucid.engine.scene import Batches, Hit, Scene, Split
+from pellucid.engine.sketch import Sketch
+from pellucid.engine.strokes import Strokes
+from pellucid.engine.text import ITALIC, SANS, SERIF, Font, Text, fit_text, measure_text
+from pellucid.engine.theme import DARK, PAPER, Theme
+from pellucid.engine.words import Words
+
+__all__ = [
+    "DARK",
+    "HOMING",
+    "ITALIC",
+    "PAPER",
+    "SANS",
+    "SERIF",
+    "BaseParams",
+    "Batch",
+    "Batches",
+    "Blend",
+    "Camera",
+    "Drag",
+    "Ellipses",
+    "Floats",
+    "Font",
+    "Frame",
+    "Gesture",
+    "Handling",
+    "HexColor",
+    "Hit",
+    "Hold",
+    "Images",
+    "Leave",
+    "LookParams",
+    "Manner",
+    "Palette",
+    "Picture",
+    "Pinch",
+    "Pose",
+    "Scene",
+    "Side",
+    "Sketch",
+    "Split",
+    "Step",
+    "Strokes",
+    "Tap",
+    "Targets",
+    "Text",
+    "Theme",
+    "Toggle",
+    "Tween",
+    "Words",
+    "decode_picture",
+    "ease",
+    "fit_text",
+    "measure_text",
+    "mix",
+    "ramp",
+    "rgb",
+    "swell",
+]

@@ -7,7 +7,7 @@ import shutil
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -95,6 +95,11 @@ class Study:
     """Everything that a user may rename, by a key that stays the same."""
     fit: str = ""
     """A fingerprint of the fitted concepts. Names chosen for one fit mean nothing for another."""
+
+    def renamed(self, texts: Mapping[str, str], source: str) -> "Study":
+        """A copy with other names. Those that stay the same keep their source."""
+        changed = {key: Name(text=text, source=source) for key, text in texts.items() if text != self.names[key].text}
+        return replace(self, names={**self.names, **changed})
 
     def save(self, path: Path | str, *, force: bool = False) -> None:
         """Write the study. The same study always gives the same bytes."""

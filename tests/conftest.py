@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 from pellucid.cli.app import run
+from pellucid.engine.render import Renderer
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
@@ -20,6 +21,19 @@ class Outcome:
         """Whether the command ended as a user's mistake should, with these phrases in its last line."""
         last_line = self.err.strip().splitlines()[-1] if self.err.strip() else ""
         return self.status == 2 and "Traceback" not in self.err and all(phrase in last_line for phrase in phrases)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PELLUCID_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def renderer():
+    with Renderer() as opened:
+        yield opened
 
 
 @pytest.fixture

@@ -1,0 +1,45 @@
+"""Flat rectangles in space, which is what images and lines of text are."""
+
+import numpy as np
+
+from pellucid.engine.batch import Batch
+from pellucid.engine.camera import NEAREST, Camera
+from pellucid.engine.color import Floats
+
+
+class Cards(Batch):
+    x: Floats
+    y: Floats
+    z: Floats
+    angle: Floats
+    size: Floats
+
+    def boxes(self) -> Floats:
+        """Each card's left, bottom, right and top about its anchor, in units of its `size`."""
+        raise NotImplementedError
+
+    def planes(self, camera: Camera) -> Floats:
+        """For each card, the 3 x 3 matrix that takes its own (u, v, 1) to the picture's (X, Y, W)."""
+        camera = self.seen_by(camera)
+        cos, sin = np.cos(self.angle) * self.size, np.sin(self.angle) * self.size
+        axes = camera.matrix[:, :2] if self.space == "world" else np.eye(3, 2) * camera.zoom
+        anchors = camera.matrix @ np.stack([self.x, self.y, self.z, np.ones(len(self))])
+        return np.stack([(axes @ (cos, sin)).T, (axes @ (-sin, cos)).T, anchors.T], axis=-1)
+
+    def extents(self, camera: Camera) -> Floats:
+        """The left, bottom, right and top of each card in the picture; infinite behind the camera."""
+        corners = self.planes(camera) @ corners_of(self.boxes())
+        seen = corners[:, :2] / np.maximum(corners[:, 2:], NEAREST)
+        extents = np.concatenate([seen.min(axis=2), seen.max(axis=2)], axis=1)
+        return np.where(corners[:, 2].min(axis=1, keepdims=True) > NEAREST, extents, np.inf)
+
+    def distances(self, camera: Camera, x: float, y: float) -> tuple[Floats, Floats]:
+        left, bottom, right, top = self.extents(camera).T
+        outside = np.hypot(x - np.clip(x, left, right), y - np.clip(y, bottom, top))
+        return outside, np.hypot(x - (left + right) / 2, y - (bottom + top) / 2)
+
+
+def corners_of(boxes: Floats) -> Floats:
+    """The corners of each (left, bottom, right, top), as columns (u, v, 1)."""
+    across, up = boxes[..., [0, 2, 0, 2]], boxes[..., [1, 1, 3, 3]]
+    return np.stack([across, up, np.ones_like(up)], axis=-2)

@@ -1,0 +1,50 @@
+"""Colours: sRGB values from 0 to 1 wherever a sketch sees them, linear light wherever they are mixed."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Color: TypeAlias = str | Sequence[str] | ArrayLike
+
+
+@lru_cache(maxsize=1024)
+def _from_hex(text: str) -> tuple[float, ...]:
+    if not re.fullmatch(r"#([0-9a-fA-F]{3}){1,2}", text):
+        raise ValueError(f"'{text}' is not a colour; write one like '#58c8ff'")
+    digits = text[1:] if len(text) == 7 else "".join(2 * digit for digit in text[1:])
+    return tuple(channel / 255 for channel in bytes.fromhex(digits))
+
+
+def rgb(color: Color) -> Floats:
+    """One colour as three sRGB values, or several as rows."""
+    values = np.asarray(color)
+    if values.dtype.kind == "U":
+        return np.array([_from_hex(str(text)) for text in values.flat]).reshape(*values.shape, 3)
+    if values.size == 0:
+        return np.empty((0, 3))
+    if values.shape[-1:] != (3,):
+        raise ValueError(f"a colour has three values, red, green and blue, but these have the shape {values.shape}")
+    if not (values.min() > -1e-6 and values.max() < 1 + 1e-6):
+        raise ValueError("colour values run from 0 to 1")
+    return values.astype(float).clip(0, 1)
+
+
+def to_linear(srgb: Floats) -> Floats:
+    return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
+
+
+def luminance(color: Color) -> Floats:
+    """Relative luminance: 0 for black, 1 for white."""
+    return np.asarray(to_linear(rgb(color)) @ (0.2126, 0.7152, 0.0722))
+
+
+def ramp(colors: Color, position: ArrayLike) -> Floats:
+    """The colours at positions from 0 to 1 along a gradient through evenly spaced `colors`."""
+    stops = np.atleast_2d(rgb(colors))
+    places = np.linspace(0, 1, len(stops))
+    return np.stack([np.interp(np.asarray(position, float), places, channel) for channel in stops.T], axis=-1)

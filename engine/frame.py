@@ -1,0 +1,28 @@
+"""What a sketch knows about the moment that it is asked to draw."""
+
+from dataclasses import dataclass, field
+
+from pellucid.engine.words import Words
+
+
+@dataclass(frozen=True)
+class Frame:
+    time: float = 0.0
+    """Seconds since the piece came on. It always runs."""
+    playhead: float = 0.0
+    """Seconds into this performance. It waits while a visitor is engaged."""
+    duration: float = 1.0
+    """The length of this performance."""
+    aspect: float = 16 / 9
+    """Width over height."""
+    live: bool = False
+    """Whether it is on a screen that can be touched. Show hints only then."""
+    words: Words = field(default_factory=Words)
+
+    @property
+    def half_width(self) -> float:
+        return max(self.aspect, 1.0)
+
+    @property
+    def half_height(self) -> float:
+        return max(1 / self.aspect, 1.0)

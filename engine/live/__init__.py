@@ -1,0 +1,12 @@
+"""The window and the devices that touch it. Nothing outside this package knows about SDL."""
+
+import os
+
+# pygame reads this when it is imported, and SDL the others when it starts.
+for _name, _value in {
+    "PYGAME_HIDE_SUPPORT_PROMPT": "1",
+    "SDL_TOUCH_MOUSE_EVENTS": "0",
+    "SDL_MOUSE_FOCUS_CLICKTHROUGH": "1",
+    "SDL_WINDOWS_DPI_AWARENESS": "permonitorv2",
+}.items():
+    os.environ.setdefault(_name, _value)

@@ -1,0 +1,93 @@
+"""A sketch's parameters: declared once, and checked in one place."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from pellucid.common.errors import UserError, suggest
+from pellucid.engine.color import rgb
+from pellucid.engine.text import SANS, SERIF, Font
+from pellucid.engine.theme import DARK, PAPER, Theme
+
+
+def _is_color(text: str) -> str:
+    rgb(text)
+    return text
+
+
+def _is_font(family: str) -> str:
+    Font(family).check()
+    return family
+
+
+def _split(colors: object) -> object:
+    return [color.strip() for color in colors.split(",")] if isinstance(colors, str) else colors
+
+
+HexColor = Annotated[str, AfterValidator(_is_color)]
+Palette = Annotated[tuple[HexColor, ...], BeforeValidator(_split), Field(min_length=1, max_length=64)]
+"""Colours, written with commas between them on the command line."""
+FontName = Annotated[str, AfterValidator(_is_font)]
+
+
+class BaseParams(BaseModel):
+    """Subclass this, and give each field a default and a docstring. Users set them with `--set name=value`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+
+    words: Path | None = None
+    """A file from 'pellucid words' that renames or translates what visitors read."""
+
+
+class LookParams(BaseParams):
+    """What every built-in piece takes."""
+
+    open: float | None = Field(None, ge=0, le=1)
+    """1 keeps the layers apart, and 0 together. Unset, the performance opens and closes them."""
+    captions: bool = True
+    """Whether there are any words."""
+    theme: Literal["dark", "paper"] = "dark"
+    """Light on a dark ground, or ink on paper."""
+    serif: FontName = SERIF.family
+    """The font of titles and sentences: a font file, or an installed fontpkg family."""
+    sans: FontName = SANS.family
+    """The font of numbers."""
+
+    @property
+    def colors(self) -> Theme:
+        return PAPER if self.theme == "paper" else DARK
+
+    @property
+    def serif_font(self) -> Font:
+        return Font(self.serif)
+
+    @property
+    def italic_font(self) -> Font:
+        return Font(self.serif, italic=True)
+
+    @property
+    def sans_font(self) -> Font:
+        return replace(SANS, family=self.sans)
+
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def validated(model: type[Model], settings: Mapping[str, Any], kind: str = "parameter") -> Model:
+    """The model with these settings, or one plain line about the first that is wrong."""
+    try:
+        return model.model_validate(settings)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = str(fault["loc"][0]) if fault["loc"] else ""
+        if fault["type"] == "extra_forbidden":
+            raise UserError(f"There is no {kind} '{name}'. {suggest(name, model.model_fields)}") from None
+        reason = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+        if fault["type"] == "missing":
+            raise UserError(f"The {kind} '{name}' has no default, so it must be set.") from None
+        raise UserError(
+            f"The {kind} '{name}' cannot be '{fault['input']}': {reason}." if name else f"{reason}."
+        ) from None

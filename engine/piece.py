@@ -1,0 +1,113 @@
+"""A sketch with its study, parameters and seed, and one performance of it."""
+
+import math
+import traceback
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pellucid.common.errors import UserError
+from pellucid.engine.frame import Frame
+from pellucid.engine.gestures import Gesture
+from pellucid.engine.params import BaseParams
+from pellucid.engine.scene import Scene
+from pellucid.engine.sketch import Sketch
+from pellucid.engine.words import Words
+
+DEFAULT_SEED = 1
+DURATION_RANGE = (0.01, 86_400.0)
+
+
+@dataclass(frozen=True)
+class Description:
+    """A piece as plain data. The catalog turns it into a `Piece`."""
+
+    sketch: str
+    """A built-in piece's name, a sketch's .py file, or a .study file."""
+    study: Path | None = None
+    seed: int = DEFAULT_SEED
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    name: str
+    sketch: Sketch
+    params: BaseParams
+    words: Words
+    study: Any = None
+    seed: int = DEFAULT_SEED
+    duration: float | None = None
+    """Retimes each performance to this many seconds."""
+    source: Path | None = None
+    """A user's sketch file, at whose lines errors are reported."""
+
+    def perform(self, number: int = 0) -> "Performance":
+        sketch, rng = self.sketch, np.random.default_rng([self.seed, number] if number else self.seed)
+        with blamed_on(self.source):
+            model = sketch.prepare(self.study, self.params, rng) if sketch.prepare else self.params
+            answers: list[Any] = [
+                value(model) if callable(value) else value
+                for value in (sketch.duration, sketch.best_moment, sketch.generative)
+            ]
+            length, best, generative = answers
+            length, best = float(length), float(length / 2 if best is None else best)
+        for seconds in (length, length if self.duration is None else self.duration):
+            if not DURATION_RANGE[0] <= seconds <= DURATION_RANGE[1]:
+                raise UserError(f"A performance lasts from 0.01 seconds to a day, not {seconds:g} seconds.")
+        if not (math.isfinite(best) and 0 <= best <= length):
+            raise UserError(f"The best moment of {self.name} must lie within its {length:g} seconds.")
+        return Performance(self, number, model, length, best, bool(generative))
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    piece: Piece
+    number: int
+    model: Any
+    length: float
+    """In the sketch's own seconds, like `best_moment`."""
+    best_moment: float
+    generative: bool
+
+    @property
+    def duration(self) -> float:
+        """In the clock's seconds."""
+        return self.piece.duration or self.length
+
+    @property
+    def speed(self) -> float:
+        return self.length / self.duration
+
+    def view(self, state: Any, frame: Frame) -> Scene:
+        with blamed_on(self.piece.source):
+            scene = self.piece.sketch.view(self.model, state, frame)
+        if not isinstance(scene, Scene):
+            raise UserError(
+                f"{self.piece.source or self.piece.name}: view must return a Scene, not {type(scene).__name__}."
+            )
+        return scene
+
+    def react(self, state: Any, gesture: Gesture) -> Any:
+        react = self.piece.sketch.react
+        with blamed_on(self.piece.source):
+            return react(self.model, state, gesture) if react else state
+
+
+@contextmanager
+def blamed_on(source: Path | None) -> Iterator[None]:
+    """Report an error in a user's sketch as one line, at the deepest line of their own file."""
+    try:
+        yield
+    except Exception as error:
+        if source is None:
+            raise
+        lines = [at.lineno for at in traceback.extract_tb(error.__traceback__) if at.filename == str(source)]
+        message = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
+        if isinstance(error, SyntaxError) and error.filename == str(source):
+            lines, message = [error.lineno], f"SyntaxError: {error.msg}"
+        raise UserError(f"{source}, line {lines[-1]}: {message}" if lines else f"{source}: {message}") from error

@@ -1,0 +1,98 @@
+"""Pixels: the picture's grid, windows into it, and the levels at which blurred things are drawn."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pellucid.engine.camera import Camera
+from pellucid.engine.color import Floats
+
+REACH = 3.5
+"""Sigmas past an edge at which a blur is cut off."""
+COARSEST_LEVEL = 5
+LEAST_VARIANCE = 0.25
+"""In pixels². Any sharper, and a thin line would flicker as it crossed the grid."""
+_LEAST_SIGMA_IN_TEXELS = 1.5
+
+
+class Window(NamedTuple):
+    """A rectangle of pixels, from the picture's top left corner. It may reach past the picture's edge."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+    @classmethod
+    def around(cls, left: float, top: float, right: float, bottom: float) -> "Window":
+        x, y = math.floor(left), math.floor(top)
+        return cls(x, y, max(math.ceil(right) - x, 0), max(math.ceil(bottom) - y, 0))
+
+    @property
+    def right(self) -> int:
+        return self.x + self.width
+
+    @property
+    def bottom(self) -> int:
+        return self.y + self.height
+
+    @property
+    def empty(self) -> bool:
+        return self.width == 0 or self.height == 0
+
+    def within(self, other: "Window") -> "Window":
+        left, top = max(self.x, other.x), max(self.y, other.y)
+        return Window.around(left, top, min(self.right, other.right), min(self.bottom, other.bottom))
+
+    def joined(self, other: "Window") -> "Window":
+        left, top = min(self.x, other.x), min(self.y, other.y)
+        return Window.around(left, top, max(self.right, other.right), max(self.bottom, other.bottom))
+
+    def halved(self) -> "Window":
+        """The texels one level coarser that are needed to enlarge this. All windows share each level's grid."""
+        return Window(self.x // 2 - 1, self.y // 2 - 1, self.width // 2 + 3, self.height // 2 + 3)
+
+
+EVERYWHERE = Window(-(2**30), -(2**30), 2**31, 2**31)
+
+
+class Lens(NamedTuple):
+    """A camera, and the size of the whole picture that it fills."""
+
+    camera: Camera
+    width: int
+    height: int
+
+    @property
+    def scale(self) -> float:
+        """Pixels for one unit."""
+        return min(self.width, self.height) / 2
+
+    @property
+    def to_pixels(self) -> Floats:
+        """From the picture's homogeneous coordinates to pixels'."""
+        return np.array([[self.scale, 0, self.width / 2], [0, -self.scale, self.height / 2], [0, 0, 1]])
+
+
+class Draw(NamedTuple):
+    """Something ready to be painted into the bound buffer, which shows the given texels of `level`."""
+
+    level: int
+    bounds: Window
+    """In pixels."""
+    paint: Callable[[Window, float], None]
+    """Takes the buffer's window and the batch's gain."""
+
+
+def level_for(sigma: Floats) -> NDArray[np.int64]:
+    """The coarsest level, each half the size of the last, that can show a blur of so many pixels."""
+    levels = np.floor(np.log2(np.maximum(sigma / _LEAST_SIGMA_IN_TEXELS, 1)))
+    return np.asarray(np.minimum(levels, COARSEST_LEVEL), np.int64)
+
+
+def added_variance(level: NDArray[np.int64]) -> Floats:
+    """What to add to a blur's variance, in pixels²: a pixel's own area, less what enlarging will add."""
+    return 1 / 12 - (4.0**level - 1) / 4

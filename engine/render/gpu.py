@@ -1,0 +1,183 @@
+"""OpenGL objects and their lifetimes. Nothing is collected by itself, so everything is reused or released here."""
+
+from collections import OrderedDict, defaultdict
+from collections.abc import Callable, Hashable, Sized
+from importlib.resources import files
+from typing import Any
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+from pellucid.engine.camera import NEAREST
+from pellucid.engine.render.geometry import REACH, Window
+
+TEXTURE_BUDGET = 512 * 2**20
+MOST_TEXTURES = 1024
+_SHADERS = files(__package__) / "shaders"
+
+
+class Program:
+    """A compiled shader, which sends a uniform only when it changes and ignores those that were optimised away."""
+
+    def __init__(self, context: moderngl.Context, name: str, switches: dict[str, float]) -> None:
+        defines = "".join(f"#define {key} {value}\n" for key, value in switches.items())
+        source = defines + "".join((_SHADERS / f"{part}.glsl").read_text("utf-8") for part in ("common", name))
+        self.compiled = context.program(
+            vertex_shader=f"#version 330 core\n#define VERTEX\n{source}", fragment_shader=f"#version 330 core\n{source}"
+        )
+        self._values: dict[str, object] = {}
+
+    def set(self, window: Window, **uniforms: float | tuple[float, ...]) -> None:
+        for name, value in {"origin": window[:2], "extent": window[2:], **uniforms}.items():
+            if self._values.get(name) != value:
+                self._values[name] = value
+                if isinstance(uniform := self.compiled.get(name, None), moderngl.Uniform):
+                    uniform.value = value
+
+
+class Mesh:
+    """Buffers bound to a program. Meshes are refilled, never remade, since a frame needs dozens."""
+
+    def __init__(self, array: moderngl.VertexArray, *buffers: moderngl.Buffer) -> None:
+        self.array, self.buffers = array, buffers
+        self.kind: Hashable = None
+
+    def fill(self, *contents: NDArray[Any]) -> None:
+        for buffer, content in zip(self.buffers, contents, strict=True):
+            buffer.orphan(content.nbytes)
+            buffer.write(content)
+
+
+class Surface:
+    """A buffer to draw into, which grows to the largest window that it has shown."""
+
+    def __init__(self, context: moderngl.Context, dtype: str = "f4") -> None:
+        self._context, self._dtype = context, dtype
+        self._make(1, 1)
+        self.window = Window(0, 0, 1, 1)
+
+    def show(self, window: Window) -> None:
+        """Stand for this window from now on. What it held may be lost."""
+        self.window = window
+        if window.width > self.texture.width or window.height > self.texture.height:
+            size = max(window.width, self.texture.width), max(window.height, self.texture.height)
+            self.release()
+            self._make(*size)
+
+    def use(self, only: Window | None = None) -> None:
+        part = (only or self.window).within(self.window)
+        self.framebuffer.use()
+        self.framebuffer.viewport = (0, 0, *self.window[2:])
+        self.framebuffer.scissor = self._local(part)
+
+    def clear(self, color: tuple[float, float, float, float] = (0, 0, 0, 0), only: Window | None = None) -> None:
+        part = (only or self.window).within(self.window)
+        if not part.empty:
+            self.framebuffer.clear(*color, viewport=self._local(part))
+
+    def release(self) -> None:
+        self.framebuffer.release()
+        self.texture.release()
+
+    def _local(self, part: Window) -> tuple[int, int, int, int]:
+        return (0, 0, 0, 0) if part.empty else (part.x - self.window.x, part.y - self.window.y, *part[2:])
+
+    def _make(self, width: int, height: int) -> None:
+        self.texture = self._context.texture((width, height), 4, dtype=self._dtype)
+        self.texture.repeat_x = self.texture.repeat_y = False
+        self.framebuffer = self._context.framebuffer([self.texture])
+
+
+class Gpu:
+    def __init__(self, context: moderngl.Context) -> None:
+        self.context = context
+        self._programs: dict[Hashable, Program] = {}
+        self._constants: dict[Hashable, moderngl.Buffer] = {}
+        self._spare: defaultdict[Hashable, list[Mesh]] = defaultdict(list)
+        self._meshes: list[Mesh] = []
+        self._textures: OrderedDict[Hashable, tuple[moderngl.Texture, int]] = OrderedDict()
+        self._texture_bytes = 0
+        self._surfaces: dict[Hashable, Surface] = {}
+        self._quads: dict[Program, moderngl.VertexArray] = {}
+
+    @property
+    def live_objects(self) -> int:
+        kinds: tuple[Sized, ...] = (
+            self._programs,
+            self._constants,
+            self._meshes,
+            self._textures,
+            self._surfaces,
+            self._quads,
+        )
+        return sum(map(len, kinds))
+
+    def program(self, name: str, **switches: float) -> Program:
+        key = (name, *switches.items())
+        if key not in self._programs:
+            self._programs[key] = Program(self.context, name, {"REACH": REACH, "NEAREST": NEAREST, **switches})
+        return self._programs[key]
+
+    def constant(self, key: Hashable, make: Callable[[], NDArray[Any]]) -> moderngl.Buffer:
+        if key not in self._constants:
+            self._constants[key] = self.context.buffer(make())
+        return self._constants[key]
+
+    def draw_square(self, program: Program, corners: int = 4) -> None:
+        """The unit square, or with three corners its first triangle."""
+        if program not in self._quads:
+            square = self.constant("square", lambda: np.array([0, 0, 1, 0, 0, 1, 1, 1], "f4"))
+            self._quads[program] = self.context.vertex_array(program.compiled, [(square, "2f", "corner")])
+        self._quads[program].render(moderngl.TRIANGLE_STRIP, vertices=corners)
+
+    def mesh(self, kind: Hashable, make: Callable[[], Mesh]) -> Mesh:
+        """Borrow a mesh until `give_back`."""
+        if not self._spare[kind]:
+            self._meshes.append(make())
+            self._meshes[-1].kind = kind
+            return self._meshes[-1]
+        return self._spare[kind].pop()
+
+    def give_back(self, mesh: Mesh) -> None:
+        self._spare[mesh.kind].append(mesh)
+
+    def surface(self, key: Hashable, window: Window, dtype: str = "f4") -> Surface:
+        if key not in self._surfaces:
+            self._surfaces[key] = Surface(self.context, dtype)
+        self._surfaces[key].show(window)
+        return self._surfaces[key]
+
+    def has_texture(self, key: Hashable) -> bool:
+        return key in self._textures
+
+    def texture(self, key: Hashable, make: Callable[[], NDArray[Any]], *, mipmaps: bool = False) -> moderngl.Texture:
+        """The cached texture of height x width x channels values. Those longest unused make way for it."""
+        if key not in self._textures:
+            texels = np.ascontiguousarray(make())
+            height, width, channels = texels.shape
+            texture = self.context.texture((width, height), channels, texels, dtype=f"f{texels.itemsize}")
+            texture.repeat_x = texture.repeat_y = False
+            if mipmaps:
+                texture.build_mipmaps()
+            self._textures[key] = texture, texels.nbytes
+            self._texture_bytes += texels.nbytes
+            # One draw uses two textures at once.
+            while len(self._textures) > (2 if self._texture_bytes > TEXTURE_BUDGET else MOST_TEXTURES):
+                _, (oldest, size) = self._textures.popitem(last=False)
+                oldest.release()
+                self._texture_bytes -= size
+        self._textures.move_to_end(key)
+        return self._textures[key][0]
+
+    def release(self) -> None:
+        owned: Any
+        for owned in (
+            *self._quads.values(),
+            *(part for mesh in self._meshes for part in (mesh.array, *mesh.buffers)),
+            *(program.compiled for program in self._programs.values()),
+            *(texture for texture, _ in self._textures.values()),
+            *self._constants.values(),
+            *self._surfaces.values(),
+        ):
+            owned.release()

@@ -1,0 +1,21 @@
+"""The three blends. Shaders give an amount of ink for each channel, and the blend says what that does."""
+
+import moderngl
+import numpy as np
+
+from pellucid.engine.batch import Batch, Blend
+from pellucid.engine.color import Floats, to_linear
+
+BLEND_FUNCTIONS: dict[Blend, tuple[int, int]] = {
+    "over": (moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA),
+    "glow": (moderngl.ONE, moderngl.ONE_MINUS_SRC_COLOR),
+    "dye": (moderngl.ZERO, moderngl.ONE_MINUS_SRC_COLOR),
+}
+GATHER = BLEND_FUNCTIONS["glow"]
+"""Glow and dye are both products of (1 - amount), so either can be gathered in any order on an empty buffer."""
+
+
+def ink_of(batch: Batch) -> Floats:
+    """The amount that each shape lays down where it covers fully, and its opacity."""
+    light, opacity = to_linear(batch.color), batch.opacity[..., None]
+    return np.concatenate([(1 - light if batch.blend == "dye" else light) * opacity, opacity], axis=-1)

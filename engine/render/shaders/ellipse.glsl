@@ -1,0 +1,109 @@
+// One blurred ellipse for each instance. A mesh covers it, and the fragment shader finds its exact coverage.
+
+#ifdef VERTEX
+in vec4 corner;  // A point on the unit circle, the way to push it (out 1, in -1), and a factor that clears the arc.
+in vec4 in_place;  // Centre, and the direction of the major axis.
+in vec4 in_shape;  // Major and minor radius, half-width (0 fills), sigma.
+in vec4 in_ink;
+in vec4 in_shade;  // Opacity at the centre, its slope, and 1 where the edge is gentle.
+flat out vec4 place, shape, ink, shade;
+uniform float gain;
+
+void main() {
+    place = in_place;
+    shape = in_shape;
+    ink = in_ink * gain;
+    shade = in_shade;
+    float reach = shape.z + REACH * shape.w;
+    vec2 local;
+    if (corner.z == 0.0) {
+        local = corner.xy * (shape.xy + reach);
+    } else {
+        // An ellipse grown or shrunk by this much stays clear of the true offset curve.
+        float margin = reach * (shape.x + shape.y) * 0.5 * inversesqrt(shape.x * shape.y);
+        vec2 radii = corner.z > 0.0 ? (shape.xy + margin) * corner.w : shape.xy * (1.0 - reach / shape.y);
+        local = corner.xy * radii;
+    }
+    gl_Position = to_clip(place.xy + local.x * place.zw + local.y * vec2(-place.w, place.z));
+}
+
+#else
+flat in vec4 place, shape, ink, shade;
+out vec4 amount;
+
+// Where the blur is small beside the tightest curve, coverage follows from the distance to the edge.
+float gentle(vec2 p, vec2 radii, float h, float sigma) {
+    float reach = h + REACH * sigma;
+    vec2 inverse = 1.0 / radii, scaled = p * radii + 1e-6;
+    float d, k, push = 0.0;
+    for (int i = 0; i < 3; i++) {
+        vec2 foot = normalize(scaled / (radii * radii + push));
+        vec2 normal = foot * inverse;
+        k = inversesqrt(dot(normal, normal));
+        d = (dot(p, normal) - 1.0) * k;
+        push = max(d, -reach) * k;
+    }
+    // Blur draws a convex edge inward by half of sigma squared times the curvature, taken halfway to the pixel.
+    float radius = radii.x * radii.y * radii.x * radii.y / (k * k * k);
+    float near = max(d, -reach), pull = 0.5 * sigma * sigma;
+    float outer = below((h - d - pull / (radius + 0.5 * (near + h))) / sigma);
+    float inner = below((-h - d - pull / (radius + 0.5 * (near - h))) / sigma);
+    return h > 0.0 ? outer - inner : outer;
+}
+
+// Elsewhere, integrate along the part of the outline within reach, and exactly across it.
+float integrated(vec2 p, vec2 radii, float h, float sigma, bool wanted) {
+    p /= sigma;
+    radii /= sigma;
+    h /= sigma;
+    vec2 ends = acos(clamp((p.x + vec2(1.0, -1.0) * (h + REACH)) / radii.x, -1.0, 1.0));
+    int nodes = wanted ? int(min(8.0 + 4.0 * h, 64.0)) : 0;
+    float step = (ends.y - ends.x) / float(max(nodes, 1));
+    vec2 foot = vec2(cos(ends.x + 0.5 * step), sin(ends.x + 0.5 * step)), turn = vec2(cos(step), sin(step));
+    float sum = 0.0;
+    for (int i = 0; i < nodes; i++) {
+        vec2 edge = foot * radii;
+#if FILLS
+        float along = p.x - edge.x;
+        float chord = exp(-0.5 * along * along) * band(p.y, edge.y) * radii.x * foot.y;
+        sum += h > 0.0 ? 0.0 : chord;
+#endif
+#if RINGS
+        vec2 normal = foot * radii.yx;
+        float speed = length(normal) + 1e-9;
+        normal /= speed;
+        float bend = radii.x * radii.y / (speed * speed);
+        // Both mirror images at once: each is a blurred spoke along its own normal.
+        vec2 rise = vec2(p.y, -p.y) - edge.y;
+        vec2 d = (p.x - edge.x) * normal.x + rise * normal.y;
+        vec2 aside = rise * normal.x - (p.x - edge.x) * normal.y;
+        // Inward it ends at the major axis, where its mirror image takes over.
+        float inward = min(h, speed * radii.y / radii.x), middle = 0.5 * (h - inward), half_length = h - middle;
+        vec2 spoke = vec2(band(d.x - middle, half_length), band(d.y - middle, half_length)) * (speed + bend * d)
+            + 0.39894228 * bend * (exp(-0.5 * (d + inward) * (d + inward)) - exp(-0.5 * (d - h) * (d - h)));
+        // Spokes too far apart to merge are widened until they do.
+        vec2 soft = max(vec2(1.0), (speed + bend * clamp(d, -inward, h)) * step * 0.6);
+        aside /= soft;
+        sum += h > 0.0 ? dot(spoke / soft, exp(-0.5 * aside * aside)) : 0.0;
+#endif
+        foot = vec2(foot.x * turn.x - foot.y * turn.y, foot.x * turn.y + foot.y * turn.x);
+    }
+    return 0.39894228 * sum * step;
+}
+
+void main() {
+    vec2 offset = gl_FragCoord.xy + origin - place.xy;
+    vec2 p = abs(vec2(dot(offset, place.zw), offset.y * place.z - offset.x * place.w));
+#if !GENTLE && !FILLS && !RINGS
+    float coverage = 1.0;
+#elif !FILLS && !RINGS
+    float coverage = gentle(p, shape.xy, shape.z, shape.w);
+#elif !GENTLE
+    float coverage = integrated(p, shape.xy, shape.z, shape.w, true);
+#else
+    float tight = integrated(p, shape.xy, shape.z, shape.w, shade.w == 0.0);
+    float coverage = shade.w == 0.0 ? tight : gentle(p, shape.xy, shape.z, shape.w);
+#endif
+    amount = ink * clamp(coverage, 0.0, 1.0) * clamp(shade.x + dot(shade.yz, offset), 0.0, 1.0);
+}
+#endif

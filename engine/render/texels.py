@@ -1,0 +1,76 @@
+"""Preparing a picture's pixels for the GPU: sharp, and at a ladder of true Gaussian blurs.
+
+Colours are premultiplied in linear light and stored as square roots, which 8 bits can hold without banding.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pellucid.engine.color import Floats, to_linear
+from pellucid.engine.images import Pixels
+
+BLURS = (0.0, *(2.0**power for power in range(-8, -1)))
+"""Sigmas, as shares of the picture's longer side. A draw mixes the two nearest."""
+_SIGMA_IN_TEXELS = 1.6
+_MARGIN_IN_SIGMAS = 3.5
+_LINEAR = to_linear(np.arange(256) / 255).astype("f4")
+_ROWS_AT_ONCE = 64
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where a texture's edges lie, in units of the picture's longer side from its centre."""
+
+    columns: int
+    rows: int
+    half_width: float
+    half_height: float
+
+
+def blurred_layout(rung: int, aspect: float) -> Layout:
+    texel = BLURS[rung] / _SIGMA_IN_TEXELS
+    sides = (min(aspect, 1), min(1 / aspect, 1))
+    columns, rows = (math.ceil((side + 2 * _MARGIN_IN_SIGMAS * BLURS[rung]) / texel) for side in sides)
+    return Layout(columns, rows, columns * texel / 2, rows * texel / 2)
+
+
+def sharp_texels(pixels: Pixels) -> Pixels:
+    texels = pixels.copy()
+    for start in range(0, len(pixels), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        texels[rows, :, :3] = np.sqrt(_light(pixels[rows])[..., :3]) * 255 + 0.5
+    return texels
+
+
+def blurred_texels(pixels: Pixels, aspect: float) -> list[NDArray[Any]]:
+    """Every rung but the sharp one. Each is made from the last, so that only the first costs anything."""
+    light = _light(pixels)
+    layout = Layout(light.shape[1], light.shape[0], min(aspect, 1) / 2, min(1 / aspect, 1) / 2)
+    ladder = []
+    for rung in range(1, len(BLURS)):
+        sigma, coarser = math.sqrt(BLURS[rung] ** 2 - BLURS[rung - 1] ** 2), blurred_layout(rung, aspect)
+        down = _weights(layout.rows, layout.half_height, coarser.rows, coarser.half_height, sigma)
+        across = _weights(layout.columns, layout.half_width, coarser.columns, coarser.half_width, sigma)
+        light, layout = across @ np.tensordot(down, light, 1), coarser
+        ladder.append(np.concatenate([np.sqrt(light[..., :3]), light[..., 3:]], axis=-1, dtype="f4"))
+    return ladder
+
+
+def _light(pixels: Pixels) -> Floats:
+    alpha = pixels[..., 3:] * np.float32(1 / 255)
+    return np.concatenate([_LINEAR[pixels[..., :3]] * alpha, alpha], axis=-1)
+
+
+def _weights(count: int, half: float, new_count: int, new_half: float, sigma: float) -> Floats:
+    """The Gaussian weight of each old texel in each new one."""
+    old, new = (((np.arange(n) + 0.5) / n * 2 - 1) * reach for n, reach in ((count, half), (new_count, new_half)))
+    spacing = 2 * half / count
+    # A picture too small to show the blur is smoothed just enough to hide its pixels.
+    sigma = max(sigma, 0.6 * spacing)
+    sigmas = (new[:, None] - old) / sigma
+    weights = np.exp(-0.5 * sigmas**2) * (abs(sigmas) < 5) * spacing / (sigma * math.sqrt(2 * math.pi))
+    return np.asarray(weights, "f4")

@@ -1,0 +1,81 @@
+"""One picture as plain data."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from pellucid.engine.batch import Batch, check_finite
+from pellucid.engine.camera import FLAT, Camera
+from pellucid.engine.color import Color, rgb
+from pellucid.engine.images import Picture
+
+Batches: TypeAlias = Batch | None | Iterable["Batches"]
+FINGER_REACH = 0.04
+_FAINTEST_TOUCHABLE = 0.02
+
+
+class Split(NamedTuple):
+    """A ground of two colours, divided at `x` in the picture, whatever the camera does."""
+
+    left: Color
+    right: Color
+    x: float = 0.0
+
+
+class Hit(NamedTuple):
+    name: str
+    row: int
+
+
+class Scene:
+    """Batches, drawn in the order given. Lists are flattened, and `None` is skipped.
+
+    `upcoming` names pictures that will soon be drawn, so that they can be decoded in good time.
+    """
+
+    def __init__(
+        self,
+        *batches: Batches,
+        background: Color | Split = "#06070c",
+        camera: Camera = FLAT,
+        upcoming: Sequence[Picture] = (),
+    ) -> None:
+        self.batches = tuple(batch for batch in _flatten(batches) if len(batch) and batch.gain > 0)
+        ground = background if isinstance(background, Split) else Split(background, background)
+        check_finite("the split's x", np.array(ground.x))
+        left, right = (tuple(rgb(color).reshape(3)) for color in ground[:2])
+        self.background = Split(left, right, float(ground.x))
+        self.camera = camera
+        self.upcoming = upcoming
+
+    def pick(self, x: float, y: float) -> Hit | None:
+        """What a finger there touches: of the topmost named batch in reach, the row with the nearest centre."""
+        other_side = "right" if x < self.background.x else "left"
+        near_miss, smallest_gap = None, FINGER_REACH
+        for batch in reversed(self.batches):
+            if batch.name is None or batch.side == other_side:
+                continue
+            outside, from_centre = batch.distances(self.camera, x, y)
+            visible = batch.opacity.reshape(len(batch), -1).max(axis=1) * batch.gain > _FAINTEST_TOUCHABLE
+            outside = np.where(visible, outside, np.inf)
+            row = int(np.lexsort((from_centre, outside))[0])
+            if outside[row] == 0:
+                return Hit(batch.name, row)
+            if outside[row] < smallest_gap:
+                near_miss, smallest_gap = Hit(batch.name, row), outside[row]
+        return near_miss
+
+
+Mix: TypeAlias = Sequence[tuple[Scene, float]]
+"""Scenes with weights that add up to 1."""
+
+
+def _flatten(batches: Iterable[Batches]) -> Iterator[Batch]:
+    for batch in batches:
+        if isinstance(batch, Batch):
+            yield batch
+        elif isinstance(batch, Iterable) and not isinstance(batch, str | np.ndarray):
+            yield from _flatten(batch)
+        elif batch is not None:
+            raise TypeError(f"a scene holds Ellipses, Strokes, Images and Text, not {type(batch).__name__}")

@@ -1,0 +1,103 @@
+"""Text in a scene, and its measurements."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pellucid.engine.batch import Manner, check_choice, check_sizes
+from pellucid.engine.cards import Cards
+from pellucid.engine.color import Color, Floats
+from pellucid.engine.text.fonts import SERIF, Font
+from pellucid.engine.text.shaping import Line, lines_of
+
+Align = Literal["left", "center", "right"]
+Anchor = Literal["top", "middle", "baseline", "bottom"]
+LEADING = 1.25
+MAX_LETTERS = 20_000
+_ASCENT, _DESCENT = 0.75, 0.25
+_SHARE_OF_WIDTH = {"left": 0.0, "center": 0.5, "right": 1.0}
+_SHARE_OF_HEIGHT = {"top": 0.0, "middle": 0.5, "baseline": 0.0, "bottom": 1.0}
+
+
+class TextSize(NamedTuple):
+    width: float
+    height: float
+
+
+def measure_text(text: str, size: float, font: Font = SERIF, wrap: float = math.inf) -> TextSize:
+    """The room that `Text` with the same arguments takes."""
+    width, height = _block_size(_lines(text, size, font, wrap))
+    return TextSize(width * size, height * size)
+
+
+def fit_text(text: str, size: float, width: float, height: float, font: Font = SERIF) -> float:
+    """The largest size, up to `size`, at which the text wraps into a box."""
+    for _ in range(60):
+        taken = measure_text(text, size, font, width)
+        if taken.width <= width and taken.height <= height:
+            break
+        size *= 0.95
+    return size
+
+
+class Text(Cards):
+    """Labels or paragraphs. `size` is the em, `wrap` the greatest width, and `align` and `anchor` say where x, y is."""
+
+    def __init__(
+        self,
+        text: str | Sequence[str],
+        x: ArrayLike = 0.0,
+        y: ArrayLike = 0.0,
+        z: ArrayLike = 0.0,
+        *,
+        size: ArrayLike = 0.06,
+        font: Font = SERIF,
+        align: Align = "center",
+        anchor: Anchor = "middle",
+        wrap: float = math.inf,
+        angle: ArrayLike = 0.0,
+        color: Color = "#ffffff",
+        opacity: ArrayLike = 1.0,
+        **manner: Unpack[Manner],
+    ) -> None:
+        super().__init__(**manner)
+        check_choice("align", align, tuple(_SHARE_OF_WIDTH))
+        check_choice("anchor", anchor, tuple(_SHARE_OF_HEIGHT))
+        given = [text] if isinstance(text, str) else [str(one) for one in text]
+        self.x, self.y, self.z, self.size, self.angle = self._columns(
+            color, opacity, len(given), x=x, y=y, z=z, size=size, angle=angle
+        )
+        check_sizes(size=self.size)
+        self.texts = given * len(self) if len(given) == 1 else given
+        self.font, self.align, self.anchor = font, align, anchor
+        self._blocks = [_lines(one, em, font, wrap) for one, em in zip(self.texts, self.size.tolist(), strict=True)]
+
+    def boxes(self) -> Floats:
+        return np.array([self._box(lines) for lines in self._blocks])
+
+    def lines(self, row: int) -> Iterator[tuple[Line, float, float]]:
+        """A row's lines, each with the start of its baseline in ems from the anchor."""
+        top = self._box(self._blocks[row])[3]
+        for number, line in enumerate(self._blocks[row]):
+            yield line, -line.width * _SHARE_OF_WIDTH[self.align], top - _ASCENT - number * LEADING
+
+    def _box(self, lines: tuple[Line, ...]) -> tuple[float, float, float, float]:
+        width, height = _block_size(lines)
+        left = -width * _SHARE_OF_WIDTH[self.align]
+        top = _ASCENT if self.anchor == "baseline" else height * _SHARE_OF_HEIGHT[self.anchor]
+        return left, top - height, left + width, top
+
+
+def _lines(text: str, size: float, font: Font, wrap: float) -> tuple[Line, ...]:
+    if len(text) > MAX_LETTERS:
+        raise ValueError(f"one text holds at most {MAX_LETTERS:,} letters, not {len(text):,}")
+    return lines_of(text, font, round(wrap / size, 3) if size > 0 else math.inf)
+
+
+def _block_size(lines: tuple[Line, ...]) -> tuple[float, float]:
+    if not lines:
+        return 0.0, 0.0
+    return max(line.width for line in lines), _ASCENT + _DESCENT + (len(lines) - 1) * LEADING

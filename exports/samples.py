@@ -1,0 +1,40 @@
+"""A first look for someone with no display."""
+
+import filecmp
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from itertools import count
+from pathlib import Path
+
+from pellucid.common.files import check_destination, whole_file
+from pellucid.common.progress import Progress
+from pellucid.engine.piece import Piece
+from pellucid.exports.still import write_still
+from pellucid.exports.video import write_video
+
+_FILM_SECONDS, _FILM_SIZE, _FILM_RATE = 20, (960, 540), Fraction(24)
+
+
+def write_samples(pieces: Sequence[Piece], folder: Path, progress: Progress) -> Iterator[Path]:
+    """A still of each piece and a short film of the first. Nothing in the folder is replaced."""
+    check_destination(folder / f"{pieces[0].name}.png", force=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        for piece in pieces:
+            write_still(piece, still := Path(scratch, f"{piece.name}.png"))
+            yield _place(still, folder)
+        film = Path(scratch, f"{pieces[0].name}.mp4")
+        write_video(replace(pieces[0], duration=_FILM_SECONDS), film, _FILM_SIZE, _FILM_RATE, progress=progress)
+        yield _place(film, folder)
+
+
+def _place(file: Path, folder: Path) -> Path:
+    """Under its own name, unless a different file has that."""
+    names = (folder / f"{file.stem}{f'-{number}' if number > 1 else ''}{file.suffix}" for number in count(1))
+    path = next(path for path in names if not path.exists() or filecmp.cmp(file, path, shallow=False))
+    if not path.exists():
+        with whole_file(path, force=False) as scratch:
+            shutil.copyfile(file, scratch)
+    return path

@@ -1,0 +1,63 @@
+"""What one performance is made from."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from pydantic import Field
+
+from pellucid.engine import DARK, PAPER, LookParams, Palette, Side, Theme
+from pellucid.explainers.perceptron import Activation, journeys, trace_of
+from pellucid.explainers.study import Study
+from pellucid.sketches.perceptron.run import Run, run_of
+from pellucid.sketches.perceptron.script import Script
+
+_LIGHT = ("#2a3cff", "#2f9bff", "#58c8ff", "#9be8ff", "#f6fdff")
+_BLUE_INK = ("#7fd0ff", "#2f9bf5", "#1f4fe8", "#14209a", "#070a2e")
+_COOL_PAPER = replace(PAPER, ground="#e3e7ec", ink="#0b1030", muted="#48506a")
+
+
+class Params(LookParams):
+    layers: int = Field(40, ge=2, le=10_000)
+    """The most layers to draw. Of a longer run, the first iterations are shown, then ever fewer, up to the last."""
+    layer: int | None = Field(None, ge=1)
+    """Keep the stack open at this layer, with its four steps written out."""
+    activation: Activation = "tanh"
+    """Of generated runs: tanh, identity or sign."""
+    rate: float | None = Field(None, gt=0, le=1000)
+    """The learning rate of generated runs. Unset, each run has its own."""
+    negative: Palette | None = None
+    """Colours left of zero, from a wide miss to a hit."""
+    positive: Palette = ("#ffb020", "#ff7a1c", "#f0452e", "#b3123a", "#1c0410")
+    """Colours right of zero, from a wide miss to a hit."""
+
+
+@dataclass(frozen=True)
+class Medium:
+    """One side of zero."""
+
+    side: Side
+    sign: int
+    theme: Theme
+    palette: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    run: Run
+    script: Script
+    media: tuple[Medium, Medium]
+    params: Params
+    generated: bool
+
+    def medium_at(self, place: float) -> Medium:
+        return self.media[int(place >= 0)]
+
+
+def prepare(study: Study | None, params: Params, rng: np.random.Generator) -> Model:
+    trace = trace_of(study) if study else journeys.generate(rng, params.activation, params.rate)
+    run = run_of(trace, params.layers)
+    left = (DARK, params.negative or _LIGHT) if params.theme == "dark" else (_COOL_PAPER, params.negative or _BLUE_INK)
+    held_layer = None if params.layer is None else min(params.layer, len(run)) - 1
+    script = Script(run.seconds, len(run), params.open, held_layer, reads=params.captions and params.open != 0)
+    media = (Medium("left", -1, *left), Medium("right", 1, PAPER, params.positive))
+    return Model(run, script, media, params, generated=study is None)

@@ -1,0 +1,61 @@
+"""The order of events in a performance that nobody touches."""
+
+from dataclasses import dataclass
+
+from pellucid.engine import ease, mix, swell
+
+LEARNING_BEGINS = 2.0
+
+
+@dataclass(frozen=True)
+class Script:
+    learning: float
+    """Seconds that the layers take to arrive."""
+    layers: int
+    held_open: float | None
+    held_layer: int | None
+    reads: bool
+
+    @property
+    def learnt(self) -> float:
+        return LEARNING_BEGINS + self.learning
+
+    @property
+    def best_moment(self) -> float:
+        return self.learnt + 3.5
+
+    @property
+    def opens(self) -> float:
+        return self.learnt + 5
+
+    @property
+    def closes(self) -> float:
+        return self.opens + (20 if self.reads else 9)
+
+    @property
+    def duration(self) -> float:
+        return self.closes + 4.5
+
+    def staged(self, playhead: float) -> float:
+        """0 for the bare title that every performance begins and ends on, and 1 between."""
+        return ease(playhead, 1.0, 4.0) * (1 - ease(playhead, self.duration - 3, self.duration))
+
+    def dissolved(self, playhead: float) -> float:
+        return ease(playhead, self.duration - 4, self.duration - 0.8)
+
+    def open(self, playhead: float) -> float:
+        if self.held_layer is not None and self.held_open is None:
+            return 1.0
+        return swell(playhead, self.opens, self.closes, 3.2) if self.held_open is None else self.held_open
+
+    def reading(self, playhead: float) -> float:
+        if self.held_layer is not None:
+            return 1.0
+        return swell(playhead, self.opens + 4, self.closes - 1, 2) if self.reads else 0.0
+
+    def focus(self, playhead: float) -> float:
+        """The layer being read: the first, then each in turn, then the last."""
+        if self.held_layer is not None:
+            return self.held_layer
+        passing = ease(playhead, self.opens + 11, self.opens + 15) * (1 - self.dissolved(playhead))
+        return mix(0.0, self.layers - 1.0, passing)

@@ -1,0 +1,144 @@
+"""One run's layers at one moment: where each is, and how it is drawn."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pellucid.engine import Batch, Ellipses, Floats, Manner, ease, mix, ramp
+from pellucid.sketches.perceptron.layout import Layout, sheet_depths, sizes
+from pellucid.sketches.perceptron.model import Medium
+from pellucid.sketches.perceptron.run import Run
+
+_WIDEST_BLUR = 0.042
+_SOFTEST_FILL = 0.024
+_USUAL_LAYERS = 34
+_ROOM_ROUND_FOCUS = 0.07
+
+
+@dataclass(frozen=True)
+class Bearing:
+    """How the whole picture stands."""
+
+    open: float
+    reading: float
+    focus: float
+    depth: float
+    """From the first layer to the last."""
+
+    @property
+    def attention(self) -> float:
+        """How far one layer stands out to be read."""
+        return self.reading * ease(self.open, 0.5, 1)
+
+
+class Stack:
+    def __init__(self, run: Run, layout: Layout, bearing: Bearing, clock: float, gain: float, dissolved: float) -> None:
+        framing = layout.at(bearing.open, bearing.reading)
+        self.run, self.framing, self.bearing, self.gain, self.clock = run, framing, bearing, gain, clock
+        arrived = run.arrived(clock)
+        # Opening shows the whole record, even in the middle of the learning.
+        travelled = np.maximum(arrived, ease(bearing.open, 0, 0.5))
+        self.shown = np.maximum(ease(arrived, 0, 0.55), ease(bearing.open, 0.1, 0.9))
+
+        def gliding(values: Floats) -> Floats:
+            """A new layer sets out from the one before it."""
+            return mix(np.concatenate([values[:1], values[:-1]]), values, travelled)
+
+        self.x = gliding(run.places) * framing.scale
+        self.miss, self.nearness = gliding(run.misses), gliding(run.nearness)
+        self.rx = framing.rx * gliding(sizes(run, bearing.open))
+        opened = layout.at(1.0, bearing.reading)
+        self.ry = mix(
+            layout.closed.ry * gliding(sizes(run)), sheet_depths(run, opened.rx, opened.height), bearing.open**2
+        )
+        from_focus = np.arange(len(run)) - bearing.focus
+        self.focused = np.exp(-4 * from_focus**2) * bearing.attention
+        gaps = np.tanh(from_focus * 1.2) * _ROOM_ROUND_FOCUS * bearing.attention
+        along = gliding(mix(run.order, run.depths, bearing.open)) + gaps - gaps[0]
+        self.z = (along / (1 + gaps[-1] - gaps[0]) - 1) * bearing.depth
+        self.blur = (
+            _WIDEST_BLUR * self.miss / max(run.misses.max(), 0.8) * mix(1.0, 0.42, bearing.open) + 0.1 * dissolved**2
+        )
+        self.answer = self._answers()
+        self.dissolved = dissolved
+
+    def _answers(self) -> Floats:
+        """1 for the newest layer toward each goal, which is what the machine would now answer."""
+        goals = self.run.trace.goal[self.run.iterations]
+        answer = np.zeros(len(goals))
+        for goal in self.run.goals:
+            rows = np.flatnonzero(goals == goal)
+            answer[rows] = self.shown[rows] - np.append(self.shown[rows[1:]], 0)
+        return answer
+
+    def glass(self, medium: Medium) -> list[Batch]:
+        """Every layer as a ring and a faint fill, in one side's medium."""
+        opened, glow = self.bearing.open, medium.theme.blend == "glow"
+        # What reaches across zero is fainter, so that a layer's colour tells its own sign.
+        own = mix(0.42, 1.0, ease(self.x * medium.sign, -0.03, 0.03))
+        crowding = min(1.0, _USUAL_LAYERS / len(self.run)) ** 0.8
+        strength = self.shown * own * crowding * self.gain * (1 - 0.45 * (self.bearing.attention - self.focused))
+        outward = np.where(self.x < self.x[-1], np.pi, 0.0)
+        shape = {"x": self.x, "z": self.z, "rx": self.rx, "ry": self.ry}
+        wide = self.miss / (self.miss + 0.25)
+
+        manner: Manner = {"blend": medium.theme.blend, "side": medium.side}
+        # Sheets catch the light at their near edge.
+        light = mix(outward, np.where(outward, 1.5, -0.5) * np.pi, opened)
+
+        fill = (
+            mix(0.10 * wide**1.5, 0.09 + 0.16 * wide, opened)
+            if glow
+            else mix(0.5 * wide**1.2, 0.4 + 0.45 * wide, opened)
+        )
+        fills = Ellipses(
+            **shape,
+            blur=np.maximum(self.blur * mix(1.5, 1.0, opened), _SOFTEST_FILL * (1 - opened)),
+            color=ramp(medium.palette, self.nearness * mix(0.4, 0.55, opened) * (0.6 if glow else 1)),
+            opacity=fill * strength * (1 + self.focused),
+            shade=0.97,
+            light=outward + np.where(outward, -0.3, 0.3) * opened,
+            **manner,
+        )
+        rings = Ellipses(
+            **shape,
+            width=0.003 + (1.5 if glow else 1.9) * self.blur * (1 - self.dissolved) + 0.003 * self.focused,
+            blur=self.blur,
+            color=ramp(medium.palette, self.nearness * 0.9),
+            opacity=strength,
+            shade=mix(0.9 if glow else 0.72, 0.95 if glow else 0.8, opened),
+            light=light,
+            **manner,
+        )
+        # In linear light one coat of ink is pale.
+        return [fills, rings] if glow else [fills, rings, rings]
+
+    def clearing(self, medium: Medium) -> list[Batch]:
+        """As the answer comes near, its ring grows bold and the ground clears within it."""
+        rows = np.flatnonzero(self.answer > 0)
+        settled = self.answer[rows] * ease(self.nearness[rows], 0.45, 0.9) * self.gain
+        shape = {name: getattr(self, name)[rows] for name in ("x", "z", "rx", "ry", "blur")}
+        glow = medium.theme.blend == "glow"
+        veil = 1 - (1 - settled * (1 - self.bearing.open)) ** (2.5 if glow else 1)
+        return [
+            Ellipses(**shape, color=medium.theme.ground, opacity=veil * (0.985 if glow else 0.93), side=medium.side),
+            Ellipses(
+                **shape,
+                width=mix(0.011 if glow else 0.014, 0.007, self.bearing.open),
+                color=medium.palette[-1],
+                opacity=settled**2 if glow else settled,
+                side=medium.side,
+            ),
+        ]
+
+    def points(self, medium: Medium) -> Batch:
+        """The centres, always sharp: each is exactly a guess."""
+        return Ellipses(
+            x=self.x,
+            z=self.z,
+            rx=(0.0062 + 0.005 * self.answer + 0.006 * self.focused) * min(1.0, 60 / len(self.run)) ** 0.25,
+            color=ramp(medium.palette, 0.6 + 0.4 * self.nearness),
+            opacity=self.shown * self.gain * (1 - self.dissolved),
+            space="facing",
+            side=medium.side,
+        )
