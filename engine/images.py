@@ -24,12 +24,14 @@ class Picture:
     """Gives height x width x 4: sRGB and straight alpha."""
     aspect: float = 1.0
     """Width over height."""
+    label: str = ""
+    """What messages call it: for a study's picture, the key of its concept."""
 
     @classmethod
     def open(cls, file: Path | str) -> Self:
         encoded = Path(file).read_bytes()
         height, width, _ = decode_picture(encoded).shape
-        return cls(lambda: decode_picture(encoded), width / height)
+        return cls(lambda: decode_picture(encoded), width / height, Path(file).name)
 
     @classmethod
     def of(cls, values: ArrayLike) -> Self:

@@ -49,6 +49,10 @@ class Scene:
         self.camera = camera
         self.upcoming = upcoming
 
+    def overlaid(self, *batches: Batches) -> "Scene":
+        """The same scene with more batches on top."""
+        return Scene(self.batches, batches, background=self.background, camera=self.camera, upcoming=self.upcoming)
+
     def pick(self, x: float, y: float) -> Hit | None:
         """What a finger there touches: of the topmost named batch in reach, the row with the nearest centre."""
         other_side = "right" if x < self.background.x else "left"

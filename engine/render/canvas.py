@@ -98,7 +98,7 @@ class Canvas:
         return surface
 
     def _paint(self, draws: list[tuple[Draw, float]], level: int, surface: Surface, blend: tuple[int, int]) -> None:
-        self._blend(blend)
+        self._gpu.blend(blend)
         for draw, gain in draws:
             if draw.level == level:
                 draw.paint(surface.window, gain)
@@ -116,31 +116,17 @@ class Canvas:
             return
         width, height = source.texture.size
         x, y = target.window.x / 2 - source.window.x, target.window.y / 2 - source.window.y
-        program = self._gpu.program("screen", ENLARGE=1, ENCODE=0)
+        program = self._gpu.program("screen", ENLARGE=1)
         program.set(target.window, map=(0.5 / width, 0.5 / height, x / width, y / height), base=base, slope=slope)
         target.use(area)
         source.texture.use(0)
-        self._blend(blend)
+        self._gpu.blend(blend)
         self._gpu.draw_square(program, 3)
 
     def _copy(self, source: Surface, target: Surface, weight: float = 1, blend: tuple[int, int] | None = None) -> None:
-        program = self._gpu.program("screen", ENLARGE=0, ENCODE=0)
-        program.set(target.window, map=(1, 1, 0, 0), weight=weight)
+        program = self._gpu.program("screen", ENLARGE=0)
+        program.set(target.window, base=(0, 0, 0), slope=(weight,) * 3)
         target.use()
         source.texture.use(0)
-        self._blend(blend)
+        self._gpu.blend(blend)
         self._gpu.draw_square(program, 3)
-
-    def encode(self, light: Surface, bits: int, *, flip: bool = False) -> None:
-        """Write sRGB, dithered, to the bound framebuffer. A screen wants its rows flipped."""
-        program = self._gpu.program("screen", ENLARGE=0, ENCODE=1)
-        rows = (1, -1, 0, light.window.height) if flip else (1, 1, 0, 0)
-        program.set(light.window, map=rows, step=1 / (2**bits - 1))
-        light.texture.use(0)
-        self._blend(_REPLACE)
-        self._gpu.draw_square(program, 3)
-
-    def _blend(self, functions: tuple[int, int] | None) -> None:
-        self._gpu.context.enable_only(moderngl.BLEND if functions else moderngl.NOTHING)
-        if functions:
-            self._gpu.context.blend_func = functions

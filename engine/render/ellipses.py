@@ -69,7 +69,7 @@ def ellipse_draws(gpu: Gpu, batch: Ellipses, lens: Lens, borrowed: list[Mesh]) -
     across, down = (np.hypot(major * a, minor * b) + half_width + REACH * blur + 2 for a, b in ((cos, sin), (sin, cos)))
     edges = np.array([x - across, y - down, x + across, y + down])
 
-    shown = np.flatnonzero((batch.opacity > 0) & (major > _THINNEST))
+    shown = np.flatnonzero((batch.opacity > 0) & (major > _THINNEST) & (minor + half_width > _THINNEST))
     for rows, chosen in _in_order(shown, way) if ordered else _by_level(shown, way, level):
         bounds = Window.around(*edges[:2, rows].min(axis=1).tolist(), *edges[2:, rows].max(axis=1).tolist())
         for cover, gentle_edge, fills, rings in _PASSES[chosen]:

@@ -3,7 +3,7 @@
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Hashable, Sized
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 import moderngl
 import numpy as np
@@ -49,11 +49,20 @@ class Mesh:
             buffer.write(content)
 
 
+class Layout(NamedTuple):
+    dtype: str
+    channels: int
+    planes: int = 1
+
+
+LIGHT = Layout("f4", 4)
+
+
 class Surface:
     """A buffer to draw into, which grows to the largest window that it has shown."""
 
-    def __init__(self, context: moderngl.Context, dtype: str = "f4") -> None:
-        self._context, self._dtype = context, dtype
+    def __init__(self, context: moderngl.Context, layout: Layout) -> None:
+        self._context, self._layout = context, layout
         self._make(1, 1)
         self.window = Window(0, 0, 1, 1)
 
@@ -78,15 +87,18 @@ class Surface:
 
     def release(self) -> None:
         self.framebuffer.release()
-        self.texture.release()
+        for plane in self._planes:
+            plane.release()
 
     def _local(self, part: Window) -> tuple[int, int, int, int]:
         return (0, 0, 0, 0) if part.empty else (part.x - self.window.x, part.y - self.window.y, *part[2:])
 
     def _make(self, width: int, height: int) -> None:
-        self.texture = self._context.texture((width, height), 4, dtype=self._dtype)
+        dtype, channels, planes = self._layout
+        self._planes = [self._context.texture((width, height), channels, dtype=dtype) for _ in range(planes)]
+        self.texture = self._planes[0]
         self.texture.repeat_x = self.texture.repeat_y = False
-        self.framebuffer = self._context.framebuffer([self.texture])
+        self.framebuffer = self._context.framebuffer(self._planes)
 
 
 class Gpu:
@@ -119,6 +131,12 @@ class Gpu:
             self._programs[key] = Program(self.context, name, {"REACH": REACH, "NEAREST": NEAREST, **switches})
         return self._programs[key]
 
+    def blend(self, functions: tuple[int, int] | None) -> None:
+        """With none, what is drawn replaces what is there."""
+        self.context.enable_only(moderngl.BLEND if functions else moderngl.NOTHING)
+        if functions:
+            self.context.blend_func = functions
+
     def constant(self, key: Hashable, make: Callable[[], NDArray[Any]]) -> moderngl.Buffer:
         if key not in self._constants:
             self._constants[key] = self.context.buffer(make())
@@ -142,9 +160,9 @@ class Gpu:
     def give_back(self, mesh: Mesh) -> None:
         self._spare[mesh.kind].append(mesh)
 
-    def surface(self, key: Hashable, window: Window, dtype: str = "f4") -> Surface:
+    def surface(self, key: Hashable, window: Window, layout: Layout = LIGHT) -> Surface:
         if key not in self._surfaces:
-            self._surfaces[key] = Surface(self.context, dtype)
+            self._surfaces[key] = Surface(self.context, layout)
         self._surfaces[key].show(window)
         return self._surfaces[key]
 

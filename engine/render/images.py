@@ -17,8 +17,10 @@ from pellucid.engine.render.cards import card_bounds
 from pellucid.engine.render.geometry import REACH, Draw, Lens, Window
 from pellucid.engine.render.gpu import Gpu
 from pellucid.engine.render.texels import BLURS, blurred_layout, blurred_texels, sharp_texels
+from pellucid.engine.scene import Scene
 
 _MOST_DECODED_AHEAD = 4
+_FAINT = 0.1
 _FAINTEST_SHARE = 0.004
 
 
@@ -103,6 +105,19 @@ class ImagePainter:
         for each in range(len(ladder)):
             self._gpu.texture((picture, each), partial(ladder.__getitem__, each), mipmaps=each == 0)
         return self._gpu.texture((picture, rung), lambda: ladder[rung], mipmaps=rung == 0)
+
+
+def pixel_ratios(scene: Scene, lens: Lens) -> dict[Picture, float]:
+    """Each picture's own pixels for one of the output's, where it is largest. Faint or blurred ones don't count."""
+    spans: dict[Picture, float] = {}
+    for batch in (batch for batch in scene.batches if isinstance(batch, Images)):
+        side = batch.size * batch.seen_by(lens.camera).project(batch.x, batch.y, batch.z).scale * lens.scale
+        left, bottom, right, top = batch.extents(lens.camera).T * lens.scale * 2
+        inside = (left < lens.width) & (right > -lens.width) & (bottom < lens.height) & (top > -lens.height)
+        clear = (batch.opacity * batch.gain > _FAINT) & (batch.blur < BLURS[1] * batch.size)
+        for row in np.flatnonzero(inside & clear):
+            spans[batch.pictures[row]] = max(spans.get(batch.pictures[row], 0), float(side[row]))
+    return {picture: max(picture.load().shape[:2]) / span for picture, span in spans.items()}
 
 
 def _ladder(picture: Picture, rungs: int) -> list[NDArray[Any]]:

@@ -8,10 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pellucid.common.errors import UserError
+from pellucid.engine.images import Images, Picture
 from pellucid.engine.render.canvas import Canvas
 from pellucid.engine.render.context import headless_context, window_context
-from pellucid.engine.render.geometry import Window
+from pellucid.engine.render.geometry import Lens, Window
 from pellucid.engine.render.gpu import Gpu
+from pellucid.engine.render.images import pixel_ratios
+from pellucid.engine.render.output import read_rgb, read_yuv, show
 from pellucid.engine.scene import Mix, Scene
 
 MAX_SIDE = 200_000
@@ -73,18 +76,29 @@ class Renderer:
         check_size(area[2:])
         if bits not in (8, 16):
             raise UserError(f"A picture has 8 or 16 bits, not {bits}.")
-        mix = [(scene, 1.0)] if isinstance(scene, Scene) else scene
-        width = min(area.width, _TILE_WIDTH)
-        height = min(_TILE_PIXELS // width, _TILE_WIDTH)
+        pixels = np.empty((area.height, area.width, 3), f"uint{bits}")
         with self._current:
-            if area.width <= width and area.height <= height:
-                return self._tile(mix, size, area, bits)
-            pixels = np.empty((area.height, area.width, 3), f"uint{bits}")
-            for y in range(0, area.height, height):
-                for x in range(0, area.width, width):
-                    tile = Window(area.x + x, area.y + y, width, height).within(area)
-                    pixels[y : y + height, x : x + width] = self._tile(mix, size, tile, bits)
-            return pixels
+            for tile in _tiles(area):
+                part = pixels[tile.y - area.y : tile.bottom - area.y, tile.x - area.x : tile.right - area.x]
+                read_rgb(self._gpu, self._canvas.compose(_as_mix(scene), size, tile), part)
+        return pixels
+
+    def render_yuv(self, scene: Scene | Mix, size: tuple[int, int]) -> NDArray[np.uint8]:
+        """A video frame of even size: the Y, U and V planes of limited-range BT.709 at 4:2:0, one after another."""
+        check_size(size)
+        width, height = size
+        frame = np.empty(width * height * 3 // 2, np.uint8)
+        luma, chroma = (
+            frame[: width * height].reshape(height, width),
+            frame[width * height :].reshape(2, -1, width // 2),
+        )
+        with self._current:
+            for tile in _tiles(Window(0, 0, *size)):
+                # Chroma needs the pixel to the left of the tile.
+                light = self._canvas.compose(_as_mix(scene), size, tile._replace(x=tile.x - 2, width=tile.width + 2))
+                halved = chroma[:, tile.y // 2 : tile.bottom // 2, tile.x // 2 : tile.right // 2]
+                read_yuv(self._gpu, light, luma[tile.y : tile.bottom, tile.x : tile.right], halved)
+        return frame
 
     def bands(
         self, scene: Scene | Mix, size: tuple[int, int], window: Window | None = None, bits: Literal[8, 16] = 8
@@ -95,20 +109,31 @@ class Renderer:
         for y in range(area.y, area.bottom, rows):
             yield self.render(scene, size, area._replace(y=y, height=rows).within(area), bits)
 
-    def present(self, mix: Mix, size: tuple[int, int]) -> None:
-        """Draw into the window, whose drawable has this size."""
-        light = self._canvas.compose(mix, size, Window(0, 0, *size))
-        self._context.screen.use()
-        self._context.screen.viewport = self._context.screen.scissor = (0, 0, *size)
-        self._canvas.encode(light, 8, flip=True)
+    def present(self, mix: Mix, size: tuple[int, int], *, quarter_turns: int = 0, scale: float = 1.0) -> None:
+        """Fill the window's drawable, of this size. The picture is turned clockwise, and rendered at `scale`."""
+        width, height = (max(round(side * scale), 1) for side in size[:: -1 if quarter_turns % 2 else 1])
+        show(self._gpu, self._canvas.compose(mix, (width, height), Window(0, 0, width, height)), size, quarter_turns)
         self._canvas.stock.images.prefetch(picture for scene, _ in mix for picture in scene.upcoming)
 
-    def _tile(self, mix: Mix, size: tuple[int, int], tile: Window, bits: int) -> NDArray[Any]:
-        light = self._canvas.compose(mix, size, tile)
-        dtype = "f1" if bits == 8 else "nu2"
-        output = self._gpu.surface(dtype, tile, dtype)
-        output.use()
-        self._canvas.encode(light, bits)
-        pixels = np.empty((tile.height, tile.width, 3), f"uint{bits}")
-        output.framebuffer.read_into(pixels, viewport=(0, 0, *tile[2:]), dtype=dtype)
-        return pixels
+    def prefetch(self, scene: Scene) -> None:
+        """Decode a coming scene's pictures in the background. Call it each frame until the scene is shown."""
+        shown = (picture for batch in scene.batches if isinstance(batch, Images) for picture in batch.pictures)
+        with self._current:
+            self._canvas.stock.images.prefetch((*shown, *scene.upcoming))
+
+    @staticmethod
+    def enlargements(scene: Scene, size: tuple[int, int]) -> dict[Picture, float]:
+        """For each picture that is shown sharp, the fewest of its own pixels that fall on one pixel of the output."""
+        return pixel_ratios(scene, Lens(scene.camera, *size))
+
+
+def _as_mix(scene: Scene | Mix) -> Mix:
+    return [(scene, 1.0)] if isinstance(scene, Scene) else scene
+
+
+def _tiles(area: Window) -> Iterator[Window]:
+    width = min(area.width, _TILE_WIDTH)
+    height = min(_TILE_PIXELS // width // 2 * 2, _TILE_WIDTH)
+    for y in range(area.y, area.bottom, height):
+        for x in range(area.x, area.right, width):
+            yield Window(x, y, width, height).within(area)

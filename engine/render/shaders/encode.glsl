@@ -1,0 +1,53 @@
+// The last pass: from linear light to code values, with the one dither.
+
+#ifdef VERTEX
+in vec2 corner;
+
+void main() {
+    gl_Position = vec4(corner * 4.0 - 1.0, 0.0, 1.0);
+}
+
+#else
+layout(location = 0) out vec4 result;
+#if CHROMA
+layout(location = 1) out vec4 red_difference;
+#endif
+uniform sampler2D source;
+uniform mat3x2 map;  // From this buffer's pixels to the source's.
+uniform vec2 texel;  // One over the size of the source's texture.
+uniform float step;  // One code value.
+const vec3 BT709 = vec3(0.2126, 0.7152, 0.0722);
+
+vec3 light_at(vec2 place) {
+    return textureLod(source, min(place, extent - 0.5) * texel, 0.0).rgb;
+}
+
+vec3 encoded(vec3 light) {
+    light = clamp(light, 0.0, 1.0);
+    // A fit of sRGB's curve in the fourth root, within one 16-bit code value, and quicker than pow in software.
+    vec3 r = sqrt(sqrt(light));
+    vec3 curve = -0.05962398 + r * (0.14037565 + r * (1.36300869 + r * (-0.84772923
+        + r * (0.65268991 + r * (-0.31690405 + r * 0.06818655)))));
+    return mix(curve, 12.92 * light, lessThan(light, vec3(0.0031308)));
+}
+
+void main() {
+    vec2 place = map * vec3(gl_FragCoord.xy, 1.0);
+    // The R2 sequence by whole-picture position: even grain that stays still, and is the same in every tile.
+    // It spans just under one code value, so a flat colour that the output can hold stays flat.
+    uvec2 pixel = uvec2(ivec2(SMOOTH == 1 ? gl_FragCoord.xy : place) + ivec2(origin));
+    float noise = float(int(pixel.x * 3242174889u + pixel.y * 2447445414u)) * (0.96 / 4294967296.0) * step;
+#if CHROMA
+    // Video players expect chroma to lie between two rows, on the left pixel of each pair.
+    vec3 srgb = encoded(0.5 * (light_at(place - vec2(1.0, 0.0)) + light_at(place)));
+    vec2 chroma = (srgb.br - dot(srgb, BT709)) / vec2(1.8556, 1.5748) * (224.0 / 255.0) + 128.0 / 255.0;
+    result = vec4(chroma.x + noise);
+    red_difference = vec4(chroma.y - noise);
+#elif SMOOTH
+    result = vec4(encoded(light_at(place)) + noise, 1.0);
+#else
+    vec3 srgb = encoded(texelFetch(source, ivec2(place), 0).rgb);
+    result = LUMA == 1 ? vec4((16.0 + 219.0 * dot(srgb, BT709)) / 255.0 + noise) : vec4(srgb + noise, 1.0);
+#endif
+}
+#endif

@@ -1,0 +1,202 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from blur_oracle import srgb
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image, ImageDraw
+
+from pellucid.common.errors import UserError
+from pellucid.engine import Camera, Ellipses, Images, Picture, Scene, Split, Strokes, Text, rgb
+from pellucid.engine.color import to_linear
+from pellucid.engine.render import Renderer
+from pellucid.engine.render import gpu as gpu_module
+
+PICTURE = Picture.of(np.random.default_rng(1).random((5, 5, 4)).repeat(8, 0).repeat(8, 1))
+
+
+def busy_scene(seed):
+    rng = np.random.default_rng(seed)
+
+    def ellipses(**manner):
+        x, y, z = rng.uniform(-1.2, 1.2, (3, 12))
+        rx, ry = rng.uniform(0.02, 0.7, (2, 12))
+        width, blur = rng.choice([0, 0.02], 12), rng.choice([0, 0.01, 0.05, 0.3], 12)
+        return Ellipses(x, y, z, rx=rx, ry=ry, width=width, blur=blur, color=rng.random((12, 3)), opacity=0.5, **manner)
+
+    along = np.linspace(-1.4, 1.4, 30)
+    return Scene(
+        ellipses(blend="glow", side="left"),
+        ellipses(blend="dye", side="right"),
+        ellipses(),
+        Strokes(along, np.sin(along * rng.random((3, 1)) * 2), width=0.02, color="#f80"),
+        Strokes(along, np.cos(along), width=0.1, blur=0.06, color="#08f", blend="glow"),
+        Text("Quartz glyph", size=0.4, angle=0.2),
+        background=Split("#06070c", "#f2eee6", rng.uniform(-1, 1)),
+        camera=Camera(tilt=0.4, turn=0.2),
+    )
+
+
+def difference(first, second):
+    return abs(first.astype(int) - second).max()
+
+
+@settings(max_examples=12)
+@given(st.integers(0, 99), st.integers(-30, 250), st.integers(-30, 150), st.integers(1, 120), st.integers(1, 80))
+def test_any_window_equals_that_part_of_the_whole(renderer, seed, x, y, width, height):
+    scene = busy_scene(seed)
+    with_bleed = renderer.render(scene, (301, 200), (-30, -30, 400, 260))
+    part = renderer.render(scene, (301, 200), (x, y, width, height))
+    assert difference(part, with_bleed[y + 30 : y + 30 + height, x + 30 : x + 30 + width]) <= 1
+
+
+def test_images_join_across_tiles(renderer):
+    scene = Scene(Images(PICTURE, x=[-0.7, 0.7], size=1.3, angle=0.3, blur=[0, 0.04]), camera=Camera(tilt=0.5))
+    tiles = [renderer.render(scene, (300, 200), (x, 0, 75, 200)) for x in range(0, 300, 75)]
+    assert difference(np.hstack(tiles), renderer.render(scene, (300, 200))) <= 1
+
+
+def test_a_picture_wider_than_any_texture_is_filled_to_both_edges(renderer):
+    size = (40_000, 20)
+    scene = Scene(Ellipses([-1999.5, 0, 1999.5], rx=0.9, color="#f00"), background="#00f")
+    pixels = renderer.render(scene, size)
+    assert pixels[10, [0, 20_000, -1]].tolist() == [[255, 0, 0]] * 3
+    assert (pixels[:, 30:19_900] == (0, 0, 255)).all()
+    assert np.array_equal(np.vstack(list(renderer.bands(scene, size))), pixels)
+
+
+def test_the_composition_is_the_same_at_any_resolution(renderer):
+    small, large = (renderer.render(busy_scene(3), (300 * k, 200 * k), bits=16) / 65535 for k in (1, 4))
+    shrunk = to_linear(large).reshape(200, 4, 300, 4, 3).mean(axis=(1, 3))
+    assert abs(srgb(shrunk) - small * 255).mean() < 1.2
+
+
+@pytest.mark.parametrize("blur", [0, 0.2])
+@pytest.mark.parametrize("blend", ["over", "glow", "dye"])
+def test_blends_follow_their_formulas_in_linear_light(renderer, blend, blur):
+    colors, expected = ["#ff8020", "#30c0f0", "#808080"], to_linear(rgb("#6080a0"))
+    for color in to_linear(rgb(colors)):
+        full = {"over": color, "glow": 1 - (1 - expected) * (1 - color), "dye": expected * color}[blend]
+        expected = 0.4 * expected + 0.6 * full
+    scene = Scene(Ellipses(rx=2, blur=blur, color=colors, opacity=0.6, blend=blend), background="#6080a0")
+    assert renderer.render(scene, (80, 80), bits=16)[40, 40] / 257 == pytest.approx(srgb(expected), abs=0.05)
+
+
+def test_over_keeps_its_order_among_shapes_of_every_kind(renderer):
+    rng = np.random.default_rng(5)
+    rx, colors = rng.choice([0.03, 0.2, 0.8], 200), rng.random((200, 3))
+    fields = {"x": rng.uniform(-1, 1, 200), "rx": rx, "blur": rng.choice([0, 0.05], 200), "color": colors}
+    one_by_one = [Ellipses(**{name: values[row] for name, values in fields.items()}) for row in range(200)]
+    assert difference(*(renderer.render(Scene(each), (160, 120)) for each in (Ellipses(**fields), one_by_one))) <= 2
+
+
+def test_a_thousand_faint_layers_add_up(renderer):
+    scene = Scene(Ellipses(x=np.zeros(1000), rx=2, opacity=0.001, blend="glow"), background="#000")
+    assert renderer.render(scene, (16, 16))[8, 8, 0] == pytest.approx(srgb(1 - 0.999**1000), abs=1)
+
+
+def test_a_dark_gradient_has_no_bands_and_a_flat_ground_no_grain(renderer):
+    scene = Scene(Ellipses(rx=0.8, blur=0.6, opacity=0.004, blend="glow"))
+    deep, shallow = renderer.render(scene, (256, 256), bits=16) / 257, renderer.render(scene, (256, 256))
+    assert len(np.unique(deep[..., 0])) > 256
+    assert abs((shallow - deep).reshape(32, 8, 32, 8, 3).mean(axis=(1, 3))).max() < 0.12
+    assert (renderer.render(Scene(background="#06070c"), (64, 64)) == (6, 7, 12)).all()
+
+
+def test_a_side_is_clipped_after_blurring(renderer):
+    ground = Split("#000", "#222", 0.25)
+    whole, left = (
+        renderer.render(Scene(Ellipses(rx=0.5, blur=0.2, blend="glow", side=side), background=ground), (160, 160))
+        for side in (None, "left")
+    )
+    assert difference(left[:, :100], whole[:, :100]) <= 1
+    assert (left[:, 100:] == 0x22).all()
+
+
+def test_an_ellipse_in_perspective_covers_what_its_projected_outline_does(renderer):
+    camera = Camera(tilt=0.9, turn=-0.5, distance=2.5, shift_x=0.1)
+    turn = np.linspace(0, 2 * np.pi, 400)
+    outline = (0.8 * np.cos(turn) + 0.5j * np.sin(turn)) * np.exp(0.6j) + (0.1 - 0.2j)
+    x, y, _ = camera.project(outline.real, outline.imag, 0.3)
+    mask = Image.new("L", (1600, 1600))
+    ImageDraw.Draw(mask).polygon(list(zip(800 + 800 * x, 800 - 800 * y, strict=True)), fill=255)
+    scene = Scene(Ellipses(0.1, -0.2, 0.3, rx=0.8, ry=0.5, angle=0.6), background="#000", camera=camera)
+    drawn = to_linear(renderer.render(scene, (200, 200))[..., 0] / 255)
+    assert abs(drawn - np.asarray(mask.reduce(8)) / 255).max() < 0.3
+
+
+def test_scenes_mix_in_linear_light(renderer):
+    mix = [(Scene(background="#fff"), 0.25), (Scene(background="#000"), 0.75)]
+    assert renderer.render(mix, (8, 8)).mean() == pytest.approx(srgb(0.25), abs=0.3)
+
+
+def test_what_is_kept_between_frames_never_shows(renderer):
+    base = busy_scene(1)
+    curves = base.batches[3]
+    scenes = [base] * 3 + [base.overlaid(Ellipses(x, rx=0.2)) for x in (0, 0.5)]
+    scenes += [
+        base.overlaid(curves.between(0, end).faded(gain)) for end, gain in [(0.5, 1)] * 3 + [(0.7, 1), (0.7, 0.5)]
+    ]
+    scenes += [Scene(base.batches, background=base.background), Scene(base.batches[:2], camera=base.camera), base]
+    in_turn = [renderer.render(scene, (120, 80)) for scene in scenes]
+    for scene, pixels in zip(scenes, in_turn, strict=True):
+        renderer.render(Scene(), (9, 9))
+        assert difference(renderer.render(scene, (120, 80)), pixels) <= 1
+
+
+def test_an_unchanged_batch_is_not_uploaded_again(renderer, monkeypatch):
+    kept = busy_scene(2).batches
+    renderer.render(Scene(kept), (90, 60))
+    monkeypatch.setattr(gpu_module.Mesh, "fill", lambda *_: pytest.fail("uploaded again"))
+    assert renderer.render(Scene([batch.faded(0.5) for batch in kept], background="#111"), (90, 60)).std() > 0
+
+
+def test_live_objects_level_off(monkeypatch):
+    monkeypatch.setattr(gpu_module, "MOST_TEXTURES", 16)
+    with Renderer() as renderer:
+        counts = []
+        for frame in range(120):
+            renderer.render(busy_scene(frame % 5).overlaid(Text(str(frame))), (40 + frame % 7, 30))
+            counts.append(renderer.live_objects)
+    assert counts[-1] == counts[70]
+
+
+def test_video_frames_are_bt709(renderer):
+    frame = renderer.render_yuv(Scene(background=Split("#f00", "#00f")), (4200, 4))
+    luma, (blue, red) = frame[:16800].reshape(4, -1), frame[16800:].reshape(2, 2, -1)
+    found = [plane[:, part].mean() for part in (slice(0, 500), slice(-500, None)) for plane in (luma, blue, red)]
+    assert found == pytest.approx([62.6, 102.3, 240, 31.8, 240, 117.7], abs=0.2)
+
+
+def test_enlargement_is_reported_for_sharp_pictures_in_view(renderer):
+    unseen = Picture.of(np.ones((4, 4, 3)))
+    scene = Scene(Images([PICTURE, unseen, unseen], x=[0, 9, 0], size=0.8, blur=[0, 0, 0.1]))
+    assert renderer.enlargements(scene, (400, 400)) == {PICTURE: pytest.approx(40 / 160)}
+
+
+def test_empty_degenerate_and_hidden_shapes_draw_nothing(renderer):
+    scene = Scene(
+        Ellipses(x=[], rx=0.1),
+        Ellipses(rx=[0, 1, 1e4], ry=[0, 0, 1], z=[0, 0, 50], blur=0.1, blend="glow"),
+        Text(["", " ", "behind"], z=[0, 0, 50]),
+        Images(PICTURE, z=50),
+        background="#000",
+    )
+    assert renderer.render(scene, (40, 40)).max() == 0
+
+
+def test_an_impossible_size_is_refused(renderer):
+    with pytest.raises(UserError, match="0x10"):
+        renderer.render(Scene(), (0, 10))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="EGL is used on Linux")
+def test_without_egl_the_package_to_install_is_named(tmp_path):
+    missing = {"GLCONTEXT_LINUX_LIBEGL": "libabsent.so", "HOME": str(tmp_path)}
+    command = [sys.executable, "-c", "from pellucid.cli import main; main()", "still", "perceptron", "-o", "a.png"]
+    result = subprocess.run(command, env=missing, cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 2
+    assert len(result.stderr.splitlines()) == 1 and "apt install libegl1" in result.stderr
+    assert not list(tmp_path.glob("*.p*"))
