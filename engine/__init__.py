@@ -9,7 +9,7 @@ from pellucid.engine.gestures import HOMING, Drag, Gesture, Hold, Leave, Pinch, 
 from pellucid.engine.handling import Handling, Pose
 from pellucid.engine.images import Images, Picture, decode_picture
 from pellucid.engine.motion import Tween, ease, mix, swell
-from pellucid.engine.params import BaseParams, HexColor, LookParams, Palette
+from pellucid.engine.params import BaseParams, HexColor, LookParams, Palette, validated
 from pellucid.engine.scene import Batches, Hit, Scene, Split
 from pellucid.engine.sketch import Sketch
 from pellucid.engine.strokes import Strokes
@@ -68,4 +68,5 @@ __all__ = [
     "ramp",
     "rgb",
     "swell",
+    "validated",
 ]

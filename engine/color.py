@@ -43,6 +43,12 @@ def luminance(color: Color) -> Floats:
     return np.asarray(to_linear(rgb(color)) @ (0.2126, 0.7152, 0.0722))
 
 
+def contrast(first: Color, second: Color) -> Floats:
+    """WCAG's ratio, from 1 to 21."""
+    ratio = (luminance(first) + 0.05) / (luminance(second) + 0.05)
+    return np.asarray(np.maximum(ratio, 1 / ratio))
+
+
 def ramp(colors: Color, position: ArrayLike) -> Floats:
     """The colours at positions from 0 to 1 along a gradient through evenly spaced `colors`."""
     stops = np.atleast_2d(rgb(colors))

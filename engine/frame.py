@@ -18,6 +18,8 @@ class Frame:
     live: bool = False
     """Whether it is on a screen that can be touched. Show hints only then."""
     words: Words = field(default_factory=Words)
+    thrifty: bool = False
+    """Whether it is being drawn live without a GPU, so that fine detail may be merged to keep up."""
 
     @property
     def half_width(self) -> float:

@@ -25,13 +25,13 @@ class Picture:
     aspect: float = 1.0
     """Width over height."""
     label: str = ""
-    """What messages call it: for a study's picture, the key of its concept."""
+    """What messages call it: for a concept's picture, what `pellucid redraw --concept` takes."""
 
     @classmethod
     def open(cls, file: Path | str) -> Self:
         encoded = Path(file).read_bytes()
         height, width, _ = decode_picture(encoded).shape
-        return cls(lambda: decode_picture(encoded), width / height, Path(file).name)
+        return cls(lambda: decode_picture(encoded), width / height)
 
     @classmethod
     def of(cls, values: ArrayLike) -> Self:

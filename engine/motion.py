@@ -38,7 +38,7 @@ def mix(first: Any, second: Any, share: Any) -> Any:
 
 @dataclass(frozen=True)
 class Tween:
-    """A value on its way to a target, like a damped spring. Sent elsewhere midway, it neither jumps nor jerks."""
+    """A value on its way to a target, like a damped spring. Sent elsewhere midway, it does not jump."""
 
     target: float
     start: float = 0.0
@@ -58,8 +58,8 @@ class Tween:
         offset, velocity = self._motion(start)
         decay = _DECAYS_TO_ARRIVE / duration
         offset += self.target - target
-        if offset * velocity < 0:  # Any faster, and it would overshoot.
-            velocity = math.copysign(min(abs(velocity), abs(offset) * decay), velocity)
+        # A softer spring could not stop all that speed within the range of its targets.
+        velocity *= min(decay / self.decay, 1)
         return replace(self, target=target, start=start, offset=offset, velocity=velocity, decay=decay)
 
     def _motion(self, time: float) -> tuple[float, float]:

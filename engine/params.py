@@ -36,7 +36,9 @@ FontName = Annotated[str, AfterValidator(_is_font)]
 class BaseParams(BaseModel):
     """Subclass this, and give each field a default and a docstring. Users set them with `--set name=value`."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+    model_config = ConfigDict(
+        frozen=True, serialize_by_alias=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True
+    )
 
     words: Path | None = None
     """A file from 'pellucid words' that renames or translates what visitors read."""
@@ -84,7 +86,9 @@ def validated(model: type[Model], settings: Mapping[str, Any], kind: str = "para
         fault = error.errors()[0]
         name = str(fault["loc"][0]) if fault["loc"] else ""
         if fault["type"] == "extra_forbidden":
-            raise UserError(f"There is no {kind} '{name}'. {suggest(name, model.model_fields)}") from None
+            raise UserError(
+                f"There is no {kind} '{name}'. {suggest(name, (field.alias or key for key, field in model.model_fields.items()))}"
+            ) from None
         reason = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
         if fault["type"] == "missing":
             raise UserError(f"The {kind} '{name}' has no default, so it must be set.") from None

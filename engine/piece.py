@@ -45,11 +45,17 @@ class Piece:
     """Retimes each performance to this many seconds."""
     source: Path | None = None
     """A user's sketch file, at whose lines errors are reported."""
+    study_file: Path | None = None
+    starts: Mapping[tuple[int, int], dict[str, Any]] = field(default_factory=dict)
+    """Starting numbers from a recipe, by seed and performance number."""
 
     def perform(self, number: int = 0) -> "Performance":
         sketch, rng = self.sketch, np.random.default_rng([self.seed, number] if number else self.seed)
         with blamed_on(self.source):
-            model = sketch.prepare(self.study, self.params, rng) if sketch.prepare else self.params
+            if sketch.restart and (start := self.starts.get((self.seed, number))):
+                model = sketch.restart(self.study, self.params, start)
+            else:
+                model = sketch.prepare(self.study, self.params, rng) if sketch.prepare else self.params
             answers: list[Any] = [
                 value(model) if callable(value) else value
                 for value in (sketch.duration, sketch.best_moment, sketch.generative)

@@ -33,5 +33,9 @@ class Sketch:
     """`react(model, state, gesture)` gives the next state."""
     generative: bool | Callable[[Any], bool] = False
     """Whether each next performance is prepared anew from a derived seed, or a function of the model that says so."""
+    start: Callable[[Any], dict[str, Any] | None] | None = None
+    """`start(model)` gives the numbers that `prepare` drew at random, as JSON, for recipes to keep."""
+    restart: Callable[[Any, Any, dict[str, Any]], Any] | None = None
+    """`restart(study, params, start)` gives the same model from those numbers, whatever the generator would draw."""
     words: Mapping[str, str] = field(default_factory=dict)
     """Every sentence that visitors read, by name, with its {blanks}."""

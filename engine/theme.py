@@ -2,7 +2,13 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from pellucid.engine.batch import Blend
+from pellucid.engine.color import Color, Floats, contrast, rgb
+from pellucid.engine.motion import mix
+
+TEXT_CONTRAST = 4.5
 
 
 @dataclass(frozen=True)
@@ -12,6 +18,13 @@ class Theme:
     muted: str
     """For lesser text. It still has a contrast of more than 4.5:1."""
     blend: Blend
+
+    def legible(self, color: Color) -> Floats:
+        """The colour or colours, mixed toward the ink just far enough for text on this ground."""
+        shares = np.linspace(0, 1, 21)[:, None]
+        mixes = mix(rgb(color)[..., None, :], rgb(self.ink), shares)
+        first = np.argmax(contrast(mixes, self.ground) >= TEXT_CONTRAST, axis=-1)
+        return np.asarray(np.take_along_axis(mixes, first[..., None, None], axis=-2)[..., 0, :])
 
 
 DARK = Theme(ground="#06070c", ink="#f3f5fa", muted="#a3abc0", blend="glow")

@@ -59,6 +59,13 @@ class Renderer:
             return str(self._context.info["GL_RENDERER"])
 
     @property
+    def in_software(self) -> bool:
+        """Whether the processor is standing in for a GPU."""
+        return any(
+            name in self.device.lower() for name in ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
+        )
+
+    @property
     def live_objects(self) -> int:
         """How many OpenGL resources are held. It levels off, however long the renderer runs."""
         return self._gpu.live_objects

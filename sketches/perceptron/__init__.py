@@ -1,7 +1,7 @@
 """A perceptron's training as layers of glass: an interpretation of Marco Heleno's TransparentPerceptron."""
 
 from pellucid.engine import Sketch
-from pellucid.sketches.perceptron.model import Params, prepare
+from pellucid.sketches.perceptron.model import Params, prepare, restart, start
 from pellucid.sketches.perceptron.view import view
 from pellucid.sketches.perceptron.visit import Visit, react
 from pellucid.sketches.perceptron.words import WORDS
@@ -15,5 +15,7 @@ sketch = Sketch(
     state=Visit(),
     react=react,
     generative=lambda model: model.generated,
+    start=start,
+    restart=restart,
     words=WORDS,
 )

@@ -28,7 +28,7 @@ def goals(model: Model, stack: Stack, camera: Camera, frame: Frame) -> Iterator[
             fade = np.linspace(0.15, 0.6, 8)[None] ** (2 if theme.blend == "glow" else 0.7)
             yield Strokes(x, 0, depths, width=0.0018, color=theme.ink, opacity=fade * opened * shown)
         (centre_x, foot_x), (centre_y, foot_y), _ = camera.project(x, np.array([0, -stack.ry[-1]]))
-        top, bottom = mix(foot_y - 0.03, centre_y, opened), min(foot_y, centre_y) - mix(0.15, 0.045, opened)
+        top, bottom = mix(foot_y - 0.03, centre_y, opened), min(foot_y, centre_y) - mix(0.115, 0.045, opened)
         fits = shown * ease(bottom, -frame.half_height + 0.06, -frame.half_height + 0.12)
         fits *= ease(abs(foot_x), frame.half_width, frame.half_width - 0.03)
         yield Strokes([foot_x] * 2, [top, bottom], width=0.0022, color=theme.ink, opacity=fits, space="screen")
@@ -57,7 +57,7 @@ def goals(model: Model, stack: Stack, camera: Camera, frame: Frame) -> Iterator[
 def sentences(model: Model, visit: Visit, stack: Stack, pose: Pose, camera: Camera, frame: Frame) -> Iterator[Batch]:
     script, words, playhead = model.script, frame.words, frame.playhead
     alone = 1 - pose.presence
-    title = max(1 - ease(playhead, 0.6, 2.0), ease(playhead, script.duration - 1.6, script.duration)) * alone
+    title = max(1 - ease(playhead, 0.9, 2.3), ease(playhead, script.duration - 1.6, script.duration)) * alone
     if title > 0:
         yield from _title(model, camera, frame, title)
 
@@ -79,8 +79,8 @@ def sentences(model: Model, visit: Visit, stack: Stack, pose: Pose, camera: Came
     theme, font = model.medium_at(side).theme, model.params.serif_font
     for line, shown in lines:
         if shown * room > 0:
-            size = fit_text(line, _SENTENCE_SIZE, wrap, 0.17 * frame.half_height, font)
-            y = -frame.half_height + 0.05 + 0.1 * frame.half_height
+            size = fit_text(line, _SENTENCE_SIZE, wrap, 0.15 * frame.half_height, font)
+            y = -frame.half_height + 0.115 + 0.095 * frame.half_height
             yield Text(
                 line,
                 (left + right) / 2,

@@ -1,12 +1,13 @@
 """What one performance is made from."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
-from pydantic import Field
+from pydantic import BaseModel, Field
 
-from pellucid.engine import DARK, PAPER, LookParams, Palette, Side, Theme
-from pellucid.explainers.perceptron import Activation, journeys, trace_of
+from pellucid.engine import DARK, PAPER, LookParams, Palette, Side, Theme, validated
+from pellucid.explainers.perceptron import Activation, Trace, journeys, trace_of, train_point
 from pellucid.explainers.study import Study
 from pellucid.sketches.perceptron.run import Run, run_of
 from pellucid.sketches.perceptron.script import Script
@@ -29,6 +30,15 @@ class Params(LookParams):
     """Colours left of zero, from a wide miss to a hit."""
     positive: Palette = ("#ffb020", "#ff7a1c", "#f0452e", "#b3123a", "#1c0410")
     """Colours right of zero, from a wide miss to a hit."""
+
+
+class _Start(BaseModel, extra="forbid", allow_inf_nan=False):
+    x: float
+    goal: float
+    weights: tuple[float, float]
+    rate: float = Field(gt=0)
+    tolerance: float = Field(ge=0)
+    max_steps: int = Field(ge=1, le=1_000_000)
 
 
 @dataclass(frozen=True)
@@ -55,9 +65,25 @@ class Model:
 
 def prepare(study: Study | None, params: Params, rng: np.random.Generator) -> Model:
     trace = trace_of(study) if study else journeys.generate(rng, params.activation, params.rate)
+    return _model_of(trace, params, generated=study is None)
+
+
+def start(model: Model) -> dict[str, Any] | None:
+    trace = model.run.trace
+    x, goal, weights = float(trace.inputs_at(0)[0]), float(trace.goal[0]), trace.weights_at(0).tolist()
+    settings = {"rate": trace.rate, "tolerance": trace.tolerance, "max_steps": len(trace)}
+    return {"x": x, "goal": goal, "weights": weights, **settings} if model.generated else None
+
+
+def restart(study: Study | None, params: Params, numbers: dict[str, Any]) -> Model:
+    start = validated(_Start, numbers, "starting number")
+    return _model_of(train_point(**start.model_dump(), activation=params.activation), params, generated=True)
+
+
+def _model_of(trace: Trace, params: Params, *, generated: bool) -> Model:
     run = run_of(trace, params.layers)
     left = (DARK, params.negative or _LIGHT) if params.theme == "dark" else (_COOL_PAPER, params.negative or _BLUE_INK)
     held_layer = None if params.layer is None else min(params.layer, len(run)) - 1
     script = Script(run.seconds, len(run), params.open, held_layer, reads=params.captions and params.open != 0)
     media = (Medium("left", -1, *left), Medium("right", 1, PAPER, params.positive))
-    return Model(run, script, media, params, generated=study is None)
+    return Model(run, script, media, params, generated)

@@ -9,6 +9,7 @@ from pellucid.engine import Floats, ease
 from pellucid.explainers.perceptron import Trace
 
 _LONGEST_LEARNING = 20.0
+_MERGING_REACH = 0.045
 _WIDEST_PLAIN_VALUE = 2.0
 
 
@@ -23,6 +24,8 @@ class Run:
     """The size of each error, up to 2."""
     nearness: Floats
     """From 0 for the run's worst miss to 1 for none."""
+    crowds: Floats
+    """How many layers merge with each, itself included. Their ink is shared out."""
     order: Floats
     """From 0 for the first layer to 1 for the last."""
     gaps: Floats
@@ -55,7 +58,8 @@ class Run:
 
 
 def run_of(trace: Trace, most_layers: int, pace: float = 1.0) -> Run:
-    iterations = _selection(len(trace), most_layers)
+    # A table is mostly learnt early in its first pass.
+    iterations = _selection(len(trace), most_layers, haste=5 if trace.table else 2)
     values = (trace.sum if trace.activation == "sign" else trace.guess)[iterations]
     goals = np.unique(trace.goal[iterations] if trace.table is None else [-1.0, 1.0])
     # A run that flies apart is drawn on a scale that keeps signs and order, and shrinks large values.
@@ -75,6 +79,7 @@ def run_of(trace: Trace, most_layers: int, pace: float = 1.0) -> Run:
         places,
         misses,
         nearness,
+        crowds=_crowds(places, misses),
         order=np.linspace(1, 0, len(iterations))[::-1],
         gaps=gaps / gaps.sum(),
         goals=dict(zip(goals.tolist(), goal_places.tolist(), strict=True)),
@@ -82,9 +87,15 @@ def run_of(trace: Trace, most_layers: int, pace: float = 1.0) -> Run:
     )
 
 
-def _selection(count: int, most: int) -> NDArray[np.int64]:
+def _selection(count: int, most: int, haste: int) -> NDArray[np.int64]:
     """All iterations or, of too many, the first ones and then ever wider steps up to the last."""
     if count <= most:
         return np.arange(count)
-    spare = np.geomspace(1, count - most + 1, most) - 1
-    return np.asarray(np.arange(most) + np.rint(spare), np.int64)
+    return np.asarray(np.arange(most) + np.rint((count - most) * np.linspace(0, 1, most) ** haste), np.int64)
+
+
+def _crowds(places: Floats, misses: Floats) -> Floats:
+    """How many layers lie so near each one that its blur would merge them."""
+    reach = _MERGING_REACH * (np.ptp(places) + 0.1) * np.minimum(misses, 1)
+    ranked = np.sort(places)
+    return np.asarray(np.searchsorted(ranked, places + reach, "right") - np.searchsorted(ranked, places - reach), float)

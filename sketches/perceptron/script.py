@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from pellucid.engine import ease, mix, swell
 
-LEARNING_BEGINS = 2.0
+LEARNING_BEGINS = 1.4
 
 
 @dataclass(frozen=True)
@@ -30,15 +30,15 @@ class Script:
 
     @property
     def closes(self) -> float:
-        return self.opens + (20 if self.reads else 9)
+        return self.opens + (22 if self.reads else 9)
 
     @property
     def duration(self) -> float:
-        return self.closes + 4.5
+        return self.closes + 4
 
     def staged(self, playhead: float) -> float:
         """0 for the bare title that every performance begins and ends on, and 1 between."""
-        return ease(playhead, 1.0, 4.0) * (1 - ease(playhead, self.duration - 3, self.duration))
+        return ease(playhead, 0.8, 3.6) * (1 - ease(playhead, self.duration - 3, self.duration))
 
     def dissolved(self, playhead: float) -> float:
         return ease(playhead, self.duration - 4, self.duration - 0.8)
@@ -57,5 +57,5 @@ class Script:
         """The layer being read: the first, then each in turn, then the last."""
         if self.held_layer is not None:
             return self.held_layer
-        passing = ease(playhead, self.opens + 11, self.opens + 15) * (1 - self.dissolved(playhead))
+        passing = ease(playhead, self.opens + 12, self.opens + 16.5)
         return mix(0.0, self.layers - 1.0, passing)

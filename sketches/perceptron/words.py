@@ -3,6 +3,11 @@
 WORDS = {
     "title": "Perceptron",
     "subtitle": "the simplest machine that learns",
+    "wall_text": (
+        "A perceptron is the simplest machine that learns. It weighs its inputs, makes a guess, measures its miss, "
+        "and nudges its weights. Each ring here is one real guess: negative to the left, positive to the right, "
+        "and the more blurred the further it missed. After TransparentPerceptron by Marco Heleno."
+    ),
     "negative": "negative",
     "positive": "positive",
     "goal": "goal",
@@ -15,7 +20,7 @@ WORDS = {
     "limit": "After {count} guesses it has still not settled.",
     "diverged": "Its corrections were too bold, and its guesses flew apart.",
     "learnt_table": "After {count} guesses it is right about {correct} of the {rows} examples it learnt from.",
-    "selection": "{shown} of its guesses are shown.",
+    "selection": "Shown here: {shown} guesses.",
     "taught": "It sets out for your goal from where it stood.",
     "hint_open": "Touch to open the layers",
     "hint_hold": "Press and hold to give it a new goal",
@@ -32,10 +37,10 @@ WORDS = {
     "activation_words_sign": "It keeps only the sum’s sign as its guess.",
     "activation_numbers": "{sum} → {guess}",
     "error": "Error",
-    "error_words": "It takes the guess from the goal, to see its miss.",
+    "error_words": "It measures how far the guess is from the goal.",
     "error_numbers": "{goal} − {guess} = {error}",
     "adjustment": "Adjustment",
-    "adjustment_words": "It nudges each weight against the miss.",
+    "adjustment_words": "It nudges each weight toward a better guess.",
     "adjustment_words_none": "With no miss, the weights stay as they are.",
     "adjustment_numbers": "{weight} → {new_weight}  and  {bias} → {new_bias}",
     "adjustment_numbers_table": "most for {column}: {weight} → {new_weight}",

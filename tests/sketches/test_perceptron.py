@@ -1,0 +1,215 @@
+import math
+import os
+import re
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image
+
+from pellucid.engine import Drag, Ellipses, Hold, Pinch, Step, Tap, Targets, Text, Toggle
+from pellucid.engine.piece import Description
+from pellucid.engine.player import Player
+from pellucid.explainers.perceptron import journeys, study_of, train_point
+from pellucid.sketches.catalog import load_piece
+
+GOLDEN = Path(__file__).parents[1] / "golden"
+seeds, aspects = st.integers(0, 10_000), st.floats(9 / 16, 32 / 9)
+
+
+def player_of(aspect=16 / 9, seed=1, sketch="perceptron", live=True, **settings):
+    return Player([load_piece(Description(str(sketch), seed=seed, settings=settings))], aspect, live=live)
+
+
+def scene_at(player, time=None):
+    return player.scenes(player.performance.best_moment if time is None else time)[0][0]
+
+
+def written(scene):
+    return [text for batch in scene.batches if isinstance(batch, Text) and batch.opacity.any() for text in batch.texts]
+
+
+def centres(scene):
+    """Where the last run's centre points appear."""
+    points = [batch for batch in scene.batches if type(batch) is Ellipses and batch.space == "facing"][-1]
+    return scene.camera.project(points.x, points.y, points.z)
+
+
+def place_of(scene, name, row=0):
+    seen = next(batch for batch in scene.batches if isinstance(batch, Targets) and batch.name == name).outlines(
+        scene.camera
+    )
+    return {"x": float(seen.x[row]), "y": float(seen.y[row])}
+
+
+@pytest.fixture
+def worked_example(tmp_path):
+    trace = train_point(0.5, -0.6, (0.8, -0.2), rate=0.1, activation="identity")
+    study_of(trace, 0).save(path := tmp_path / "example.study")
+    return path
+
+
+def test_position_is_the_guess_and_blur_is_the_error(worked_example):
+    scene = scene_at(player_of(sketch=worked_example))
+    errors = -0.8 * 0.875 ** np.arange(34)
+    rings = next(batch for batch in scene.batches if isinstance(batch, Ellipses) and batch.width.all())
+    assert rings.x / rings.x[0] == pytest.approx((-0.6 - errors) / 0.2)
+    assert rings.blur / rings.blur[0] == pytest.approx(errors / errors[0])
+
+
+def test_layers_arrive_one_by_one():
+    player = player_of()
+    shown = [int((scene_at(player, time).batches[1].opacity > 0).sum()) for time in np.arange(1, 18, 0.1)]
+    assert set(np.diff(shown)) == {0, 1} and shown[-1] == len(player.performance.model.run.trace)
+
+
+@settings(max_examples=15)
+@given(seeds, aspects, st.booleans(), st.floats(-2, 2), st.floats(0.3, 4))
+def test_the_split_tells_each_sign_whatever_the_camera_does(seed, aspect, opened, drag, pinch):
+    player = player_of(aspect, seed)
+    start = player.performance.best_moment
+    for gesture in [Toggle()] * opened + [Drag(dx=drag, dy=drag), Pinch(x=0.7, scale=pinch)]:
+        player.handle(gesture, start)
+    for later in (0.4, 5):
+        scene = scene_at(player, start + later)
+        assert np.array_equal(
+            np.sign(centres(scene).x - scene.background.x), np.sign(player.performance.model.run.trace.guess)
+        )
+
+
+def test_a_visitor_opens_reads_steps_and_closes(worked_example):
+    player = player_of(sketch=worked_example)
+    player.handle(Tap(x=0.3, y=0.9), 3)
+    scene = scene_at(player, 8)
+    assert np.ptp(centres(scene).y) > 1.2
+    assert {"Guess 1 of 34", "0.500 × 0.800 + 1 × (−0.200) = 0.200", "−0.600 − 0.200 = −0.800"} <= set(written(scene))
+    assert "0.800 → 0.760  and  −0.200 → −0.280" in written(scene)
+    player.handle(Tap(**place_of(scene, "later")), 8)
+    assert "0.100 → 0.100" in written(scene := scene_at(player, 10))
+    player.handle(Tap(**place_of(scene, "layer", 20)), 10)
+    player.handle(Step(by=-1), 11)
+    assert "Guess 20 of 34" in written(scene_at(player, 13))
+    player.handle(Tap(x=0.3, y=0.9), 13)
+    assert np.ptp(centres(scene_at(player, 18)).y) < 0.2
+
+
+def test_a_second_tap_closes_even_where_a_layer_has_come_to_lie():
+    place = place_of(scene_at(player_of(layer=1)), "layer", 5)
+    player = player_of()
+    player.handle(Tap(**place), 3)
+    assert scene_at(player, 9).pick(**place).name == "layer"
+    player.handle(Tap(**place), 9)
+    assert not player.state.handling.is_open()
+
+
+@pytest.mark.parametrize(("seed", "aspect", "x"), [(1, 16 / 9, -0.6), (2, 9 / 16, 0.4), (5, 16 / 9, 0.9)])
+def test_a_hold_really_trains_toward_the_finger_from_the_current_weights(seed, aspect, x):
+    player = player_of(aspect, seed)
+    start, first = player.performance.best_moment, player.performance.model.run.trace
+    player.handle(Hold(x=x), start)
+    lesson = player.state.lesson.run.trace
+    inputs, weights = first.inputs_at(0), first.final_weights
+    for guess in lesson.guess:
+        assert guess == pytest.approx(math.tanh(inputs @ weights))
+        weights = weights + first.rate * (lesson.goal[0] - guess) * inputs
+    assert lesson.ending == "solved"
+    assert centres(scene_at(player, start + 15)).x[-1] == pytest.approx(x, abs=0.03)
+
+
+def test_left_alone_it_goes_on_to_new_runs_without_a_cut(renderer):
+    player, goals, start = player_of(), set(), 0.0
+    for _ in range(3):
+        goals.add(player.performance.model.run.trace.goal[0])
+        start += player.performance.duration
+        before, after = (
+            renderer.render(scene_at(player, start + step), (160, 90)).astype(int) for step in (-1e-3, 1e-3)
+        )
+        assert abs(before - after).max() <= 2
+    assert len(goals) == 3
+
+
+@given(seeds)
+def test_every_generated_run_is_a_journey(seed):
+    trace = journeys.generate(np.random.default_rng(seed))
+    assert trace.ending == "solved" and 12 <= len(trace) <= 40 and np.ptp(trace.guess) > 0.6
+
+
+def test_frames_are_equal_in_any_order(renderer):
+    times = [0.0, 4.0, 12.0, 23.0, 30.0, 60.0]
+    player = player_of()
+    ordered = {time: renderer.render(player.scenes(time), (160, 90)) for time in times}
+    for time in np.random.default_rng(0).permutation(times):
+        assert np.array_equal(renderer.render(player.scenes(time), (160, 90)), ordered[time])
+
+
+@settings(max_examples=25)
+@given(seeds, aspects)
+def test_words_never_overlap_or_leave_the_picture(seed, aspect):
+    player = player_of(aspect, seed)
+    for time in np.linspace(0, player.performance.duration, 24, endpoint=False):
+        scene = scene_at(player, time)
+        texts = [batch for batch in scene.batches if isinstance(batch, Text) and batch.opacity[0] * batch.gain > 0.3]
+        boxes = [batch.extents(scene.camera)[0] for batch in texts if batch.side != "left"]
+        assert all((abs(box) <= [max(aspect, 1), max(1 / aspect, 1)] * 2).all() for box in boxes)
+        assert not any((a[:2] < b[2:]).all() and (b[:2] < a[2:]).all() for a, b in combinations(boxes, 2))
+
+
+@pytest.mark.parametrize(
+    ("start", "settings", "sentence"),
+    [
+        ({"goal": math.tanh(0.2)}, {}, "very first guess"),
+        ({"rate": 9}, {}, "still not settled"),
+        ({"rate": 3, "activation": "identity"}, {}, "flew apart"),
+        ({"rate": 0.001}, {"layers": 3000}, "still not settled.$"),
+        ({"rate": 0.001}, {}, "Shown here: 40"),
+        ({"goal": -1, "rate": 0.01, "activation": "sign"}, {}, "to find −1"),
+    ],
+)
+def test_awkward_runs_are_drawn_in_view_and_told_truly(renderer, tmp_path, start, settings, sentence):
+    trace = train_point(**{"x": 0.5, "goal": -0.6, "weights": (0.8, -0.2), "rate": 0.1, **start})
+    study_of(trace, 0).save(path := tmp_path / "a.study")
+    player = player_of(sketch=path, **settings)
+    scene = scene_at(player)
+    assert any(re.search(sentence, text) for text in written(scene))
+    assert abs(centres(scene).x).max() < 16 / 9
+    for time, gesture in ((30, Toggle()), (34, Step()), (36, Hold(x=-1))):
+        player.handle(gesture, time)
+        assert len(np.unique(renderer.render(player.scenes(time + 2), (96, 54)))) > 30
+
+
+def test_a_table_is_shown_under_its_own_names(pellucid):
+    rows = np.random.default_rng(0).normal(size=(60, 2)) + np.arange(60)[:, None] % 2 * 4
+    Path("t.csv").write_text(
+        "a,b,kind\n" + "".join(f"{a},{b},{['ant', 'bee'][n % 2]}\n" for n, (a, b) in enumerate(rows))
+    )
+    assert pellucid("explain", "perceptron", "t.csv", "-o", "t.study").status == 0
+    player = player_of(sketch="t.study", layer=40)
+    assert {"ant", "bee"} <= set(texts := written(scene_at(player)))
+    assert f"Guess {len(player.performance.model.run.trace):,} of {len(player.performance.model.run.trace):,}" in texts
+    player.handle(Hold(), 30)
+    assert player.state.lesson is None
+
+
+def test_captions_and_hints_can_be_left_out():
+    times = np.arange(0, 45, 1.5)
+    assert not any(written(scene_at(player_of(captions=False), time)) for time in times)
+    for live in (True, False):
+        player = player_of(live=live)
+        assert any("Touch to open the layers" in written(scene_at(player, time)) for time in times) == live
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "settings"),
+    [("closed", (256, 144), {}), ("open", (256, 144), {"layer": 3}), ("paper", (144, 256), {"theme": "paper"})],
+)
+def test_the_look_is_unchanged(renderer, worked_example, name, size, settings):
+    """To accept a new look, run with PELLUCID_NEW_GOLDEN=1 and open the pictures."""
+    drawn = renderer.render(scene_at(player_of(size[0] / size[1], sketch=worked_example, live=False, **settings)), size)
+    file = GOLDEN / f"perceptron-{name}.png"
+    if os.environ.get("PELLUCID_NEW_GOLDEN"):
+        Image.fromarray(drawn).save(file, optimize=True)
+    differences = abs(drawn - np.asarray(Image.open(file), int))
+    assert differences.max() <= 24 and (differences > 2).mean() < 0.005
