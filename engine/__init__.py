@@ -3,6 +3,7 @@
 from pellucid.engine.batch import Batch, Blend, Manner, Side
 from pellucid.engine.camera import Camera
 from pellucid.engine.color import Floats, ramp, rgb
+from pellucid.engine.cutouts import cut_out
 from pellucid.engine.ellipses import Ellipses, Targets
 from pellucid.engine.frame import Frame
 from pellucid.engine.gestures import HOMING, Drag, Gesture, Hold, Leave, Pinch, Step, Tap, Toggle
@@ -60,6 +61,7 @@ __all__ = [
     "Toggle",
     "Tween",
     "Words",
+    "cut_out",
     "decode_picture",
     "ease",
     "fit_text",
