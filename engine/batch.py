@@ -1,6 +1,7 @@
 """What every batch of shapes has in common."""
 
 import copy
+import math
 from typing import Literal, Self, TypedDict, get_args
 
 import numpy as np
@@ -13,6 +14,7 @@ Blend = Literal["over", "glow", "dye"]
 Side = Literal["left", "right"]
 Space = Literal["world", "facing", "screen"]
 MAX_ROWS = 4_000_000
+_BLENDS, _SIDES, _SPACES = get_args(Blend), (None, *get_args(Side)), get_args(Space)
 
 
 class Manner(TypedDict, total=False):
@@ -37,9 +39,9 @@ class Batch:
     def __init__(
         self, *, blend: Blend = "over", side: Side | None = None, space: Space = "world", name: str | None = None
     ) -> None:
-        check_choice("blend", blend, get_args(Blend))
-        check_choice("side", side, (None, *get_args(Side)))
-        check_choice("space", space, get_args(Space))
+        check_choice("blend", blend, _BLENDS)
+        check_choice("side", side, _SIDES)
+        check_choice("space", space, _SPACES)
         self.blend, self.side, self.space, self.name = blend, side, space, name
         self.gain = 1.0
         self.identity = object()
@@ -50,7 +52,7 @@ class Batch:
 
     def faded(self, gain: float) -> Self:
         """The same batch with every opacity multiplied, at no cost."""
-        if not np.isfinite(gain):
+        if not math.isfinite(gain):
             raise ValueError("a batch can only be faded by a finite number")
         twin = copy.copy(self)
         twin.gain = self.gain * min(max(float(gain), 0.0), 1.0)
@@ -70,28 +72,30 @@ class Batch:
 
     def _columns(self, color: Color, opacity: ArrayLike, rows: int = 1, **fields: ArrayLike) -> Floats:
         """Give all fields one length, keep colour and opacity, and return the others in order."""
-        colors = np.atleast_2d(rgb(color))
+        colors = rgb(color)
         arrays = {name: np.asarray(value, float) for name, value in {**fields, "opacity": opacity}.items()}
-        shapes = {name: array.shape for name, array in arrays.items()} | {
-            "color": colors.shape[:-1],
-            "content": (rows,),
-        }
+        shapes = {name: array.shape for name, array in arrays.items() if array.ndim}
+        shapes |= {"color": colors.shape[:-1], "content": (rows,)}
         many = {name: shape for name, shape in shapes.items() if shape not in ((), (1,))}
         count = next(iter(many.values()), (1,))
         if len(count) > 1 or any(shape != count for shape in many.values()):
             found = ", ".join(f"{name} has {' x '.join(map(str, shape))}" for name, shape in many.items())
             raise ValueError(f"each field takes one value, or one for each shape, but {found}")
         check_count(count[0])
-        table = np.empty((len(arrays), *count))
-        for column, array in zip(table, arrays.values(), strict=True):
-            column[:] = array
+        table = np.empty((len(arrays) + 3, *count))
+        for column, array in enumerate(arrays.values()):
+            table[column] = array
+        table[-3:].T[:] = colors
         if not np.isfinite(table).all():
             for name, array in arrays.items():
                 check_finite(name, array)
-        table[-1] = table[-1].clip(0, 1)
+        np.minimum(np.maximum(table[-4], 0), 1, out=table[-4])
+        return self._keep(table)
+
+    def _keep(self, table: Floats) -> Floats:
         table.flags.writeable = False
-        self.color, self.opacity = np.broadcast_to(colors, (*count, 3)), table[-1]
-        return table[:-1]
+        self._table, self.opacity, self.color = table, table[-4], table[-3:].T
+        return table[:-4]
 
 
 def check_choice(name: str, value: object, choices: tuple[object, ...]) -> None:

@@ -22,6 +22,8 @@ def _from_hex(text: str) -> tuple[float, ...]:
 
 def rgb(color: Color) -> Floats:
     """One colour as three sRGB values, or several as rows."""
+    if isinstance(color, str):
+        return np.array(_from_hex(color))
     values = np.asarray(color)
     if values.dtype.kind == "U":
         return np.array([_from_hex(str(text)) for text in values.flat]).reshape(*values.shape, 3)
@@ -31,7 +33,7 @@ def rgb(color: Color) -> Floats:
         raise ValueError(f"a colour has three values, red, green and blue, but these have the shape {values.shape}")
     if not (values.min() > -1e-6 and values.max() < 1 + 1e-6):
         raise ValueError("colour values run from 0 to 1")
-    return values.astype(float).clip(0, 1)
+    return np.minimum(np.maximum(values, 0.0), 1.0)
 
 
 def to_linear(srgb: Floats) -> Floats:
@@ -52,5 +54,7 @@ def contrast(first: Color, second: Color) -> Floats:
 def ramp(colors: Color, position: ArrayLike) -> Floats:
     """The colours at positions from 0 to 1 along a gradient through evenly spaced `colors`."""
     stops = np.atleast_2d(rgb(colors))
-    places = np.linspace(0, 1, len(stops))
-    return np.stack([np.interp(np.asarray(position, float), places, channel) for channel in stops.T], axis=-1)
+    place = np.minimum(np.maximum(position, 0.0), 1.0) * (len(stops) - 1)
+    before = place.astype(int)
+    after = np.minimum(before + 1, len(stops) - 1)
+    return np.asarray(stops[before] + (stops[after] - stops[before]) * (place - before)[..., None])

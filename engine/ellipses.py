@@ -1,11 +1,13 @@
 """Ellipses, each with its own Gaussian blur."""
 
-from typing import NamedTuple, Unpack
+import copy
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pellucid.engine.batch import Batch, Manner, check_sizes
+from pellucid.engine.batch import Batch, Manner, check_choice, check_sizes
 from pellucid.engine.camera import NEAREST, Camera
 from pellucid.engine.color import Color, Floats
 
@@ -27,6 +29,7 @@ class Ellipses(Batch):
 
     `shade`, from 0 to 1, is how much of its opacity a shape loses from its lit edge to the opposite one.
     `light` is the direction of the lit edge in the picture, in radians.
+    With two `coats`, glow or dye goes on twice: in linear light, one coat of blurred dye is pale.
     """
 
     def __init__(
@@ -44,27 +47,28 @@ class Ellipses(Batch):
         opacity: ArrayLike = 1.0,
         shade: ArrayLike = 0.0,
         light: ArrayLike = 0.0,
+        coats: Literal[1, 2] = 1,
         **manner: Unpack[Manner],
     ) -> None:
         super().__init__(**manner)
-        ry = rx if ry is None else ry
-        self.x, self.y, self.z, self.rx, self.ry, self.angle, self.width, self.blur, self.shade, self.light = (
-            self._columns(
-                color,
-                opacity,
-                x=x,
-                y=y,
-                z=z,
-                rx=rx,
-                ry=ry,
-                angle=angle,
-                width=width,
-                blur=blur,
-                shade=shade,
-                light=light,
-            )
-        )
-        check_sizes(rx=self.rx, ry=self.ry, width=self.width, blur=self.blur)
+        check_choice("coats", coats, (1,) if self.blend == "over" else (1, 2))
+        self.coats = coats
+        sizes = {"rx": rx, "ry": rx if ry is None else ry, "width": width, "blur": blur}
+        columns = self._columns(color, opacity, 1, **sizes, x=x, y=y, z=z, angle=angle, shade=shade, light=light)
+        self._name_columns(columns)
+        if columns[: len(sizes)].min(initial=0) < 0:
+            check_sizes(**dict(zip(sizes, columns, strict=False)))
+
+    @staticmethod
+    def joined(batches: Sequence["Ellipses"]) -> "Ellipses":
+        """The rows of all, in the manner of the first."""
+        joined = copy.copy(batches[0])
+        joined._name_columns(joined._keep(np.hstack([batch._table for batch in batches])))
+        joined.identity = object()
+        return joined
+
+    def _name_columns(self, columns: Floats) -> None:
+        self.rx, self.ry, self.width, self.blur, self.x, self.y, self.z, self.angle, self.shade, self.light = columns
 
     def outlines(self, camera: Camera) -> Outlines:
         """In perspective an ellipse is exactly another ellipse. This finds it."""

@@ -19,7 +19,7 @@ def ease(value: Floats | float, start: Floats | float = 0.0, end: Floats | float
 def ease(value: Any, start: Any = 0.0, end: Any = 1.0) -> Any:
     """0 before `start`, 1 after `end`, and a smooth rise between."""
     share = (value - start) / (end - start)
-    share = share.clip(0, 1) if isinstance(share, np.ndarray) else min(max(share, 0.0), 1.0)
+    share = np.minimum(np.maximum(share, 0.0), 1.0) if isinstance(share, np.ndarray) else min(max(share, 0.0), 1.0)
     return share * share * (3 - 2 * share)
 
 

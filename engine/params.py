@@ -86,9 +86,8 @@ def validated(model: type[Model], settings: Mapping[str, Any], kind: str = "para
         fault = error.errors()[0]
         name = str(fault["loc"][0]) if fault["loc"] else ""
         if fault["type"] == "extra_forbidden":
-            raise UserError(
-                f"There is no {kind} '{name}'. {suggest(name, (field.alias or key for key, field in model.model_fields.items()))}"
-            ) from None
+            known = (field.alias or key for key, field in model.model_fields.items())
+            raise UserError(f"There is no {kind} '{name}'. {suggest(name, known)}") from None
         reason = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
         if fault["type"] == "missing":
             raise UserError(f"The {kind} '{name}' has no default, so it must be set.") from None

@@ -46,9 +46,9 @@ class Words:
         named = {"fit": self.fit, "names": dict(self.names)} if self.names else {}
         return _HEADING + tomli_w.dumps({"words": dict(self.sentences), **named})
 
-    def changed_by(self, file: Path) -> "Words":
-        """These words with a file's in their place."""
-        content = read_toml(file)
+    def changed_by(self, file: Path, content: Mapping[str, Any] | None = None) -> "Words":
+        """These words with a file's in their place. `content` is the part of it that applies, if not all does."""
+        content = read_toml(file) if content is None else content
         _check_keys(file, content, ("fit", "words", "names"))
         sentences, names = (dict(_texts(file, content.get(table, {}), table)) for table in ("words", "names"))
         if names and content.get("fit", self.fit) != self.fit:

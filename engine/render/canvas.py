@@ -50,12 +50,16 @@ class Canvas:
         unchanged = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(steps, self._previous, strict=False))))
         self._previous = list(steps)
         done = len(self._backdrop) if self._backdrop == steps[: len(self._backdrop)] else 0
+        if done == len(steps):
+            return self._gpu.surface("backdrop", window)
+        fresh = [batch for run in runs[max(done - 1, 0) :] for batch in run]
+        draws = dict(zip(fresh, self.stock.draws(fresh, lens), strict=True))
         if done:
             self._copy(self._gpu.surface("backdrop", window), light)
             ground.bare.clear()
         for step, run in enumerate(runs, start=1):
             if step >= done:
-                self._run(light, ground, run, lens)
+                self._run(light, ground, run, draws)
                 if step + 1 == unchanged:
                     ground.lay(window)
                     self._backdrop = list(steps[:unchanged])
@@ -63,15 +67,10 @@ class Canvas:
         ground.lay(window)
         return light
 
-    def _run(self, light: Surface, ground: Ground, batches: Sequence[Batch], lens: Lens) -> None:
+    def _run(self, light: Surface, ground: Ground, batches: Sequence[Batch], stock: dict[Batch, list[Draw]]) -> None:
         """Neighbouring batches of one blend and side. Their blurred parts share a pyramid."""
         blend, clip = batches[0].blend, ground.side(batches[0].side)
-        draws = [
-            (draw, batch.gain)
-            for batch in batches
-            for draw in self.stock.draws(batch, lens)
-            if not draw.bounds.within(clip).empty
-        ]
+        draws = [(draw, batch.gain) for batch in batches for draw in stock[batch] if not draw.bounds.within(clip).empty]
         if soft := [draw.bounds for draw, _ in draws if draw.level]:
             area = reduce(Window.joined, soft).within(clip)
             pyramid = self._pyramid(draws, 1, area.halved())

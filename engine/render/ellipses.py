@@ -1,8 +1,9 @@
 """Sorting ellipses by level, and by the cheapest way that draws each exactly."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from functools import partial
+from typing import NamedTuple
 
 import moderngl
 import numpy as np
@@ -16,6 +17,10 @@ from pellucid.engine.render.ink import ink_of
 
 _LARGE_IN_TEXELS = 28
 _THINNEST = 1e-4
+_GENTLE, _ALL_BUT_STRAIGHT = 0.8, 0.06
+"""The reach of a blur, as a share of the tightest radius of curvature."""
+_TIP_IN_REACHES = 3.0
+_FLAT_IN_REACHES = 10
 _SIDES = 20
 _MOST_ORDERED_DRAWS = 64
 
@@ -29,76 +34,102 @@ class _Way(IntEnum):
     """The same, and a plain polygon for the middle."""
     TIGHT_FILL = 3
     TIGHT_RING = 4
-    ANY = 5
+    FLAT = 5
+    """Nearly edge-on: a formula along the flanks, and the integral only round the tips."""
+    ANY = 6
 
 
-# For each way: the meshes that it draws, each with the shader's GENTLE, FILLS and RINGS.
-_PASSES = {
-    _Way.SMALL: [("box", 1, 0, 0)],
-    _Way.LARGE_RING: [("rim", 1, 0, 0)],
-    _Way.LARGE_FILL: [("rim", 1, 0, 0), ("core", 0, 0, 0)],
-    _Way.TIGHT_FILL: [("box", 0, 1, 0)],
-    _Way.TIGHT_RING: [("box", 0, 0, 1)],
-    _Way.ANY: [("box", 1, 1, 1)],
+class _Edge(IntEnum):
+    """The shader's ways of finding coverage, as bits."""
+
+    GENTLE = 1
+    FILLS = 2
+    RINGS = 4
+    FLANK = 8
+
+
+_PASSES: dict[int, list[tuple[str, int]]] = {
+    _Way.SMALL: [("box", _Edge.GENTLE)],
+    _Way.LARGE_RING: [("rim", _Edge.GENTLE)],
+    _Way.LARGE_FILL: [("rim", _Edge.GENTLE), ("core", 0)],
+    _Way.TIGHT_FILL: [("box", _Edge.FILLS)],
+    _Way.TIGHT_RING: [("box", _Edge.RINGS)],
+    _Way.FLAT: [("flanks", _Edge.FLANK), ("tips", _Edge.FILLS | _Edge.RINGS)],
+    _Way.ANY: [("box", _Edge.GENTLE | _Edge.FILLS | _Edge.RINGS)],
 }
-
-
-def ellipse_draws(gpu: Gpu, batch: Ellipses, lens: Lens, borrowed: list[Mesh]) -> Iterator[Draw]:
-    seen = batch.outlines(lens.camera)
-    x, y = lens.width / 2 + seen.x * lens.scale, lens.height / 2 - seen.y * lens.scale
-    major, minor = seen.major * lens.scale, np.maximum(seen.minor * lens.scale, _THINNEST)
-    half_width, blur = batch.width * seen.scale * (lens.scale / 2), batch.blur * seen.scale * lens.scale
-
-    ordered = batch.blend == "over"
-    level = level_for(blur * (not ordered))
-    sigma = np.sqrt(np.maximum(blur * blur + added_variance(level), LEAST_VARIANCE))
-    texel, reach = 2.0**level, half_width + REACH * sigma
-    gentle = reach * major < 0.9 * minor * minor
-    large = minor - reach > _LARGE_IN_TEXELS * texel
-    ring = half_width > 0
-    way = np.where(gentle, large * (_Way.LARGE_FILL - ring), _Way.TIGHT_FILL + ring)
-
-    cos, sin = np.cos(seen.angle), -np.sin(seen.angle)
-    light_x, light_y = np.cos(batch.light), -np.sin(batch.light)
-    toward_light = np.hypot(major * (cos * light_x + sin * light_y), minor * (cos * light_y - sin * light_x))
-    slope = batch.shade / 2 * texel / (toward_light + half_width + sigma)
-    place = (x / texel, y / texel, cos, sin)
-    shape = (major / texel, minor / texel, half_width / texel, sigma / texel)
-    shade = (1 - batch.shade / 2, slope * light_x, slope * light_y, gentle)
-    instances = np.array([*place, *shape, *ink_of(batch).T, *shade], "f4").T
-    across, down = (np.hypot(major * a, minor * b) + half_width + REACH * blur + 2 for a, b in ((cos, sin), (sin, cos)))
-    edges = np.array([x - across, y - down, x + across, y + down])
-
-    shown = np.flatnonzero((batch.opacity > 0) & (major > _THINNEST) & (minor + half_width > _THINNEST))
-    for rows, chosen in _in_order(shown, way) if ordered else _by_level(shown, way, level):
-        bounds = Window.around(*edges[:2, rows].min(axis=1).tolist(), *edges[2:, rows].max(axis=1).tolist())
-        for cover, gentle_edge, fills, rings in _PASSES[chosen]:
-            program = gpu.program("ellipse", GENTLE=gentle_edge, FILLS=fills, RINGS=rings)
-            mesh = gpu.mesh((program, cover), partial(_new_mesh, gpu, program, cover))
-            mesh.fill(np.ascontiguousarray(instances[rows]))
-            borrowed.append(mesh)
-            yield Draw(int(level[rows[0]]), bounds, partial(_paint, program, mesh, len(rows)))
-
-
 _Rows = NDArray[np.int64]
 
 
-def _by_level(rows: _Rows, way: _Rows, level: _Rows) -> list[tuple[_Rows, _Way]]:
-    groups = (level * len(_Way) + way)[rows]
-    return [(rows[groups == group], _Way(int(group) % len(_Way))) for group in np.flatnonzero(np.bincount(groups))]
+class _Packed(NamedTuple):
+    instances: Floats
+    edges: Floats
+    """Left, top, and minus right and bottom, so that one minimum bounds them all."""
+    tightness: Floats
+    level: _Rows
+    way: _Rows
+    shown: _Rows
 
 
-def _in_order(rows: _Rows, way: _Rows) -> list[tuple[_Rows, _Way]]:
-    """Stretches of one way. A large fill stands alone, because its two meshes would interleave with its neighbours'."""
-    ways = way[rows]
-    starts = np.flatnonzero((ways[1:] != ways[:-1]) | (ways[1:] == _Way.LARGE_FILL)) + 1
-    if len(starts) >= _MOST_ORDERED_DRAWS:
-        return [(rows, _Way.SMALL if ways.max() <= _Way.LARGE_FILL else _Way.ANY)]
-    return [(stretch, _Way(way[stretch[0]])) for stretch in np.split(rows, starts) if len(stretch)]
+def ellipse_draws(gpu: Gpu, batches: Sequence[Ellipses], lens: Lens) -> Iterator[tuple[int, Draw, Mesh]]:
+    """Draws for batches of one space, each with its batch's number. Packing many costs little more than one."""
+    owner = np.repeat(np.arange(len(batches)), [len(batch) for batch in batches])
+    ordered, dye = np.array([(batch.blend == "over", batch.blend == "dye") for batch in batches])[owner].T
+    packed = _pack(Ellipses.joined(batches), lens, ordered, dye)
+    way, rows = packed.way, packed.shown
+    if not len(rows):
+        return
+    # Where order matters, a shape of two meshes stands alone, since they would interleave with its neighbours'.
+    alone = ordered & ((way == _Way.LARGE_FILL) | (way == _Way.FLAT))
+    restless = np.bincount(owner[1:], ordered[1:] & (alone[1:] | (way[1:] != way[:-1])), len(batches))
+    for number in np.flatnonzero(restless > _MOST_ORDERED_DRAWS):
+        mine = owner == number
+        way[mine], alone[mine] = _Way.SMALL if way[mine].max() <= _Way.LARGE_FILL else _Way.ANY, False
+    kind = packed.level * len(_Way) + way
+    rows = rows[np.lexsort(((kind * ~ordered)[rows], owner[rows]))]
+    first, second = rows[:-1], rows[1:]
+    starts = [0, *(np.flatnonzero((owner[first] != owner[second]) | (kind[first] != kind[second]) | alone[second]) + 1)]
+    instances, bounds = packed.instances[rows], np.minimum.reduceat(packed.edges[rows], starts).tolist()
+
+    for start, end, (left, top, right, bottom) in zip(starts, [*starts[1:], len(rows)], bounds, strict=True):
+        row, window = rows[start], Window.around(left, top, -right, -bottom)
+        steps = 1 if packed.tightness[rows[start:end]].max() < _ALL_BUT_STRAIGHT else 3
+        for cover, edge in _PASSES[way[row]]:
+            program = gpu.program("ellipse", EDGE=int(edge), STEPS=steps if edge else 0, TIP=_TIP_IN_REACHES)
+            mesh = gpu.mesh((program, cover), partial(_new_mesh, gpu, program, cover))
+            mesh.fill(instances[start:end])
+            paint = partial(_paint, program, mesh, int(end - start), batches[owner[row]].coats)
+            yield int(owner[row]), Draw(int(packed.level[row]), window, paint), mesh
 
 
-def _paint(program: Program, mesh: Mesh, count: int, window: Window, gain: float) -> None:
-    program.set(window, gain=gain)
+def _pack(batch: Ellipses, lens: Lens, ordered: NDArray[np.bool_], dye: NDArray[np.bool_]) -> _Packed:
+    seen, scale = batch.outlines(lens.camera), lens.scale
+    x, y = lens.width / 2 + seen.x * scale, lens.height / 2 - seen.y * scale
+    major, minor = seen.major * scale, np.maximum(seen.minor * scale, _THINNEST)
+    half_width, blur = batch.width * seen.scale * (scale / 2), batch.blur * seen.scale * scale
+
+    level = level_for(blur * ~ordered)
+    sigma = np.sqrt(np.maximum(blur * blur + added_variance(level), LEAST_VARIANCE))
+    texel, reach, ring = 2.0**level, half_width + REACH * sigma, half_width > 0
+    tightness = reach * major / (minor * minor)
+    gentle = tightness < _GENTLE
+    large = minor - reach > _LARGE_IN_TEXELS * texel
+    tight = np.where(major > _FLAT_IN_REACHES * reach, _Way.FLAT, _Way.TIGHT_FILL + ring)
+    way = np.where(gentle, large * (_Way.LARGE_FILL - ring), tight)
+
+    cos, sin = np.cos(seen.angle), -np.sin(seen.angle)
+    toward_light = np.hypot(major * np.cos(batch.light - seen.angle), minor * np.sin(batch.light - seen.angle))
+    slope = batch.shade / 2 * texel / (toward_light + half_width + sigma)
+    sizes = np.array([x, y, major, minor, half_width, sigma]) / texel
+    shade = (1 - batch.shade / 2, slope * np.cos(batch.light), -slope * np.sin(batch.light), gentle)
+    instances = np.array([cos, sin, *sizes, *ink_of(batch, dye[:, None]).T, *shade], "f4").T
+    margin = half_width + REACH * blur + 2
+    across, down = np.hypot(major * cos, minor * sin) + margin, np.hypot(major * sin, minor * cos) + margin
+    shown = np.flatnonzero((batch.opacity > 0) & (major > _THINNEST) & (minor + half_width > _THINNEST))
+    return _Packed(instances, np.array([x - across, y - down, -x - across, -y - down]).T, tightness, level, way, shown)
+
+
+def _paint(program: Program, mesh: Mesh, count: int, coats: int, window: Window, gain: float) -> None:
+    program.set(window, gain=gain, second_coat=coats - 1)
     mesh.array.render(moderngl.TRIANGLE_STRIP, instances=count)
 
 
@@ -109,8 +140,12 @@ def _new_mesh(gpu: Gpu, program: Program, cover: str) -> Mesh:
 
 
 def _corners(cover: str) -> Floats:
-    if cover == "box":
-        return np.array([(x, y, 0, 1) for y in (-1, 1) for x in (-1, 1)], "f4")
+    if cover in ("box", "flanks"):
+        return np.array([(x, y, 0, cover == "flanks") for x in (-1, 1) for y in (-1, 1)], "f4")
+    if cover == "tips":
+        left, right = ([(x, y, 0, inner) for inner in (0, 1) for y in (-1, 1)] for x in (-1, 1))
+        # Repeated corners make empty triangles, which bridge the gap.
+        return np.array([*left, left[-1], right[0], *right], "f4")
     if cover == "rim":
         points = [(side % _SIDES, push) for side in range(_SIDES + 1) for push in (1, -1)]
     else:

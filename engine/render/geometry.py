@@ -44,8 +44,10 @@ class Window(NamedTuple):
         return self.width == 0 or self.height == 0
 
     def within(self, other: "Window") -> "Window":
-        left, top = max(self.x, other.x), max(self.y, other.y)
-        return Window.around(left, top, min(self.right, other.right), min(self.bottom, other.bottom))
+        (x, y, width, height), (other_x, other_y, other_width, other_height) = self, other
+        left, top = max(x, other_x), max(y, other_y)
+        right, bottom = min(x + width, other_x + other_width), min(y + height, other_y + other_height)
+        return Window(left, top, max(right - left, 0), max(bottom - top, 0))
 
     def joined(self, other: "Window") -> "Window":
         left, top = min(self.x, other.x), min(self.y, other.y)

@@ -2,6 +2,7 @@
 
 import moderngl
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pellucid.engine.batch import Batch, Blend
 from pellucid.engine.color import Floats, to_linear
@@ -15,7 +16,7 @@ GATHER = BLEND_FUNCTIONS["glow"]
 """Glow and dye are both products of (1 - amount), so either can be gathered in any order on an empty buffer."""
 
 
-def ink_of(batch: Batch) -> Floats:
+def ink_of(batch: Batch, dye: ArrayLike) -> Floats:
     """The amount that each shape lays down where it covers fully, and its opacity."""
     light, opacity = to_linear(batch.color), batch.opacity[..., None]
-    return np.concatenate([(1 - light if batch.blend == "dye" else light) * opacity, opacity], axis=-1)
+    return np.concatenate([np.where(dye, 1 - light, light) * opacity, opacity], axis=-1)

@@ -122,6 +122,11 @@ class Renderer:
         show(self._gpu, self._canvas.compose(mix, (width, height), Window(0, 0, width, height)), size, quarter_turns)
         self._canvas.stock.images.prefetch(picture for scene, _ in mix for picture in scene.upcoming)
 
+    def finish(self) -> None:
+        """Wait until everything asked for has been drawn."""
+        with self._current:
+            self._context.finish()
+
     def prefetch(self, scene: Scene) -> None:
         """Decode a coming scene's pictures in the background. Call it each frame until the scene is shown."""
         shown = (picture for batch in scene.batches if isinstance(batch, Images) for picture in batch.pictures)

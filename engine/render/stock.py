@@ -1,10 +1,10 @@
 """The draws of each batch, kept for as long as the batch keeps being drawn."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from pellucid.engine.batch import Batch
-from pellucid.engine.camera import FLAT
+from pellucid.engine.batch import Batch, Space
 from pellucid.engine.ellipses import Ellipses
 from pellucid.engine.images import Images
 from pellucid.engine.render.ellipses import ellipse_draws
@@ -36,25 +36,34 @@ class Stock:
             for mesh in self._kept.pop(key).meshes:
                 self._gpu.give_back(mesh)
 
-    def draws(self, batch: Batch, lens: Lens) -> list[Draw]:
-        key = _key(batch, lens)
-        if key not in self._kept:
-            kept = _Kept()
+    def draws(self, batches: list[Batch], lens: Lens) -> list[list[Draw]]:
+        """Each batch's draws."""
+        keys = [_key(batch, lens) for batch in batches]
+        fresh = {key: batch for key, batch in zip(keys, batches, strict=True) if key not in self._kept}
+        ellipses: defaultdict[Space, list[tuple[Ellipses, _Kept]]] = defaultdict(list)
+        made = {key: _Kept() for key in fresh}
+        for key, batch in fresh.items():
             match batch:
                 case Ellipses():
-                    kept.draws = list(ellipse_draws(self._gpu, batch, lens, kept.meshes))
+                    ellipses[batch.space].append((batch, made[key]))
                 case Strokes():
-                    kept.curves = upload_strokes(self._gpu, batch, kept.meshes)
+                    made[key].curves = upload_strokes(self._gpu, batch, made[key].meshes)
                 case Images():
-                    kept.draws = list(self.images.draws(batch, lens))
+                    made[key].draws = list(self.images.draws(batch, lens))
                 case Text():
-                    kept.draws = list(text_draws(self._gpu, batch, lens))
-            self._kept[key] = kept
-        kept = self._kept[key]
-        return [kept.curves(batch, lens)] if kept.curves and isinstance(batch, Strokes) else kept.draws
+                    made[key].draws = list(text_draws(self._gpu, batch, lens))
+        for together in ellipses.values():
+            for number, draw, mesh in ellipse_draws(self._gpu, [batch for batch, _ in together], lens):
+                together[number][1].draws.append(draw)
+                together[number][1].meshes.append(mesh)
+        self._kept |= made
+        return [
+            [kept.curves(batch, lens)] if kept.curves and isinstance(batch, Strokes) else kept.draws
+            for batch, kept in zip(batches, map(self._kept.__getitem__, keys), strict=True)
+        ]
 
 
 def _key(batch: Batch, lens: Lens) -> object:
     if isinstance(batch, Strokes):
         return batch.identity
-    return batch.identity, lens._replace(camera=FLAT) if batch.space == "screen" else lens
+    return batch.identity, lens[1:], batch.seen_by(lens.camera)

@@ -31,7 +31,7 @@ def upload_strokes(gpu: Gpu, batch: Strokes, borrowed: list[Mesh]) -> Callable[[
     for column, values in enumerate((batch.x, batch.y, batch.z, batch.width / 2, batch.blur)):
         points[..., column] = values[:, source]
     points[..., 5] = source / (count - 1)
-    points[..., 7:11] = ink_of(batch)[:, source]
+    points[..., 7:11] = ink_of(batch, batch.blend == "dye")[:, source]
     points[:, 1, 11], points[:, -2, 11] = -1, 1
     # A cap lies on its end point, so it finds its heading from a neighbour mirrored through that point.
     points[:, 0, :3], points[:, -1, :3] = (

@@ -1,10 +1,25 @@
 """The title, the goals' marks and the one sentence at a time."""
 
 from collections.abc import Iterator
+from functools import lru_cache, partial
 
 import numpy as np
 
-from pellucid.engine import Batch, Camera, Frame, Pose, Strokes, Text, Words, ease, fit_text, measure_text, mix, swell
+from pellucid.engine import (
+    Batch,
+    Camera,
+    Ellipses,
+    Frame,
+    Pose,
+    Strokes,
+    Text,
+    Words,
+    ease,
+    fit_text,
+    measure_text,
+    mix,
+    swell,
+)
 from pellucid.sketches.perceptron.layout import MARGIN
 from pellucid.sketches.perceptron.model import Model
 from pellucid.sketches.perceptron.run import Run
@@ -16,6 +31,8 @@ _SENTENCE_SIZE = 0.066
 _LABEL_SIZE = 0.058
 _SHORTEST_SENTENCE = 3.5
 _HINT_CYCLE = 16.0
+
+_text = lru_cache(maxsize=32)(partial(Text, space="screen"))
 
 
 def goals(model: Model, stack: Stack, camera: Camera, frame: Frame) -> Iterator[Batch]:
@@ -31,7 +48,7 @@ def goals(model: Model, stack: Stack, camera: Camera, frame: Frame) -> Iterator[
         top, bottom = mix(foot_y - 0.03, centre_y, opened), min(foot_y, centre_y) - mix(0.115, 0.045, opened)
         fits = shown * ease(bottom, -frame.half_height + 0.06, -frame.half_height + 0.12)
         fits *= ease(abs(foot_x), frame.half_width, frame.half_width - 0.03)
-        yield Strokes([foot_x] * 2, [top, bottom], width=0.0022, color=theme.ink, opacity=fits, space="screen")
+        yield _tick(float(foot_x), float(top), float(bottom), theme.ink).faded(fits)
         if model.params.captions:
             name = frame.words.name("positive" if goal > 0 else "negative") if table else frame.words("goal")
             left, right = _side(camera, frame, place, 0.03)
@@ -40,18 +57,13 @@ def goals(model: Model, stack: Stack, camera: Camera, frame: Frame) -> Iterator[
                 size = fit_text(name, _LABEL_SIZE, wrap, 0.11, font)
                 half = measure_text(name, size, font, wrap).width / 2
                 x, y = min(max(foot_x, left + half), right - half), bottom - 0.008
-                yield Text(
-                    name,
-                    x,
-                    y,
-                    size=size,
-                    font=font,
-                    anchor="top",
-                    wrap=wrap,
-                    color=theme.ink,
-                    opacity=fits,
-                    space="screen",
-                )
+                label = _text(name, float(x), float(y), size=size, font=font, anchor="top", wrap=wrap, color=theme.ink)
+                yield label.faded(fits)
+
+
+@lru_cache(maxsize=8)
+def _tick(x: float, top: float, bottom: float, color: str) -> Batch:
+    return Ellipses(x, (top + bottom) / 2, rx=0.0014, ry=abs(top - bottom) / 2, color=color, space="screen")
 
 
 def sentences(model: Model, visit: Visit, stack: Stack, pose: Pose, camera: Camera, frame: Frame) -> Iterator[Batch]:
@@ -61,10 +73,11 @@ def sentences(model: Model, visit: Visit, stack: Stack, pose: Pose, camera: Came
     if title > 0:
         yield from _title(model, camera, frame, title)
 
-    if lesson := visit.lesson:
+    if lesson := next((lesson for lesson in visit.lessons if lesson.run is stack.run), None):
+        clock = frame.time - lesson.began
         seconds = max(lesson.run.seconds, _SHORTEST_SENTENCE)
-        lines = [(words("taught"), swell(stack.clock, 0, seconds, 0.6))]
-        lines.append((_outcome(lesson.run, words), ease(stack.clock, seconds, seconds + 1)))
+        lines = [(words("taught"), swell(clock, 0, seconds, 0.6))]
+        lines.append((_outcome(lesson.run, words), ease(clock, seconds, seconds + 1)))
     else:
         opening = [_guessing(model.run, words), words("blurring"), words("correcting")]
         opening = opening[: int(script.learning / _SHORTEST_SENTENCE)]
@@ -81,16 +94,8 @@ def sentences(model: Model, visit: Visit, stack: Stack, pose: Pose, camera: Came
         if shown * room > 0:
             size = fit_text(line, _SENTENCE_SIZE, wrap, 0.15 * frame.half_height, font)
             y = -frame.half_height + 0.115 + 0.095 * frame.half_height
-            yield Text(
-                line,
-                (left + right) / 2,
-                y,
-                size=size,
-                font=font,
-                wrap=wrap,
-                color=theme.ink,
-                opacity=shown * room,
-                space="screen",
+            yield _text(line, (left + right) / 2, y, size=size, font=font, wrap=wrap, color=theme.ink).faded(
+                shown * room
             )
 
     if frame.live:
@@ -100,17 +105,8 @@ def sentences(model: Model, visit: Visit, stack: Stack, pose: Pose, camera: Came
         if shown > 0:
             hint, font = words("hint_hold" if holds else "hint_open"), model.params.italic_font
             size = fit_text(hint, 0.05, wrap, 0.12, font)
-            yield Text(
-                hint,
-                (left + right) / 2,
-                frame.half_height - 0.1,
-                size=size,
-                font=font,
-                wrap=wrap,
-                color=theme.muted,
-                opacity=shown,
-                space="screen",
-            )
+            x, y = (left + right) / 2, frame.half_height - 0.1
+            yield _text(hint, x, y, size=size, font=font, wrap=wrap, color=theme.muted).faded(shown)
 
 
 def _title(model: Model, camera: Camera, frame: Frame, shown: float) -> Iterator[Batch]:
@@ -122,19 +118,11 @@ def _title(model: Model, camera: Camera, frame: Frame, shown: float) -> Iterator
             (words("subtitle"), -0.16, 0.07, params.italic_font, medium.theme.muted),
         ):
             size = fit_text(text, size, width, size, font)
-            yield Text(text, 0, y, size=size, font=font, color=color, opacity=shown, side=medium.side, space="screen")
+            yield _text(text, 0, y, size=size, font=font, color=color, side=medium.side).faded(shown)
         name = words("negative" if medium.sign < 0 else "positive")
-        yield Text(
-            name,
-            camera.shift_x + 0.05 * medium.sign,
-            -frame.half_height * 0.8,
-            size=fit_text(name, 0.05, 0.8, 0.05, params.italic_font),
-            font=params.italic_font,
-            align="right" if medium.sign < 0 else "left",
-            color=medium.theme.muted,
-            opacity=shown,
-            space="screen",
-        )
+        x, y, font = camera.shift_x + 0.05 * medium.sign, -frame.half_height * 0.75, params.italic_font
+        size, align = fit_text(name, 0.055, 0.8, 0.055, font), "right" if medium.sign < 0 else "left"
+        yield _text(name, x, y, size=size, font=font, align=align, color=medium.theme.muted).faded(shown)
 
 
 def _side(camera: Camera, frame: Frame, sign: float, margin: float) -> tuple[float, float]:

@@ -32,9 +32,18 @@ class Bearing:
 
 
 class Stack:
-    def __init__(self, run: Run, layout: Layout, bearing: Bearing, clock: float, gain: float, dissolved: float) -> None:
+    def __init__(
+        self,
+        run: Run,
+        layout: Layout,
+        media: tuple[Medium, Medium],
+        bearing: Bearing,
+        clock: float,
+        gain: float,
+        dissolved: float,
+    ) -> None:
         framing = layout.at(bearing.open, bearing.reading)
-        self.run, self.framing, self.bearing, self.gain, self.clock = run, framing, bearing, gain, clock
+        self.run, self.framing, self.bearing, self.gain = run, framing, bearing, gain
         arrived = run.arrived(clock)
         # Opening shows the whole record, even in the middle of the learning.
         travelled = 1.0 if run.trace.table else np.maximum(arrived, ease(bearing.open, 0, 0.5))
@@ -61,6 +70,8 @@ class Stack:
         self.blur = widest * self.miss / max(run.misses.max(), 0.8) + 0.1 * dissolved**2
         self.answer = self._answers()
         self.dissolved = dissolved
+        self.glass = [self._glass(medium) for medium in media]
+        self.marks = [[*self._clearing(medium), self._points(medium)] for medium in media]
 
     def _answers(self) -> Floats:
         """1 for the newest layer toward each goal, which is what the machine would now answer."""
@@ -81,7 +92,7 @@ class Stack:
         # The faint part across zero keeps to the saturated colours. The others would turn grey.
         return np.minimum(tones, mix(0.42, 1.0, ease(self.x * medium.sign, -0.03, 0.03)))
 
-    def glass(self, medium: Medium) -> list[Batch]:
+    def _glass(self, medium: Medium) -> list[Batch]:
         """Every layer as a ring and a faint fill, in one side's medium."""
         opened, glow = self.bearing.open, medium.theme.blend == "glow"
         # What reaches across zero is fainter, so that a layer's colour tells its own sign.
@@ -119,15 +130,15 @@ class Stack:
             opacity=strength,
             shade=mix(0.86 if glow else 0.72, 0.95 if glow else 0.8, opened),
             light=light,
+            coats=1 if glow else 2,
             **manner,
         )
-        # In linear light one coat of ink is pale.
-        return [fills, rings] if glow else [fills, rings, rings]
+        return [fills, rings]
 
-    def clearing(self, medium: Medium) -> list[Batch]:
+    def _clearing(self, medium: Medium) -> list[Batch]:
         """As the answer comes near, its ring grows bold and the ground clears within it."""
         rows = np.flatnonzero(self.answer > 0)
-        settled = self.answer[rows] * ease(self.nearness[rows], 0.45, 0.9) * self.gain
+        settled = self.answer[rows] * ease(self.nearness[rows], 0.45, 0.9) * self.gain * ease(self.dissolved, 0.45, 0)
         shape = {name: getattr(self, name)[rows] for name in ("x", "z", "rx", "ry", "blur")}
         glow = medium.theme.blend == "glow"
         veil = 1 - (1 - settled * (1 - self.bearing.open)) ** (2.5 if glow else 1)
@@ -142,7 +153,7 @@ class Stack:
             ),
         ]
 
-    def points(self, medium: Medium) -> Batch:
+    def _points(self, medium: Medium) -> Batch:
         """The centres, always sharp: each is exactly a guess."""
         return Ellipses(
             x=self.x,

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import lru_cache
 
 from pellucid.engine import Camera, Frame, Scene, Split, ease, mix
 from pellucid.sketches.perceptron import captions
@@ -16,6 +17,9 @@ _CLOSED_TILT = 0.3
 _STEEPEST_TILT = 1.47
 _DISTANCE = 40.0
 _FAINTEST = 0.003
+
+# While nothing moves, the same batches come back, and the renderer need not draw them again.
+_stack = lru_cache(maxsize=8)(Stack)
 
 
 def view(model: Model, visit: Visit, frame: Frame) -> Scene:
@@ -34,7 +38,8 @@ def view(model: Model, visit: Visit, frame: Frame) -> Scene:
         runs.append((lesson.run, layout, time - lesson.began, lesson.shown(time)))
     runs = [run for run in runs if run[-1] > _FAINTEST]
     framing = _blended([(layout, share) for _, layout, _, share in runs], pose.open, reading)
-    run, layout, _, _ = runs[-1] if visit.lesson else runs[0]
+    leading = max(range(len(runs)), key=lambda number: runs[number][-1])
+    run, layout, _, _ = runs[leading]
 
     # In a wide picture the closed stack lies level until it is complete. A tall one falls from the start.
     risen = max(
@@ -58,13 +63,15 @@ def view(model: Model, visit: Visit, frame: Frame) -> Scene:
     camera = replace(camera, tilt=min(camera.tilt, _STEEPEST_TILT))
 
     stacks = [
-        Stack(each, fitted, bearing, clock, share * entered * (1 - dissolved), dissolved)
+        _stack(
+            each, fitted, model.media, bearing, min(clock, each.seconds), share * entered * (1 - dissolved), dissolved
+        )
         for each, fitted, clock, share in runs
     ]
-    current = stacks[-1] if visit.lesson else stacks[0]
+    current = stacks[leading]
     return Scene(
-        [[stack.glass(medium) for stack in stacks] for medium in model.media],
-        [[(stack.clearing(medium), stack.points(medium)) for stack in stacks] for medium in model.media],
+        [[stack.glass[side] for stack in stacks] for side in (0, 1)],
+        [[stack.marks[side] for stack in stacks] for side in (0, 1)],
         [captions.goals(model, stack, camera, frame) for stack in stacks],
         captions.sentences(model, visit, current, pose, camera, frame) if model.params.captions else None,
         reading_of(model, current, layout, camera, pose, frame),

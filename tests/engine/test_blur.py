@@ -15,10 +15,10 @@ def white_on_black(renderer, batch):
     return renderer.render(Scene(batch, background="#000"), SIZE)[..., 0].astype(float)
 
 
-def error_of(renderer, rx, ry, angle, width, sigma, blend, centre=(103.3, 77.6)):
+def error_of(renderer, rx, ry, angle, width, sigma, blend, centre=(103.3, 77.6), samples=2):
     x, y = (centre[0] - 100) / UNIT, (80 - centre[1]) / UNIT
     shape = Ellipses(x, y, rx=rx / UNIT, ry=ry / UNIT, angle=angle, width=width / UNIT, blur=sigma / UNIT, blend=blend)
-    expected = srgb(blurred_ellipse(SIZE, centre, rx, ry, angle, width, sigma, samples=2))
+    expected = srgb(blurred_ellipse(SIZE, centre, rx, ry, angle, width, sigma, samples))
     return abs(white_on_black(renderer, shape) - expected).max()
 
 
@@ -38,6 +38,12 @@ def test_blur_is_within_three_code_values_of_scipy(renderer, rx, aspect, angle, 
 @pytest.mark.parametrize("sigma", [2, 3, 6.1, 12.1, 50, 90])
 def test_blur_holds_at_each_level_and_across_the_edge_of_the_picture(renderer, sigma):
     assert error_of(renderer, 40, 110, 0.4, 0, sigma, "glow", centre=(12.5, 140.2)) <= 3
+
+
+@pytest.mark.parametrize("width", [0, 1, 4])
+@pytest.mark.parametrize(("ry", "sigma"), [(2, 2), (6, 2), (14, 2), (20, 2.5)])
+def test_an_ellipse_that_is_nearly_edge_on_is_right_too(renderer, ry, sigma, width):
+    assert error_of(renderer, 95, ry, 0.2, width, sigma, "glow", samples=5) <= 3
 
 
 @pytest.mark.parametrize("width", [0.2, 1, 2.5])

@@ -92,6 +92,13 @@ def test_over_keeps_its_order_among_shapes_of_every_kind(renderer):
     assert difference(*(renderer.render(Scene(each), (160, 120)) for each in (Ellipses(**fields), one_by_one))) <= 2
 
 
+@pytest.mark.parametrize("blend", ["glow", "dye"])
+def test_two_coats_equal_the_batch_drawn_twice(renderer, blend):
+    once, twice = (Ellipses(rx=0.6, width=0.1, blur=0.02, color="#f84", blend=blend, coats=n) for n in (1, 2))
+    scenes = (Scene(batches, background="#888") for batches in ([once, once], twice))
+    assert difference(*(renderer.render(scene, (90, 90)) for scene in scenes)) <= 1
+
+
 def test_a_thousand_faint_layers_add_up(renderer):
     scene = Scene(Ellipses(x=np.zeros(1000), rx=2, opacity=0.001, blend="glow"), background="#000")
     assert renderer.render(scene, (16, 16))[8, 8, 0] == pytest.approx(srgb(1 - 0.999**1000), abs=1)

@@ -77,7 +77,7 @@ def test_picking_follows_the_camera():
 @pytest.mark.parametrize(
     ("make", "message"),
     [
-        (lambda: Ellipses(x=[1, 2], rx=[1, 2, 3]), "x has 2, rx has 3"),
+        (lambda: Ellipses(x=[1, 2], rx=[1, 2, 3]), "ry has 3, x has 2"),
         (lambda: Ellipses(rx=np.nan), "rx holds a value that is not a finite"),
         (lambda: Ellipses(rx=1, blur=-1), "blur cannot be negative"),
         (lambda: Ellipses(rx=1, color=(255, 0, 0)), "from 0 to 1"),

@@ -29,7 +29,7 @@ def scene_at(player, time=None):
 
 
 def written(scene):
-    return [text for batch in scene.batches if isinstance(batch, Text) and batch.opacity.any() for text in batch.texts]
+    return [text for batch in scene.batches if isinstance(batch, Text) and batch.gain for text in batch.texts]
 
 
 def centres(scene):
@@ -195,7 +195,7 @@ def test_a_table_is_shown_under_its_own_names(pellucid):
 
 def test_captions_and_hints_can_be_left_out():
     times = np.arange(0, 45, 1.5)
-    assert not any(written(scene_at(player_of(captions=False), time)) for time in times)
+    assert not any(written(scene_at(player_of(captions=False, live=False), time)) for time in times)
     for live in (True, False):
         player = player_of(live=live)
         assert any("Touch to open the layers" in written(scene_at(player, time)) for time in times) == live

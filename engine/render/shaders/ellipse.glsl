@@ -1,8 +1,14 @@
 // One blurred ellipse for each instance. A mesh covers it, and the fragment shader finds its exact coverage.
+#define GENTLE ((EDGE & 1) != 0)
+#define FILLS ((EDGE & 2) != 0)
+#define RINGS ((EDGE & 4) != 0)
+#define FLANK ((EDGE & 8) != 0)
 
 #ifdef VERTEX
-in vec4 corner;  // A point on the unit circle, the way to push it (out 1, in -1), and a factor that clears the arc.
-in vec4 in_place;  // Centre, and the direction of the major axis.
+// A point on the unit circle, the way to push it (out 1, in -1), and a factor that clears the arc.
+// Or a corner of the unit square, 0, and 1 to stop short of the tip.
+in vec4 corner;
+in vec4 in_place;  // The direction of the major axis, and the centre.
 in vec4 in_shape;  // Major and minor radius, half-width (0 fills), sigma.
 in vec4 in_ink;
 in vec4 in_shade;  // Opacity at the centre, its slope, and 1 where the edge is gentle.
@@ -10,14 +16,14 @@ flat out vec4 place, shape, ink, shade;
 uniform float gain;
 
 void main() {
-    place = in_place;
+    place = in_place.zwxy;
     shape = in_shape;
     ink = in_ink * gain;
     shade = in_shade;
     float reach = shape.z + REACH * shape.w;
     vec2 local;
     if (corner.z == 0.0) {
-        local = corner.xy * (shape.xy + reach);
+        local = corner.xy * (shape.xy + reach * vec2(1.0 - corner.w * (1.0 + TIP), 1.0));
     } else {
         // An ellipse grown or shrunk by this much stays clear of the true offset curve.
         float margin = reach * (shape.x + shape.y) * 0.5 * inversesqrt(shape.x * shape.y);
@@ -30,13 +36,14 @@ void main() {
 #else
 flat in vec4 place, shape, ink, shade;
 out vec4 amount;
+uniform float second_coat;
 
 // Where the blur is small beside the tightest curve, coverage follows from the distance to the edge.
 float gentle(vec2 p, vec2 radii, float h, float sigma) {
     float reach = h + REACH * sigma;
     vec2 inverse = 1.0 / radii, scaled = p * radii + 1e-6;
     float d, k, push = 0.0;
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < STEPS; i++) {
         vec2 foot = normalize(scaled / (radii * radii + push));
         vec2 normal = foot * inverse;
         k = inversesqrt(dot(normal, normal));
@@ -49,6 +56,18 @@ float gentle(vec2 p, vec2 radii, float h, float sigma) {
     float outer = below((h - d - pull / (radius + 0.5 * (near + h))) / sigma);
     float inner = below((-h - d - pull / (radius + 0.5 * (near - h))) / sigma);
     return h > 0.0 ? outer - inner : outer;
+}
+
+// Along the flanks of a flat ellipse both edges are all but straight, and may be within reach at once.
+float flank(vec2 p, vec2 radii, float h, float sigma) {
+    float along = p.x / radii.x, height = sqrt(1.0 - along * along);
+    float slope = radii.y / radii.x * along / height, level = inversesqrt(1.0 + slope * slope);
+    float curvature = radii.y / (radii.x * radii.x) * level * level * level / (height * height * height);
+    vec2 d = (vec2(p.y, -p.y) - radii.y * height) * level;
+    d = (d + 0.5 * curvature * (sigma * sigma - d * d * slope * slope)) / sigma;
+    h /= sigma;
+    float outer = below(h - d.x) - below(d.y - h);
+    return h > 0.0 ? outer - max(below(-h - d.x) - below(d.y + h), 0.0) : outer;
 }
 
 // Elsewhere, integrate along the part of the outline within reach, and exactly across it.
@@ -94,8 +113,10 @@ float integrated(vec2 p, vec2 radii, float h, float sigma, bool wanted) {
 void main() {
     vec2 offset = gl_FragCoord.xy + origin - place.xy;
     vec2 p = abs(vec2(dot(offset, place.zw), offset.y * place.z - offset.x * place.w));
-#if !GENTLE && !FILLS && !RINGS
+#if EDGE == 0
     float coverage = 1.0;
+#elif FLANK
+    float coverage = flank(p, shape.xy, shape.z, shape.w);
 #elif !FILLS && !RINGS
     float coverage = gentle(p, shape.xy, shape.z, shape.w);
 #elif !GENTLE
@@ -105,5 +126,6 @@ void main() {
     float coverage = shade.w == 0.0 ? tight : gentle(p, shape.xy, shape.z, shape.w);
 #endif
     amount = ink * clamp(coverage, 0.0, 1.0) * clamp(shade.x + dot(shade.yz, offset), 0.0, 1.0);
+    amount += second_coat * amount * (1.0 - amount);
 }
 #endif
