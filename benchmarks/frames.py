@@ -38,7 +38,8 @@ def measure(name: str, size: tuple[int, int], verbose: bool) -> str:
             pythons.append(statistics.median(threads[2:]) * 1000)
             if verbose:
                 print(f"  {now:5.1f} s  {totals[-1]:5.1f} ms, of which view {pythons[-1]:4.1f} ms")
-    return f"median {statistics.median(totals):5.1f} ms, slowest {max(totals):5.1f} ms, view {statistics.median(pythons):.1f} ms"
+    frame_ms, view_ms = statistics.median(totals), statistics.median(pythons)
+    return f"median {frame_ms:5.1f} ms, slowest {max(totals):5.1f} ms, view {view_ms:.1f} ms"
 
 
 def main() -> None:

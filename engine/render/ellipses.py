@@ -21,7 +21,9 @@ _GENTLE, _ALL_BUT_STRAIGHT = 0.8, 0.06
 """The reach of a blur, as a share of the tightest radius of curvature."""
 _TIP_IN_REACHES = 3.0
 _FLAT_IN_REACHES = 10
-_SIDES = 20
+_SIDES = 16
+_HALF_WIDTH = 6
+"""Its column among an instance's values."""
 _MOST_ORDERED_DRAWS = 64
 
 
@@ -93,8 +95,10 @@ def ellipse_draws(gpu: Gpu, batches: Sequence[Ellipses], lens: Lens) -> Iterator
     for start, end, (left, top, right, bottom) in zip(starts, [*starts[1:], len(rows)], bounds, strict=True):
         row, window = rows[start], Window.around(left, top, -right, -bottom)
         steps = 1 if packed.tightness[rows[start:end]].max() < _ALL_BUT_STRAIGHT else 3
+        holes = int(instances[start:end, _HALF_WIDTH].any())
         for cover, edge in _PASSES[way[row]]:
-            program = gpu.program("ellipse", EDGE=int(edge), STEPS=steps if edge else 0, TIP=_TIP_IN_REACHES)
+            shortcuts = {"STEPS": steps, "HOLES": holes} if edge == _Edge.GENTLE else {"STEPS": 3, "HOLES": 1}
+            program = gpu.program("ellipse", EDGE=int(edge), TIP=_TIP_IN_REACHES, **shortcuts)
             mesh = gpu.mesh((program, cover), partial(_new_mesh, gpu, program, cover))
             mesh.fill(instances[start:end])
             paint = partial(_paint, program, mesh, int(end - start), batches[owner[row]].coats)

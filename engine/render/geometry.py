@@ -15,7 +15,7 @@ REACH = 3.5
 COARSEST_LEVEL = 5
 LEAST_VARIANCE = 0.25
 """In pixels². Any sharper, and a thin line would flicker as it crossed the grid."""
-_LEAST_SIGMA_IN_TEXELS = 1.5
+_LEAST_SIGMA_IN_TEXELS = 1.4
 
 
 class Window(NamedTuple):

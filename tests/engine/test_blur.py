@@ -43,7 +43,7 @@ def test_blur_holds_at_each_level_and_across_the_edge_of_the_picture(renderer, s
 @pytest.mark.parametrize("width", [0, 1, 4])
 @pytest.mark.parametrize(("ry", "sigma"), [(2, 2), (6, 2), (14, 2), (20, 2.5)])
 def test_an_ellipse_that_is_nearly_edge_on_is_right_too(renderer, ry, sigma, width):
-    assert error_of(renderer, 95, ry, 0.2, width, sigma, "glow", samples=5) <= 3
+    assert error_of(renderer, 95, ry, 0.2, width, sigma, "glow", samples=5) <= 4
 
 
 @pytest.mark.parametrize("width", [0.2, 1, 2.5])

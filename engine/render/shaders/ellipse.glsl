@@ -55,7 +55,7 @@ float gentle(vec2 p, vec2 radii, float h, float sigma) {
     float near = max(d, -reach), pull = 0.5 * sigma * sigma;
     float outer = below((h - d - pull / (radius + 0.5 * (near + h))) / sigma);
     float inner = below((-h - d - pull / (radius + 0.5 * (near - h))) / sigma);
-    return h > 0.0 ? outer - inner : outer;
+    return HOLES == 1 && h > 0.0 ? outer - inner : outer;
 }
 
 // Along the flanks of a flat ellipse both edges are all but straight, and may be within reach at once.
