@@ -1,13 +1,22 @@
-"""The concepts by which a network recognises a class, as a living constellation."""
+"""The concepts by which a network recognises a class, as a living constellation: an interpretation of LENS."""
 
-from pellucid.engine import Frame, LookParams, Scene, Sketch, Text
+from pellucid.engine import Sketch
+from pellucid.sketches.lens.model import prepare, restart, start
+from pellucid.sketches.lens.params import Params
+from pellucid.sketches.lens.view import view
+from pellucid.sketches.lens.visit import Visit, react
+from pellucid.sketches.lens.words import WORDS
 
-WORDS = {"title": "What a machine looks for"}
-
-
-def view(params: LookParams, _state: None, frame: Frame) -> Scene:
-    theme = params.colors
-    return Scene(Text(frame.words("title"), size=0.14, color=theme.ink), background=theme.ground)
-
-
-sketch = Sketch(view, params=LookParams, words=WORDS)
+sketch = Sketch(
+    view,
+    duration=lambda model: model.script.duration,
+    best_moment=lambda model: model.script.best_moment,
+    params=Params,
+    prepare=prepare,
+    state=Visit(),
+    react=react,
+    generative=True,
+    start=start,
+    restart=restart,
+    words=WORDS,
+)

@@ -1,0 +1,91 @@
+"""The words of a frame: labels, the one sentence at a time, and while live a hint and the way to other classes."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from pellucid.engine import Batch, Floats, Targets, Text, ease, fit_text, swell
+from pellucid.sketches.lens.moment import Moment
+from pellucid.sketches.lens.shots import Shot
+from pellucid.sketches.lens.staging import tableau_of
+from pellucid.sketches.lens.tableau import MARGIN, Setting
+
+CHANGING = 1.3
+"""Seconds in which one sentence gives way to the next, however slowly the pictures move."""
+_HINT_SECONDS = 6.5
+_FOOT = 0.165
+_HINTS = {
+    "constellation": ("hint_concept", "hint_spark", "hint_map"),
+    "drifting": ("hint_concept",),
+    "map": ("hint_spark",),
+    "photo": ("hint_back",),
+    "concept": ("hint_steps", "hint_back"),
+    "steps": ("hint_close",),
+    "bridge": ("hint_concept",),
+}
+
+
+def captions(moment: Moment, prompt: dict[Shot, Floats]) -> Iterator[Batch]:
+    """`prompt` is each shot's share if every move took `CHANGING`. Only a shot with most of it has any words."""
+    setting, pose, frame = moment.setting, moment.pose, moment.frame
+    calm = ease(abs(pose.zoom - 1), 0.08, 0) * ease(abs(pose.tilt) + abs(pose.turn), 0.2, 0.05)
+    quick = [(shot, tableau_of(setting, shot), float(share[0])) for shot, share in moment.opened(prompt).items()]
+    # Two shots may share their labels, which then stay while one becomes the other.
+    for labels in {id(tableau.labels): tableau.labels for _, tableau, _ in quick}.values():
+        arrived = sum(share for _, tableau, share in moment.present if tableau.labels is labels)
+        staying = sum(share for _, tableau, share in quick if tableau.labels is labels)
+        if (shown := calm * ease(arrived, 0.82, 0.995) * ease(staying, 0.5, 1)) > 0:
+            yield from (label.faded(shown) for label in labels)
+
+    calm = ease(pose.zoom, 1.1, 1) * ease(abs(pose.tilt), 0.5, 0.25)
+    for shot, tableau, share in quick:
+        if (shown := calm * ease(share, 0.55, 1)) == 0 or not tableau.sentence:
+            continue
+        yield _sentence(setting, tableau.sentence).faded(shown)
+        if frame.live and shot.kind in _HINTS:
+            can_open = setting.cast.family(shot.family).concepts[shot.concept].reel.grows
+            hints = [hint for hint in _HINTS[shot.kind] if can_open or hint != "hint_steps"]
+            turn, phase = divmod(frame.time, _HINT_SECONDS)
+            yield _hint(setting, hints[int(turn) % len(hints)]).faded(shown * swell(phase, 0, _HINT_SECONDS, 0.8))
+    if frame.live and len(setting.cast) > 1:
+        for family in {shot.family for shot, _, _ in quick}:
+            share = sum(share for shot, tableau, share in quick if shot.family == family and tableau.sentence)
+            yield from (link.faded(calm * ease(share, 0.55, 1)) for link in _links(setting, family))
+
+
+@lru_cache(maxsize=64)
+def _sentence(setting: Setting, text: str) -> Text:
+    low, high = setting.page.bottom + _FOOT + 0.04, setting.stage.bottom
+    font, wrap = setting.params.serif_font, min(setting.stage.width, 3.3)
+    size = fit_text(text, 0.066, wrap, high - low, font)
+    return Text(text, 0, (low + high) / 2, size=size, font=font, wrap=wrap, color=setting.theme.ink, space="screen")
+
+
+@lru_cache(maxsize=64)
+def _hint(setting: Setting, key: str) -> Text:
+    return _foot(setting, setting.words(key), 0, 0.5)
+
+
+@lru_cache(maxsize=64)
+def _links(setting: Setting, family: int) -> list[Batch]:
+    links: list[Batch] = []
+    for side, key in ((-1, "previous"), (1, "next")):
+        name = setting.words.name(setting.cast.keys[(family + side) % len(setting.cast)])
+        links.append(_foot(setting, setting.words(key, name=name), side, 0.22))
+        x, y = side * (setting.stage.right - 0.15), setting.page.bottom + _FOOT + 0.03
+        links.append(Targets(x, y, rx=0.24, ry=0.075, space="screen", name=key))
+    return links
+
+
+def _foot(setting: Setting, text: str, side: int, share: float) -> Text:
+    font, wrap = setting.params.italic_font, share * setting.stage.width
+    return Text(
+        text,
+        side * (setting.page.right - MARGIN),
+        setting.page.bottom + _FOOT,
+        size=fit_text(text, 0.048, wrap, 0.06, font),
+        font=font,
+        wrap=wrap,
+        align=("center", "right", "left")[side],
+        color=setting.theme.muted,
+        space="screen",
+    )

@@ -1,0 +1,165 @@
+"""A study as the piece needs it: each class with its colours, pictures and neighbours, made when first asked for."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from pellucid.engine import Floats, Picture, Theme, cut_out, rgb
+from pellucid.explainers.lens import Concept as Finding
+from pellucid.explainers.lens import Lens, read_lens
+from pellucid.explainers.portraits import open_picture
+from pellucid.explainers.study import Study
+from pellucid.sketches.lens.params import Params
+from pellucid.sketches.lens.pictures import Pixels, Reel, lit, orb, rounded
+from pellucid.sketches.lens.room import Places
+from pellucid.sketches.lens.shots import Shot
+
+_PALETTES = {
+    "dark": ("#ffc04d", "#58c8ff", "#ff6f91", "#5fe3b0", "#b99bff", "#ff9559", "#c6e56a", "#f58be8"),
+    "paper": ("#d9480f", "#1f5fd6", "#c2185b", "#0b8a66", "#6a3fc8", "#b57d00", "#55801a", "#a02aa8"),
+}
+_UNEARNED = {"dark": "#9aa3ba", "paper": "#6f6668"}
+
+
+@dataclass(frozen=True, eq=False)
+class Concept:
+    key: str
+    share: float | None
+    """Of the class's score, unless that is too near zero to take shares of."""
+    leads: int
+    """The photos in which it counts most."""
+    aligned: tuple[tuple[str, float], ...]
+    ink: Floats
+    """The colour of its name."""
+    reel: Reel
+    patches: tuple[Picture, ...]
+
+
+class Bridge(NamedTuple):
+    own: int
+    theirs: int
+    likeness: float
+
+
+class Family:
+    """One class. Arrays have a row for each concept, or for each photo."""
+
+    def __init__(self, lens: Lens, index: int, params: Params) -> None:
+        self._lens, self._found, self.index = lens, lens.classes[index], index
+        found, palette = self._found, params.palette or _PALETTES[params.theme]
+        self.key, self.importance, self.logits, self.dominant = (
+            found.key,
+            found.importance,
+            found.logits,
+            found.dominant,
+        )
+        self.unexplained = found.unexplained if found.shares_of_logit else None
+        earned = np.array([concept.coloured for concept in found.concepts])
+        self.colors = np.where(
+            earned[:, None], rgb(palette)[(earned.cumsum() - 1) % len(palette)], rgb(_UNEARNED[params.theme])
+        )
+        self.spark_colors = self.colors[self.dominant]
+        sizes = np.abs([concept.share for concept in found.concepts]) + 1e-9
+        self.weights: Floats = sizes / sizes.max()
+        self.strengths: Floats = self.logits.argsort().argsort() / max(len(self) - 1, 1)
+        """Each photo's rank by its score, from 0 to 1."""
+        ranked = np.sort(np.pad(self.importance.clip(0), ((0, 0), (0, 1))))
+        self.margins: Floats = (ranked[:, -1] - ranked[:, -2]) / (ranked.sum(axis=1) + 1e-9)
+        """How far each photo's first concept is ahead of its second."""
+        self.concepts = [
+            self._concept(concept, color, params.colors)
+            for concept, color in zip(found.concepts, self.colors, strict=True)
+        ]
+
+    def __len__(self) -> int:
+        return len(self.logits)
+
+    @cached_property
+    def proximity(self) -> Places:
+        return np.asarray(self._found.proximity @ (1, 1j))
+
+    @cached_property
+    def clusters(self) -> Places:
+        return np.asarray(self._found.places @ (1, 1j))
+
+    @cached_property
+    def bridges(self) -> dict[int, Bridge]:
+        """To each other class, the two concepts that are most alike."""
+        bridges = {}
+        for other in range(len(self._lens.classes)):
+            if other != self.index:
+                cosines = self._lens.cosines(self.index, other)
+                bridges[other] = Bridge(*divmod(int(cosines.argmax()), cosines.shape[1]), float(cosines.max()))
+        return bridges
+
+    @property
+    def mixed_photo(self) -> int:
+        """A photo with a good score, in which several concepts count."""
+        return int(np.argmax((1 - self.margins) * np.minimum(self.strengths + 0.1, 0.7)))
+
+    def typical_photo(self, concept: int) -> int:
+        """Of the photos that a concept leads, the one to which it adds most."""
+        return int(np.argmax(np.where(self.dominant == concept, self.importance[:, concept], -np.inf)))
+
+    def shot_of(self, photo: int) -> Shot:
+        return Shot("photo", self.index, int(self.dominant[photo]), photo)
+
+    def bridge_to(self, other: int) -> Shot:
+        return Shot("bridge", self.index, self.bridges[other].own, other)
+
+    def photo(self, row: int) -> Picture | None:
+        """The photo itself, lit where its first concept is."""
+        if (file := self._found.thumbnail(row)) is None:
+            return None
+        heat, color = self._found.heat[row, self.dominant[row]], self.spark_colors[row]
+        return self._picture(file, lambda pixels: lit(pixels, heat, color))
+
+    def _picture(self, file: str, finish: Callable[[Pixels], Pixels], label: str = "") -> Picture:
+        return Picture(lambda: finish(np.asarray(open_picture(self._lens.study, file))), label=label)
+
+    def _concept(self, found: Finding, color: Floats, theme: Theme) -> Concept:
+        def fitted(pixels: Pixels) -> Pixels:
+            return cut_out(pixels, theme)
+
+        portrait = found.portrait
+        patches = portrait.patches if portrait else ()
+        if portrait and portrait.picture:
+            earlier = [(snapshot.step, self._picture(snapshot.file, fitted)) for snapshot in portrait.snapshots]
+            states = (*earlier, (portrait.steps, self._picture(portrait.picture, fitted, found.key)))
+        elif patches:
+            states = ((0, self._picture(patches[0], lambda pixels: fitted(rounded(pixels, 0.85)))),)
+        else:
+            states = ((0, Picture(lambda: orb(color))),)
+        return Concept(
+            found.key,
+            found.share if self._found.shares_of_logit else None,
+            found.dominant,
+            tuple((output.key, output.cosine) for output in found.aligned),
+            theme.legible(color if found.coloured else theme.muted),
+            Reel(states),
+            tuple(self._picture(file, lambda pixels: fitted(rounded(pixels))) for file in patches),
+        )
+
+
+class Cast:
+    def __init__(self, study: Study, params: Params) -> None:
+        self._lens, self.params = read_lens(study), params
+        self._families: dict[int, Family] = {}
+        self.keys = [found.key for found in self._lens.classes]
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def family(self, index: int) -> Family:
+        if index not in self._families:
+            self._families[index] = Family(self._lens, index, self.params)
+        return self._families[index]
+
+
+@lru_cache(maxsize=16)
+def cast_of(study: Study, params: Params) -> Cast:
+    """Performances share it, so that pictures and layouts are made only once."""
+    return Cast(study, params)

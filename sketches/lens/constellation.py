@@ -1,0 +1,153 @@
+"""A class's concepts round the one that leads, each with its cloud of photos; and how they first appear."""
+
+import math
+from dataclasses import replace
+from functools import lru_cache
+from itertools import count
+
+import numpy as np
+
+from pellucid.engine import Floats, Text, ease
+from pellucid.sketches.lens.cast import Family
+from pellucid.sketches.lens.clouds import clouds
+from pellucid.sketches.lens.lettering import Label, Line
+from pellucid.sketches.lens.room import Places, Room, Shape
+from pellucid.sketches.lens.shots import Shot
+from pellucid.sketches.lens.tableau import BODY, Of, Setting, Tableau, changed, places_in, table
+
+_RECEDING = 0.58
+"""How much smaller the others are than their importance alone would make them beside the lead."""
+_SMALLEST = 0.14
+_MOST_FILLED = 0.2
+_NAMES_PER_UNIT = 1.5
+
+
+@lru_cache(maxsize=64)
+def _constellation(setting: Setting, index: int) -> Tableau:
+    family, stage = setting.cast.family(index), setting.stage
+    lead = min(0.8 * math.sqrt(stage.width * stage.height), min(stage.width, stage.height) / (2.06 * BODY))
+    others = np.maximum(_RECEDING * np.sqrt(family.weights[1:]), _SMALLEST) * lead
+    filled = math.pi * np.sum((BODY * others) ** 2) / (stage.width * stage.height)
+    others *= math.sqrt(_MOST_FILLED / max(filled, _MOST_FILLED))
+    for attempt in count():
+        room, sizes = Room(stage), np.array([lead * 0.94**attempt, *others * 0.88**attempt])
+        if arranged := _arrange(setting, family, room, sizes, 0.96**attempt):
+            break
+    places, labels = arranged
+    idle = np.array([concept.leads == 0 for concept in family.concepts]) * (np.arange(len(sizes)) > 0)
+    figures = table(
+        places,
+        size=sizes,
+        depth=np.sqrt(family.weights) * 0.9 - 0.9,
+        blur=0.004 * sizes * idle,
+        opacity=np.array([1, *0.42 + 0.36 * np.sqrt(family.weights[1:])]),
+        sway=0.008,
+        growth=1,
+    )
+    sentence = setting.words("sparks", count=setting.words.number(len(family)), name=setting.name(family))
+    return Tableau({index: figures}, {index: clouds(family, figures, room)}, sentence, tuple(labels))
+
+
+def _arrange(
+    setting: Setting, family: Family, room: Room, sizes: Floats, type_scale: float
+) -> tuple[Places, list[Text]] | None:
+    """Each concept as near to its place by proximity as the others allow, or nothing if they don't all fit."""
+    stage, params, upright = room.stage, setting.params, room.stage.along.imag != 0
+    wanted = stage.fitted(family.proximity, 0.8) - stage.centre
+    # The lead stands off centre, toward the heading. Classes alternate sides, which also spares the screen.
+    side = -stage.along if upright or family.index % 2 == 0 else stage.along
+    wanted *= 1 if (wanted[0] / side).real >= 0 else -1
+    wanted[0] = side * min(0.13 * max(stage.width, stage.height), 0.5)
+    wanted += stage.centre
+
+    heading = Label.of(
+        [
+            Line(setting.name(family), 0.19 * type_scale, params.serif_font, setting.theme.ink),
+            Line(setting.words("heading"), 0.06 * type_scale, params.italic_font, setting.theme.muted),
+        ],
+        stage.width - 0.2 if upright else 0.95 * type_scale,
+    )
+    corner = room.place([heading.shape(0.05j)], stage.at(side.real + 0.9j) - 0.1 * side.real)
+    if corner is None:
+        return None
+    labels = heading.at(corner + 0.05j, "center" if upright else "left" if side.real < 0 else "right")
+
+    places, named = [], 1 + _NAMES_PER_UNIT * stage.width * stage.height
+    for rank, (concept, size, near) in enumerate(zip(family.concepts, sizes.tolist(), wanted.tolist(), strict=True)):
+        body, text_size = Shape(radius=BODY * size), (0.06 if rank else 0.095) * type_scale
+        tag = setting.tag(concept, setting.percent(concept.share), text_size, 8.5 * text_size)
+        offset = tag.below(body.radius)
+        hangs = 0 < rank < named
+        place = room.place([body, tag.shape(offset)] if hangs else [body._replace(radius=body.radius + 0.02)], near)
+        if place is None:
+            return None
+        places.append(place)
+        if hangs:
+            labels += tag.at(place + offset)
+        elif rank == 0:
+            beside = room.place([tag.shape()], place + body.radius * (-1j if upright else 0.8 * side - 0.6j))
+            if beside is None:
+                return None
+            labels += tag.at(beside)
+    return np.array(places), labels
+
+
+def constellation(setting: Setting, shot: Shot) -> Tableau:
+    return _constellation(setting, shot.family)
+
+
+def drifting(setting: Setting, shot: Shot) -> Tableau:
+    """The constellation before its sparks have come."""
+    home = constellation(setting, shot)
+    sparks = home.sparks[shot.family]
+    away = (places_in(sparks) - setting.stage.centre) * np.exp(0.5j) * 1.9 + setting.stage.centre
+    sentence = setting.words("concepts", name=setting.name(setting.cast.family(shot.family)))
+    return replace(home, sparks={shot.family: changed(sparks, away, opacity=0, tie=0)}, sentence=sentence)
+
+
+def approach(setting: Setting, shot: Shot, place: complex, size: float, others: float = 0.0) -> Tableau:
+    """The constellation once we have flown up to one concept. The rest keep the share `others` of their light."""
+    home = constellation(setting, shot)
+    figures, sparks = home.figures[shot.family], home.sparks[shot.family]
+    origin, zoom = places_in(figures)[shot.concept], size / figures[Of.SIZE, shot.concept]
+    spread = min(max(zoom, 1.1), 2.2)
+    near = changed(
+        figures,
+        place + (places_in(figures) - origin) * spread,
+        opacity=figures[Of.OPACITY] * others,
+        blur=figures[Of.BLUR] + 0.03 * ease(others, 0.3, 0),
+    )
+    near[[Of.SIZE, Of.DEPTH, Of.BLUR, Of.OPACITY], shot.concept] = size, 0, 0, 1
+    gone = changed(sparks, place + (places_in(sparks) - origin) * spread, opacity=0, tie=0)
+    return Tableau({shot.family: near}, {shot.family: gone})
+
+
+def forming(setting: Setting, shot: Shot) -> Tableau:
+    family = setting.cast.family(shot.family)
+    near = approach(setting, shot, setting.stage.centre, 1.3 * min(setting.stage.width, setting.stage.height), 0.7)
+    key = "forming" if family.concepts[0].reel.grows else "asking"
+    sparks = drifting(setting, shot).sparks
+    return replace(near, sparks=sparks, sentence=setting.words(key, name=setting.name(family)))
+
+
+def noise(setting: Setting, shot: Shot) -> Tableau:
+    near = approach(setting, shot, 0j, 2.5)
+    figures = changed(near.figures[shot.family], growth=0, sway=0)
+    figures[Of.OPACITY] *= 0.5
+    return replace(near, figures={shot.family: figures})
+
+
+def title(setting: Setting, shot: Shot) -> Tableau:
+    """Every performance begins and ends on this, whichever classes it visits."""
+    cloud, params, ink = noise(setting, shot), setting.params, setting.theme.ink
+    figures = cloud.figures[shot.family].copy()
+    figures[Of.OPACITY] *= 0.3 if params.theme == "dark" else 0.7
+    figures[Of.SIZE] *= 1.1
+    label = Label.of(
+        [
+            Line(setting.words("title"), 0.26, params.serif_font, ink),
+            Line(setting.words("subtitle"), 0.07, params.italic_font, ink, gap=0.05),
+        ],
+        setting.stage.width,
+    )
+    return Tableau({shot.family: figures}, {}, labels=tuple(label.at(0j)))

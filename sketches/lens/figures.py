@@ -1,0 +1,91 @@
+"""Drawing the concepts: each at its point in its optimisation, its steps apart, and its patches."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from pellucid.engine import Batch, Ellipses, Floats, Images, Picture, Targets, ease, mix
+from pellucid.sketches.lens.closeup import SHEET_RADIUS
+from pellucid.sketches.lens.moment import FAINTEST, Moment
+from pellucid.sketches.lens.shots import Shot
+from pellucid.sketches.lens.tableau import BODY, Of, Tableau, places_in, table
+
+_PATCHES_AT_ONCE = 5
+_PATCH_SECONDS = 13.0
+_GOLDEN = 0.381966
+
+
+def concepts(moment: Moment) -> Iterator[Batch]:
+    for index, figures in moment.figures.items():
+        family, pictures, ranks, gains = moment.setting.cast.family(index), [], [], []
+        # Lesser concepts lie behind, whichever has come forward.
+        for rank in np.flatnonzero(figures[Of.OPACITY] > FAINTEST)[::-1].tolist():
+            for picture, gain in family.concepts[rank].reel.at(figures[Of.GROWTH, rank], brief=rank > 2):
+                pictures.append(picture)
+                ranks.append(rank)
+                gains.append(gain)
+        if pictures:
+            shown = figures[:, ranks]
+            shown[Of.OPACITY] *= gains
+            yield _images(moment, pictures, shown)
+        x, y, z, far = moment.in_world(places_in(figures), figures[Of.DEPTH])
+        reach = np.maximum(0.9 * BODY * figures[Of.SIZE], 0.06) * far
+        touchable = (figures[Of.OPACITY] > 0.25) * (figures[Of.GROWTH] > 0.3)
+        yield Targets(x, y, z, rx=reach, opacity=touchable, name=f"concepts {index}")
+
+
+def sheets(moment: Moment, shot: Shot, tableau: Tableau, share: float) -> Iterator[Batch]:
+    """The earlier steps slide out from behind the finished picture, each on a round glass."""
+    if tableau.sheets is None:
+        return
+    front, theme = moment.figures[shot.family][:, shot.concept, None], moment.setting.theme
+    values = np.array(mix(front, tableau.sheets, share))
+    values[:, -1:] = front
+    values[Of.OPACITY] = tableau.sheets[Of.OPACITY] * ease(share, 0.05, 0.8)
+    x, y, z, far = moment.in_world(places_in(values), values[Of.DEPTH])
+    radius, shown = SHEET_RADIUS * values[Of.SIZE] * far, values[Of.OPACITY]
+    color = moment.setting.cast.family(shot.family).colors[shot.concept]
+    yield Ellipses(
+        x,
+        y,
+        z,
+        rx=radius,
+        width=0.003,
+        blur=values[Of.BLUR] * 0.7,
+        color=color,
+        opacity=shown,
+        shade=0.85,
+        light=2.2,
+        blend=theme.blend,
+    )
+    yield _images(moment, list(tableau.pictures), values[:, :-1])
+
+
+def patches(moment: Moment, shot: Shot, tableau: Tableau, share: float) -> Iterator[Batch]:
+    """The pieces of real photos that answer a concept best drift in from its edge, and melt into it."""
+    if not tableau.pictures or (shown := ease(share, 0.7, 1)) == 0:
+        return
+    figure, page = moment.figures[shot.family][:, shot.concept], moment.setting.page
+    turns = moment.frame.time / _PATCH_SECONDS * _PATCHES_AT_ONCE
+    numbers = int(turns) - np.arange(min(_PATCHES_AT_ONCE, len(tableau.pictures)))
+    ages = (turns - numbers) / len(numbers)
+    centre, size = complex(figure[Of.X], figure[Of.Y]), figure[Of.SIZE]
+    # They come from the side away from the words.
+    away = centre - np.mean([complex(text.x[0], text.y[0]) for text in tableau.labels])
+    rim = centre + away / abs(away) * np.exp(3.9j * (numbers * _GOLDEN % 1 - 0.5)) * size * 0.46
+    edge, stage = 0.1 * size, moment.setting.stage
+    rim = rim.real.clip(page.left + edge, page.right - edge) + 1j * rim.imag.clip(stage.bottom + edge, page.top - edge)
+    values = table(
+        rim + (centre - rim) * 0.7 * ages**2.5,
+        size=size * mix(0.17, 0.26, ages),
+        blur=0.03 * ease(ages, 0.6, 1),
+        opacity=shown * ease(ages, 0, 0.12) * ease(ages, 1, 0.55),
+    )
+    yield _images(moment, [tableau.pictures[number % len(tableau.pictures)] for number in numbers], values)
+
+
+def _images(moment: Moment, pictures: list[Picture], values: Floats) -> Images:
+    x, y, z, far = moment.in_world(places_in(values), values[Of.DEPTH])
+    # Blending is in linear light, where a picture at half opacity hardly looks dimmer on a dark ground.
+    opacity = values[Of.OPACITY]
+    return Images(pictures, x, y, z, size=values[Of.SIZE] * far, blur=values[Of.BLUR] * far, opacity=opacity)

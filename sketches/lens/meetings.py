@@ -1,0 +1,126 @@
+"""Where concepts meet: in one photo, and across two classes."""
+
+import math
+from itertools import count
+
+import numpy as np
+
+from pellucid.engine import Batch, Ellipses, Images, Strokes, Text
+from pellucid.sketches.lens.clouds import clouds, stream
+from pellucid.sketches.lens.constellation import approach, constellation
+from pellucid.sketches.lens.lettering import Label, Line
+from pellucid.sketches.lens.room import Room, Shape
+from pellucid.sketches.lens.shots import Shot
+from pellucid.sketches.lens.tableau import BODY, Of, Setting, Tableau, changed
+
+_SEATS = (-0.62 + 0.15j, 0.62 + 0.45j, 0.5 - 0.6j, -0.05 + 0.85j, -0.05 - 0.85j)
+"""Round a photo, along and across the stage, for its concepts from the most important down."""
+_LEAST_PART = 0.04
+_MOST_STRANDS = 70
+
+
+def photo(setting: Setting, shot: Shot) -> Tableau:
+    """One photo's spark, fed by a stream from each concept that counted in it."""
+    family, stage, theme, words = setting.cast.family(shot.family), setting.stage, setting.theme, setting.words
+    parts, logit = family.importance[shot.other], float(family.logits[shot.other])
+    weights = (abs(parts) + 1e-9) / (abs(parts) + 1e-9).sum()
+    others = [int(rank) for rank in np.argsort(-weights) if rank != shot.concept and weights[rank] >= _LEAST_PART]
+    ranks, picture = [shot.concept, *others][: len(_SEATS)], family.photo(shot.other)
+    home = constellation(setting, shot)
+    figures = changed(home.figures[shot.family], opacity=0, blur=0.02)
+    largest = min(0.62 * math.sqrt(stage.width * stage.height), 1.5)
+    centre = stage.centre + stage.along * (0.0 if picture else 0.18)
+    for attempt in count():
+        room, labels, scale = Room(stage), list[Text](), 0.92**attempt
+        radius = 0.36 * largest * scale if picture else 0.24 * scale
+        room.take([Shape(centre, radius + 0.04)])
+        for rank, seat in zip(ranks, _SEATS, strict=False):
+            size = largest * scale * max(math.sqrt(weights[rank] / weights.max()), 0.2)
+            share = setting.percent(parts[rank] / logit if logit > 0 else None)
+            tag = setting.tag(family.concepts[rank], share, 0.07 * scale**0.5, 0.6 * scale**0.5)
+            offset, near = tag.below(BODY * size), stage.at(seat * stage.along)
+            near = centre + (near - centre) * min(1, 1.5 / abs(near - centre))
+            if (place := room.place([Shape(radius=BODY * size), tag.shape(offset)], near)) is None:
+                break
+            figures[[Of.X, Of.Y, Of.SIZE, Of.BLUR, Of.OPACITY], rank] = place.real, place.imag, size, 0, 1
+            labels += tag.at(place + offset)
+        else:
+            break
+
+    streams: list[Strokes] = []
+    for rank in ranks:
+        if parts[rank] > 0:
+            start, colors = complex(*figures[[Of.X, Of.Y], rank]), family.colors[[rank, rank]]
+            widths = 0.3 * figures[Of.SIZE, rank], 0.3 * radius if picture else 0.0
+            streams.append(stream((start, centre), widths, colors, 2 + int(_MOST_STRANDS * weights[rank]), room, theme))
+    sparks = changed(home.sparks[shot.family], opacity=0, tie=0)
+    sparks[[Of.X, Of.Y, Of.DEPTH, Of.SIZE, Of.SWAY], shot.other] = centre.real, centre.imag, 0, 0.024, 0
+    sparks[Of.OPACITY, shot.other] = picture is None
+    color = family.colors[shot.concept]
+    mark: Batch = (
+        Images(picture, centre.real, centre.imag, size=2 * radius)
+        if picture
+        else Ellipses(centre.real, centre.imag, rx=0.07, width=0.002, color=color, opacity=0.8, blend=theme.blend)
+    )
+    key = "photo_unhelped" if parts[shot.concept] <= 0 else "photo_shown" if picture else "photo"
+    sentence = words(key, concept=setting.name(family.concepts[shot.concept]), name=setting.name(family))
+    pictures = (picture,) if picture else ()
+    return Tableau(
+        {shot.family: figures},
+        {shot.family: sparks},
+        sentence,
+        tuple(labels),
+        (mark,),
+        tuple(streams),
+        pictures=pictures,
+    )
+
+
+def bridge(setting: Setting, shot: Shot) -> Tableau:
+    """The two concepts, one from each class, that are most alike."""
+    stage, theme, params, words = setting.stage, setting.theme, setting.params, setting.words
+    families = [setting.cast.family(index) for index in (shot.family, shot.other)]
+    link, upright = families[0].bridges[shot.other], stage.along.imag != 0
+    ranks, length = (link.own, link.theirs), max(stage.width, stage.height)
+    tags = [
+        Label.of(
+            [
+                Line(setting.name(family.concepts[rank]), 0.075, params.italic_font, family.concepts[rank].ink, rows=1),
+                Line(setting.name(family), 0.11, params.serif_font, theme.ink, gap=0.02, rows=1),
+            ],
+            0.9 * stage.width if upright else 0.44 * stage.width,
+        )
+        for family, rank in zip(families, ranks, strict=True)
+    ]
+    lettering = max(tag.height for tag in tags) + 0.05
+    radius = (
+        min((0.4 * length - lettering) / 2, 0.45 * stage.width)
+        if upright
+        else min((stage.height - lettering) / 2, 0.2 * length)
+    )
+    reach = min(length / 2 - radius - lettering * upright, 2.4 * radius)
+    room, labels, places = Room(stage), list[Text](), list[complex]()
+    for side, tag in zip((-1, 1), tags, strict=True):
+        place = stage.centre + side * stage.along * reach * (1 if upright else 0.92) + 0.5j * lettering * (not upright)
+        offset = tag.below(radius) * (side if upright else 1)
+        room.take([Shape(radius=radius), tag.shape(offset)], place)
+        labels += tag.at(place + offset)
+        places.append(place)
+    likeness = Label.of([setting.number(words("likeness", share=setting.percent(link.likeness)), 0.044)], 0.6)
+    if (spot := room.place([likeness.shape()], sum(places) / 2 - 0.42j * stage.along)) is not None:
+        labels += likeness.at(spot)
+
+    figures, sparks = {}, {}
+    for family, rank, place in zip(families, ranks, places, strict=True):
+        near = approach(setting, Shot("concept", family.index, rank), place, radius / BODY)
+        figures[family.index], own = near.figures[family.index], family.dominant == rank
+        sparks[family.index] = np.where(
+            own, clouds(family, figures[family.index], room, rank), near.sparks[family.index]
+        )
+    # The class to come is still noise, but for the concept that leads there.
+    figures[shot.other][Of.GROWTH] = np.arange(len(families[1].concepts)) == link.theirs
+    colors = np.array([family.colors[rank] for family, rank in zip(families, ranks, strict=True)])
+    strands = 2 + int(_MOST_STRANDS * max(link.likeness, 0))
+    skein = stream((places[0], places[1]), (0.8 * radius, 0.8 * radius), colors, strands, room, theme)
+    sentence = words("bridge", name=setting.name(families[0]), other=setting.name(families[1]))
+    return Tableau(figures, sparks, sentence, tuple(labels), streams=(skein,))

@@ -1,0 +1,74 @@
+"""What one performance is made from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pellucid.common.errors import UserError, suggest
+from pellucid.explainers.study import Study
+from pellucid.sketches.lens.cast import Cast, cast_of
+from pellucid.sketches.lens.params import Params
+from pellucid.sketches.lens.script import Script, script_for
+
+_LEADING_CONCEPTS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    cast: Cast
+    script: Script
+    tour: list[tuple[int, int]]
+    """Each class that it visits, with the concept of it to enter."""
+
+
+def prepare(study: Study | None, params: Params, rng: np.random.Generator) -> Model:
+    if study is None:
+        raise UserError("The lens piece needs a study. Make one with 'pellucid explain lens PHOTOS -o a.study'.")
+    cast = cast_of(study, params)
+    if params.class_ is not None:
+        families = [_chosen(study, "class", params.class_, cast.keys)]
+    else:
+        families = [0 if params.concept is not None else int(rng.integers(len(cast)))]
+    while len(families) < min(params.tour, len(cast)):
+        bridges = cast.family(families[-1]).bridges
+        families.append(max((to for to in bridges if to not in families), key=lambda to: bridges[to].likeness))
+
+    concepts = []
+    for family in map(cast.family, families):
+        weights = family.weights[:_LEADING_CONCEPTS]
+        concepts.append(int(rng.choice(len(weights), p=weights / weights.sum())))
+    if params.concept is not None:
+        keys = [concept.key for concept in cast.family(families[0]).concepts]
+        concepts[0] = _chosen(study, "concept", params.concept, keys)
+    return restart(study, params, {"tour": list(zip(families, concepts, strict=True))})
+
+
+def start(model: Model) -> dict[str, Any]:
+    return {"tour": model.tour}
+
+
+def restart(study: Study, params: Params, numbers: dict[str, Any]) -> Model:
+    cast = cast_of(study, params)
+    try:
+        tour = [(range(len(cast))[family], concept) for family, concept in numbers["tour"]]
+        return Model(cast, script_for(cast, tour), tour)
+    except (LookupError, TypeError, ValueError) as error:
+        raise UserError("The recipe's classes and concepts are not this study's. Give another --seed.") from error
+
+
+def _chosen(study: Study, what: str, wanted: str, keys: Sequence[str]) -> int:
+    """By name, by key or by number from 1, in that order."""
+    names = [study.names[key].text for key in keys]
+    for labels in (names, keys, [str(number + 1) for number in range(len(keys))]):
+        plain = [_plain(label) for label in labels]
+        if _plain(wanted) in plain:
+            return plain.index(_plain(wanted))
+    raise UserError(
+        f"There is no {what} '{wanted}'. Give a name, or a number from 1 to {len(keys)}. {suggest(wanted, names)}"
+    )
+
+
+def _plain(name: str) -> str:
+    return name.casefold().replace("_", " ").strip()

@@ -1,0 +1,22 @@
+"""What a user may set."""
+
+from typing import Literal
+
+from pydantic import ConfigDict, Field
+
+from pellucid.engine import LookParams, Palette
+
+
+class Params(LookParams):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    class_: str | None = Field(None, alias="class")
+    """The class to begin with, by its name or its number from 1. Unset, the seed chooses."""
+    concept: str | None = None
+    """The concept of that class to enter, by its name or its rank from 1. A still then shows it."""
+    tour: int = Field(2, ge=1, le=1000)
+    """How many classes one performance visits."""
+    layout: Literal["auto", "constellation", "map", "concept", "plate"] = "auto"
+    """Keep to one composition: constellation, map, concept, or plate, a specimen plate for prints."""
+    palette: Palette | None = None
+    """The colours of the concepts that earn one, most important first."""

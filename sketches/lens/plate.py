@@ -1,0 +1,154 @@
+"""A class as a naturalist's plate: specimens in mirror symmetry, each with its name and a tally of its photos."""
+
+import math
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from pellucid.engine import Batch, Floats, Images, Strokes, Text
+from pellucid.sketches.lens.cast import Family
+from pellucid.sketches.lens.lettering import Label, Line
+from pellucid.sketches.lens.room import Places, Room, Shape, Stage
+from pellucid.sketches.lens.shots import Shot
+from pellucid.sketches.lens.tableau import BODY, Setting, Tableau, table
+
+_BORDER = 0.075
+_INSET = 0.06
+_RULE_GAP = 0.011
+_LEAD_GAIN = 1.45
+_SMALLEST = 0.27
+_GROWTH_SIZE = 0.17
+
+
+class _Specimen(NamedTuple):
+    size: float
+    label: Label
+    tally: Places
+    """A dot for each photo in which it counted most, from the middle of the tally's top."""
+    pitch: float
+
+    @property
+    def height(self) -> float:
+        """Of all that hangs below the picture."""
+        return self.label.height + (0.018 - self.tally.imag.min() if len(self.tally) else 0)
+
+    @property
+    def width(self) -> float:
+        return max(self.label.width, 2 * self.tally.real.max(initial=0))
+
+
+def plate(setting: Setting, shot: Shot) -> Tableau:
+    family, page = setting.cast.family(shot.family), setting.page
+    border = Stage(page.left + _BORDER, page.right - _BORDER, page.bottom + 1.7 * _BORDER, page.top - _BORDER)
+    stage, labels, marks = _furniture(setting, family, border)
+    relative = np.array([_LEAD_GAIN, *np.maximum(np.sqrt(family.weights[1:]), _SMALLEST)])
+    unit = min(math.sqrt(0.95 * stage.width * stage.height / np.sum(relative**2)), stage.height / _LEAD_GAIN / 0.95)
+    for attempt in count():
+        text_size = min(0.05, 0.085 * math.sqrt(stage.width * stage.height / len(relative))) * 0.985**attempt
+        specimens = _specimens(setting, family, relative * unit * 0.95**attempt, text_size)
+        if (places := _mirrored(specimens, Room(stage))) is not None:
+            break
+
+    dots, radii = np.zeros(len(family), complex), np.zeros(len(family))
+    for rank, (specimen, place) in enumerate(zip(specimens, places.tolist(), strict=True)):
+        centre, own = place + specimen.label.below(BODY * specimen.size), family.dominant == rank
+        labels += specimen.label.at(centre)
+        dots[own], radii[own] = (
+            centre - 1j * (specimen.label.height / 2 + 0.018) + specimen.tally,
+            0.24 * specimen.pitch,
+        )
+    figures = table(places, size=np.array([specimen.size for specimen in specimens]), opacity=1, growth=1)
+    sparks = table(dots, size=radii, opacity=1)
+    pictures = tuple(picture for _, picture in family.concepts[0].reel.sheets)
+    return Tableau({shot.family: figures}, {shot.family: sparks}, "", tuple(labels), tuple(marks), pictures=pictures)
+
+
+def _specimens(setting: Setting, family: Family, sizes: Floats, text_size: float) -> list[_Specimen]:
+    most = max(concept.leads for concept in family.concepts)
+    columns = max(20, 10 * round(math.sqrt(most) / 4))
+    pitch, specimens = 7 * text_size / columns, []
+    for rank, (concept, size) in enumerate(zip(family.concepts, sizes.tolist(), strict=True)):
+        em = text_size * (1 if rank else 1.3)
+        name = setting.words("specimen", number=setting.words.number(rank + 1), concept=setting.name(concept))
+        lines = [Line(name, em, setting.params.italic_font, setting.theme.ink)]
+        label = Label.of([*lines, setting.number(setting.percent(concept.share), 0.62 * em)], 10 * em)
+        row, column = np.divmod(np.arange(concept.leads), columns)
+        in_row = np.minimum(concept.leads - row * columns, columns)
+        specimens.append(_Specimen(size, label, pitch * (column - (in_row - 1) / 2 - 1j * (row + 0.5)), pitch))
+    return specimens
+
+
+def _mirrored(specimens: list[_Specimen], room: Room) -> Places | None:
+    """The lead in the middle, then pairs at equal angles round it, and an odd one on the axis."""
+    stage, places = room.stage, list[complex]()
+    groups = [specimens[:1], *(specimens[first : first + 2] for first in range(1, len(specimens), 2))]
+    # The largest pairs take the corners of a tall plate, or the flanks of a wide one.
+    turns = (np.arange(len(specimens) // 2) + 0.5) / (len(specimens) // 2 + len(specimens) % 2 * 0.0 or 1) - 0.5
+    turns = np.array(
+        sorted(
+            turns[: (len(specimens) - 1) // 2] if len(specimens) % 2 else turns,
+            key=lambda turn: (round(abs(abs(turn) - 0.25), 2), turn),
+        )
+    )
+    for number, group in enumerate(groups):
+        radius = BODY * max(specimen.size for specimen in group)
+        width, height = max(specimen.width for specimen in group), max(specimen.height for specimen in group)
+        shapes = [
+            Shape(radius=radius + 0.015),
+            Shape(-1j * (radius + 0.022 + height / 2), 0.025, width / 2, height / 2),
+        ]
+        across = room.grid.real - stage.centre.real
+        if len(group) == 1:
+            near = stage.centre + 0.5j * height if number == 0 else stage.at(0.8j)
+            place = room.place(shapes, near, room.grid[abs(across) < 1e-9])
+        else:
+            near = stage.at(-0.86 * np.exp(1j * np.pi * turns[number - 1]))
+            place = room.place(shapes, near, room.grid[across < -max(radius, width / 2) - 0.03])
+        if place is None:
+            return None
+        spots = [place, place - 2 * (place.real - stage.centre.real)][: len(group)]
+        room.take(shapes, spots[-1])
+        # Both of a pair stand on one line, so that their names do.
+        places += [spot - 1j * (radius - BODY * specimen.size) for spot, specimen in zip(spots, group, strict=True)]
+    return np.array(places)
+
+
+def _furniture(setting: Setting, family: Family, border: Stage) -> tuple[Stage, list[Text], list[Batch]]:
+    """The double rule, the heading, the lead's growth and the footnote, and the stage that they leave."""
+    params, theme, words, reel = setting.params, setting.theme, setting.words, family.concepts[0].reel
+    gaps = np.array([[0.0], [_RULE_GAP]])
+    left, right, bottom, top = border.left + gaps, border.right - gaps, border.bottom + gaps, border.top - gaps
+    x, y = np.hstack([left, right, right, left, left]), np.hstack([bottom, bottom, top, top, bottom])
+    sides = [np.stack([ends[:, :-1], ends[:, 1:]], axis=-1).reshape(-1, 2) for ends in (x, y)]
+    marks: list[Batch] = [Strokes(*sides, width=np.repeat([0.0026, 0.001], 4), color=theme.muted)]
+
+    wrap, middle = border.width - 3 * _INSET, border.centre.real
+    heading = Label.of(
+        [
+            Line(setting.name(family), 0.13, params.serif_font, theme.ink, rows=1),
+            Line(words("heading"), 0.046, params.italic_font, theme.muted),
+        ],
+        wrap,
+    )
+    notes = [words("plate_dots", count=words.number(len(family)))]
+    if family.unexplained is not None:
+        notes.append(words("plate_shares", rest=setting.percent(family.unexplained)))
+    note = Label.of([Line(" ".join(notes), 0.034, params.serif_font, theme.muted, rows=3)], wrap)
+    labels = heading.at(complex(middle, border.top - _INSET - heading.height / 2))
+    labels += note.at(complex(middle, border.bottom + 0.7 * _INSET + note.height / 2))
+    floor = border.bottom + 1.1 * _INSET + note.height
+    if reel.grows and border.height > 2:
+        series = [picture for _, picture in reel.sheets] + [reel.picture]
+        text = words("plate_growth", count=words.number(reel.steps))
+        caption = Label.of([Line(text, 0.036, params.italic_font, theme.muted)], wrap)
+        labels += caption.at(complex(middle, floor + caption.height / 2))
+        size, floor = min(1.3 * _GROWTH_SIZE, wrap / len(series)), floor + caption.height
+        across = middle + size * (np.arange(len(series)) - (len(series) - 1) / 2)
+        marks.append(Images(series, across, floor + size / 2, size=size))
+        floor += size + 0.02
+    return (
+        Stage(border.left + _INSET, border.right - _INSET, floor, border.top - 1.3 * _INSET - heading.height),
+        labels,
+        marks,
+    )
