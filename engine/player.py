@@ -1,133 +1,204 @@
-"""The clock, the state and the order of play. Screens and exports both drive it."""
+"""The clock, the state and the visitor. Screens and exports both drive it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
+from contextlib import contextmanager
 from typing import Any
 
+from pellucid.engine.commands import About, Press, Speak, Turn
+from pellucid.engine.controls import Controls, with_wall_text
+from pellucid.engine.exhibition import IDLE_SECONDS
 from pellucid.engine.frame import Frame
-from pellucid.engine.gestures import HOMING, Gesture, Hold, Leave, Tap
-from pellucid.engine.motion import ease
+from pellucid.engine.gestures import HOMING, Drag, Gesture, Leave, Pinch
 from pellucid.engine.piece import Performance, Piece
+from pellucid.engine.programme import OnAttend, OnFailure, Programme
+from pellucid.engine.recording import LONGEST_SECONDS, MOST_ACTS, Act, Recording
+from pellucid.engine.rota import Rota
 from pellucid.engine.scene import Mix, Scene
+from pellucid.engine.showing import Showing
+from pellucid.engine.visitor import Visitor
 
-IDLE_SECONDS = 25.0
-TRANSITION_SECONDS = 2.0
+__all__ = ["IDLE_SECONDS", "Player"]
 
-
-@dataclass
-class _Showing:
-    """A performance under way. Times are the clock's."""
-
-    performance: Performance
-    state: Any
-    came_on: float
-    began: float
-    """When the playhead would have been at 0, had it never waited."""
-    waits_at: float | None = None
-    touched: float = 0.0
-    left: bool = False
-
-    def frame(self, time: float, aspect: float, live: bool) -> Frame:
-        performance = self.performance
-        played = min(time - self.began if self.waits_at is None else self.waits_at, performance.duration)
-        speed = performance.speed
-        return Frame(
-            (time - self.came_on) * speed, played * speed, performance.length, aspect, live, performance.piece.words
-        )
+_BARE = Scene()
 
 
 class Player:
-    """Plays pieces in turn, for ever. Times are seconds on any clock that begins at `start`."""
+    """Plays pieces in turn, for ever. Times are seconds on a clock that reads `start` when the `first` piece begins.
+
+    It replays a `recording` by itself. With `repeating` every round is the same, so that one round loops.
+    With `on_failure` a piece that fails is left out for a while; without it, the error is raised.
+    """
 
     def __init__(
         self,
-        pieces: Sequence[Piece],
+        pieces: Sequence[Piece] | Programme,
         aspect: float,
         *,
         live: bool = False,
+        thrifty: bool = False,
         start: float = 0.0,
-        idle: float = IDLE_SECONDS,
-        transition: float = TRANSITION_SECONDS,
+        first: int = 0,
+        recording: Recording | None = None,
+        repeating: bool = False,
+        records: bool = False,
+        on_failure: OnFailure | None = None,
+        on_attend: OnAttend | None = None,
+        backstage: Executor | None = None,
     ) -> None:
         self.aspect = aspect
-        self._live, self._start, self._idle, self._transition = live, start, idle, transition
-        self._openers = [piece.perform() for piece in pieces]
+        self.programme = pieces if isinstance(pieces, Programme) else Programme.of(pieces)
+        self._live, self._start, self._first, self._on_failure = live, start, first, on_failure
+        self._recording, self._records, self._thrifty = recording, records, thrifty
+        self._rota = Rota(self.programme, repeating, backstage, on_attend)
+        self._controls = Controls(self.programme) if live and self.programme.exhibition.controls else None
         self._rewind()
 
     @property
     def performance(self) -> Performance:
-        return self._showing.performance
+        assert self._rota.showing
+        return self._rota.showing.performance
 
     @property
     def state(self) -> Any:
-        return self._showing.state
+        assert self._rota.showing
+        return self._rota.showing.state
+
+    @property
+    def name(self) -> str | None:
+        """That of the piece which is on, or None while all have failed."""
+        return self.programme.exhibits[self._rota.showing.place].name if self._rota.showing else None
 
     @property
     def engaged(self) -> bool:
         """Whether the playhead is waiting for a visitor."""
-        return self._showing.waits_at is not None
+        return bool(self._rota.showing and self._rota.showing.waits_at is not None)
+
+    @property
+    def round_seconds(self) -> float:
+        """How long it takes, untouched, to play every piece once."""
+        return self._rota.round_seconds()
+
+    @property
+    def best_moment(self) -> float:
+        """The time of the first piece's best moment, or of a recording's end."""
+        if self._recording:
+            return self._recording.duration
+        self._rewind()
+        assert self._rota.showing
+        return self._start + self.performance.best_moment / self._rota.showing.speed
+
+    @property
+    def recorded(self) -> Recording:
+        """With `records`, everything so far, or as much as a recording holds."""
+        duration = self._acts[-1].time if len(self._acts) == MOST_ACTS else min(self._now, LONGEST_SECONDS)
+        return Recording(duration=duration, idle=self.visitor.idle, acts=tuple(self._acts))
 
     def scenes(self, time: float) -> Mix:
-        """What to draw. Asking for an earlier time plays again from the start, without gestures."""
+        """What to draw. Asking for an earlier time plays again from the start, with only a recording's gestures."""
         self._advance(time)
-        if self._leaving and time < self._showing.came_on + self._transition:
-            share = ease(time - self._showing.came_on, 0, self._transition)
-            return [(self._view(self._leaving, time), 1 - share), (self._view(self._showing, time), share)]
-        return [(self._view(self._showing, time), 1.0)]
+        mix: list[tuple[Scene, float]] = []
+        for showing, weight in self._rota.weighted(time):
+            with self._guarded(time, showing):
+                mix += [(scene, share * weight) for scene, share in self._dressed(showing, time)]
+        missing = 1 - sum(weight for _, weight in mix)
+        return [*mix, (_BARE, missing)] if missing > 1e-6 else mix
+
+    def upcoming(self, time: float) -> Scene | None:
+        """The first scene of the next piece, in the seconds before it is due."""
+        with self._guarded(time):
+            if showing := self._rota.upcoming(time):
+                return showing.view(time, self._setting(showing))
+        return None
 
     def handle(self, gesture: Gesture, time: float) -> None:
         self._advance(time)
-        showing = self._showing
-        if showing.performance.piece.sketch.react is None:
-            return
-        if isinstance(gesture, Tap | Hold):
-            gesture = replace(gesture, hit=self._view(showing, time).pick(gesture.x, gesture.y))
-        if showing.waits_at is None:
-            showing.waits_at = time - showing.began
-        showing.touched, showing.left = time, False
-        self._react(gesture, time)
+        if showing := self._rota.showing:
+            with self._guarded(time, showing):
+                if self._controls:
+                    gesture = self._controls.interpret(gesture, time, self.visitor, self._rota, self.aspect)
+                self._perform(showing, gesture, time, self.aspect)
+
+    def fail(self, error: Exception, time: float) -> None:
+        """Blame the piece that is on for an error in drawing it."""
+        with self._guarded(time, self._rota.showing):
+            raise error
 
     def _rewind(self) -> None:
-        self._now, self._turn = self._start, 0
-        self._leaving: _Showing | None = None
-        opener = self._openers[0]
-        self._showing = _Showing(opener, opener.piece.sketch.state, self._start, self._start)
+        self._now, self._replayed = self._start, 0
+        self._acts: list[Act] = []
+        self.visitor = Visitor((self._recording or self.programme.exhibition).idle)
+        with self._guarded(self._start):
+            self._rota.begin(self._start, self._first)
 
     def _advance(self, time: float) -> None:
         if time < self._now:
             self._rewind()
-        self._now, showing = time, self._showing
-        if showing.waits_at is not None:
-            gone = showing.touched + self._idle
-            if time >= gone and not showing.left:
-                showing.left = True
-                self._react(Leave(), gone)
-            resumed = gone + HOMING / showing.performance.speed
-            if time < resumed:
-                return
-            showing.began, showing.waits_at = resumed - showing.waits_at, None
-        while time >= (end := self._showing.began + self._showing.performance.duration):
-            self._go_on(end, time)
+        acts = self._recording.acts if self._recording else ()
+        while self._replayed < len(acts) and (act := acts[self._replayed]).time <= time:
+            self._replayed += 1
+            self._pass(act.time)
+            if showing := self._rota.showing:
+                with self._guarded(act.time, showing):
+                    self._perform(showing, act.gesture, act.time, act.aspect or self.aspect)
+        self._pass(time)
 
-    def _go_on(self, end: float, time: float) -> None:
-        ended = self._showing
-        self._turn += 1
-        lap, place = divmod(self._turn, len(self._openers))
-        opener = self._openers[place]
-        performance = opener.piece.perform(lap) if opener.generative and lap else opener
-        if len(self._openers) > 1:
-            self._leaving, self._showing = ended, _Showing(performance, opener.piece.sketch.state, end, end)
-            return
-        # A lone piece that only repeats itself keeps its state, and can skip any number of laps.
-        if opener.generative:
-            self._showing = _Showing(performance, opener.piece.sketch.state, ended.came_on, end)
-        else:
-            ended.began = time - (time - end) % performance.duration
+    def _pass(self, time: float) -> None:
+        self._now, showing = time, self._rota.showing
+        if (gone := self.visitor.leaves) is not None and time >= gone:
+            self.visitor.leave(gone)
+            if showing and showing.waits_at is not None and showing.resumes is None:
+                showing.resumes = gone + HOMING
+                with self._guarded(time, showing):
+                    showing.react(Leave(), gone, self._setting(showing))
+        with self._guarded(time):
+            self._rota.advance(time)
 
-    def _view(self, showing: _Showing, time: float) -> Scene:
-        return showing.performance.view(showing.state, showing.frame(time, self.aspect, self._live))
+    def _perform(self, showing: Showing, gesture: Gesture, time: float, aspect: float) -> None:
+        if self._records and len(self._acts) < MOST_ACTS and time <= LONGEST_SECONDS:
+            self._acts.append(Act.of(gesture, time, aspect))
+        visitor, exhibit = self.visitor, self.programme.exhibits[showing.place]
+        match gesture:
+            case Press():
+                pass
+            case Speak(language=language):
+                visitor.language = language % len(exhibit.words)
+            case Turn(by=by):
+                visitor.read(False, time)
+                self._rota.turn(1 if by >= 0 else -1, time)
+            case _ if visitor.reading:
+                visitor.read(isinstance(gesture, Drag | Pinch), time)
+            case About():
+                if exhibit.words[visitor.language].sentences.get("wall_text"):
+                    visitor.read(True, time)
+                    showing.wait(time)
+            case _ if exhibit.piece.sketch.react:
+                showing.wait(time)
+                showing.react(gesture, time, self._setting(showing, aspect))
+        visitor.touch(time, exhibit.words[visitor.language].sentences.get("wall_text", ""))
 
-    def _react(self, gesture: Gesture, time: float) -> None:
-        showing = self._showing
-        stamped = replace(gesture, frame=showing.frame(time, self.aspect, self._live))
-        showing.state = showing.performance.react(showing.state, stamped)
+    def _setting(self, showing: Showing, aspect: float | None = None) -> Frame:
+        words = self.programme.exhibits[showing.place].words[self.visitor.language]
+        return Frame(aspect=aspect or self.aspect, live=self._live, words=words, thrifty=self._thrifty)
+
+    def _dressed(self, showing: Showing, time: float) -> Mix:
+        setting = self._setting(showing)
+        # A piece that came on after the wall text was put away has none to fade.
+        wall = self.visitor.wall(time) if showing.waits_at is not None else 0.0
+        mix = with_wall_text(showing.view(time, setting), wall, setting, showing.performance.piece.params)
+        if (controls := self._controls) is None:
+            return mix
+        overlay = controls.overlay(time, self.visitor, self._rota, showing.place, self.aspect)
+        return [(scene.overlaid(overlay(scene.background)), weight) for scene, weight in mix]
+
+    @contextmanager
+    def _guarded(self, time: float, showing: Showing | None = None) -> Iterator[None]:
+        if showing:
+            self._rota.attend(showing.place)
+        try:
+            yield
+        except Exception as error:
+            if self._on_failure is None or not self.programme.exhibits:
+                raise
+            self._on_failure(self.programme.exhibits[self._rota.attending].name, error)
+            self._rota.rest(self._rota.attending, time)

@@ -1,0 +1,28 @@
+"""Gestures that the player answers itself. Sketches never see them."""
+
+from dataclasses import dataclass
+
+from pellucid.engine.gestures import Gesture
+
+
+@dataclass(frozen=True, kw_only=True)
+class Press(Gesture):
+    """A finger has landed, and what it means is not yet known."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Turn(Gesture):
+    """On to the next piece, or back by -1."""
+
+    by: int = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Speak(Gesture):
+    language: int = 0
+    """Its place in the exhibition's list."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class About(Gesture):
+    """Bring up the wall text, or put it away."""

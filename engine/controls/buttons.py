@@ -1,0 +1,69 @@
+"""What the row offers. Between them its pages do, by taps alone, whatever a drag, a pinch or a hold does."""
+
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from pellucid.engine.commands import About, Speak, Turn
+from pellucid.engine.gestures import Drag, Gesture, Pinch, Step, Toggle
+from pellucid.engine.programme import Exhibit, Programme
+from pellucid.engine.words import Words
+
+Page = Literal["home", "explore", "tilt", "zoom", "hold"]
+_ARROWS = {"←": (-1, 0), "↑": (0, 1), "↓": (0, -1), "→": (1, 0)}
+_DRAG, _PAN, _ZOOM = 0.2, 0.4, 1.4
+_LONGEST_TITLE = 28
+
+
+class Button(NamedTuple):
+    label: str
+    does: Gesture | Page
+    sign: bool = False
+    """Whether the label is a symbol, not a word."""
+    edge: int = 0
+    """-1 or 1 for a button that keeps to one end of the row, and points that way."""
+
+
+@lru_cache(maxsize=64)
+def buttons_of(
+    page: Page, programme: Programme, place: int, neighbours: tuple[int | None, int | None], language: int
+) -> tuple[Button, ...]:
+    words = programme.control_words[language]
+    back = Button(words("back"), "home" if page == "explore" else "explore")
+    match page:
+        case "explore":
+            return (
+                Button("‹", Step(by=-1), sign=True),
+                Button(words("open"), Toggle()),
+                Button("›", Step(by=1), sign=True),
+                Button(words("tilt"), "tilt"),
+                Button(words("zoom"), "zoom"),
+                Button(words("hold"), "hold"),
+                back,
+            )
+        case "tilt":
+            return *(Button(sign, Drag(dx=x * _DRAG, dy=y * _DRAG), True) for sign, (x, y) in _ARROWS.items()), back
+        case "zoom":
+            pans = (Button(sign, Pinch(dx=-x * _PAN, dy=-y * _PAN), True) for sign, (x, y) in _ARROWS.items())
+            return Button("−", Pinch(scale=1 / _ZOOM), True), Button("+", Pinch(scale=_ZOOM), True), *pans, back
+        case "hold":
+            return Button(words("hold_where"), "hold"), back
+
+    exhibit, middle = programme.exhibits[place], []
+    if exhibit.words[language].sentences.get("wall_text"):
+        middle.append(Button(words("about"), About()))
+    if exhibit.piece.sketch.react:
+        middle.append(Button(words("explore"), "explore"))
+    for other, spoken in enumerate(programme.exhibition.languages):
+        if other != language:
+            middle.append(Button(spoken.name, Speak(language=other)))
+    before, after = (
+        [] if other is None or other == place else [_turn(programme.exhibits[other], by, words, language)]
+        for other, by in zip(neighbours, (-1, 1), strict=True)
+    )
+    return *before, *middle, *after
+
+
+def _turn(exhibit: Exhibit, by: int, words: Words, language: int) -> Button:
+    title = exhibit.words[language].sentences.get("title", "")
+    fits = 0 < len(title) <= _LONGEST_TITLE and "{" not in title
+    return Button(title if fits else words("next" if by > 0 else "previous"), Turn(by=by), edge=by)

@@ -1,0 +1,134 @@
+"""The row's life: it wakes at a touch, takes the taps that are meant for it, and leaves only an invitation behind."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from pellucid.engine.batch import Batch
+from pellucid.engine.commands import About, Press
+from pellucid.engine.controls.buttons import Button, Page, buttons_of
+from pellucid.engine.controls.lettering import fonts_of, ink_on, lettered, sides_of
+from pellucid.engine.controls.row import Cell, Row, row_of
+from pellucid.engine.ellipses import Ellipses
+from pellucid.engine.gestures import Gesture, Hold, Tap
+from pellucid.engine.motion import ease, swell
+from pellucid.engine.programme import Programme
+from pellucid.engine.rota import Rota
+from pellucid.engine.scene import Split
+from pellucid.engine.visitor import Visitor
+
+_WARNING_SECONDS = 20.0
+_FADE = 0.3
+_WEIGHT = 480
+_RIPPLE_SECONDS = 0.7
+_RIPPLE_PAUSE = 0.34
+"""Between two ripples, so that drumming never flickers."""
+_INVITATION_CYCLE, _INVITATION_SHOWN = 16.0, (13.5, 20.5)
+"""It falls between the hints that the pieces give."""
+_GOLDEN_ANGLE = 2.399963
+
+
+class Controls:
+    def __init__(self, programme: Programme) -> None:
+        self._programme = programme
+        self._page: Page = "home"
+        self._former: Page | None = None
+        self._changed = self._pressed = -math.inf
+        self._ripple = (0.0, 0.0)
+        self._waking_touch = False
+
+    def row(
+        self, visitor: Visitor, rota: Rota, place: int, aspect: float, time: float, page: Page | None = None
+    ) -> Row:
+        neighbours = rota.neighbour(place, -1, time), rota.neighbour(place, 1, time)
+        buttons = buttons_of(page or self._page, self._programme, place, neighbours, visitor.language)
+        return self._laid_out(buttons, place, aspect)
+
+    def interpret(self, gesture: Gesture, time: float, visitor: Visitor, rota: Rota, aspect: float) -> Gesture:
+        """What the gesture means, given what the row offers. A mere `Press` keeps the visitor there."""
+        assert rota.showing
+        asleep = time >= _dozes(visitor)
+        if asleep:
+            self._page, self._former, self._changed = "home", None, time
+        if isinstance(gesture, Press):
+            self._waking_touch = asleep
+            if time >= self._pressed + _RIPPLE_PAUSE:
+                self._pressed, self._ripple = time, (gesture.x, gesture.y)
+        if not isinstance(gesture, Tap | Hold):
+            return gesture
+
+        row, unseen = self.row(visitor, rota, rota.showing.place, aspect, time), asleep or self._waking_touch
+        self._waking_touch = False
+        if unseen:  # Nobody can have meant a button that was not there when their finger landed.
+            return Press() if row.cells and 0 <= gesture.y - row.bottom <= row.line_height else gesture
+        if button := row.at(gesture.x, gesture.y):
+            if isinstance(button.does, Gesture):
+                return button.does
+            self._turn_to(button.does, time)
+            return About() if visitor.reading else Press()
+        if self._page == "hold":
+            self._turn_to("explore", time)
+            return Hold(x=gesture.x, y=gesture.y)
+        return gesture
+
+    def overlay(
+        self, time: float, visitor: Visitor, rota: Rota, place: int, aspect: float
+    ) -> Callable[[Split], Iterator[Batch]]:
+        """What to draw over a piece, given its ground."""
+        row = self.row(visitor, rota, place, aspect, time)
+        lines = [line for line in self._lines(row, time, visitor, rota, place, aspect) if line[1] > 0]
+        age = (time - self._pressed) / _RIPPLE_SECONDS
+
+        def batches(ground: Split) -> Iterator[Batch]:
+            for side, color in sides_of(ground) if row.cells else ():
+                for cells, shown in lines:
+                    yield from (batch.faded(shown) for batch in lettered(cells, side, color))
+                if 0 <= age < 1:
+                    radius, opacity = 0.05 + 0.06 * (1 - (1 - age) ** 2), 0.55 * (1 - age) ** 2
+                    yield Ellipses(
+                        *self._ripple,
+                        rx=radius,
+                        width=0.004,
+                        color=ink_on(color),
+                        opacity=opacity,
+                        side=side,
+                        space="screen",
+                    )
+
+        return batches
+
+    def _lines(
+        self, row: Row, time: float, visitor: Visitor, rota: Rota, place: int, aspect: float
+    ) -> Iterator[tuple[tuple[Cell, ...], float]]:
+        words = self._programme.control_words
+        if visitor.leaves is None:
+            turn, phase = divmod(time - _INVITATION_SHOWN[0], _INVITATION_CYCLE)
+            invitation = Button(words[int(turn) % len(words)]("invitation"), "home")
+            # It never returns to the same place, where it would burn in.
+            cells = self._laid_out((invitation,), place, aspect).cells
+            drift = math.sin(turn * _GOLDEN_ANGLE) * min(max(max(aspect, 1) - cells[0].width / 2 - 0.1, 0), 0.3)
+            shown = swell(phase, 0, _INVITATION_SHOWN[1] - _INVITATION_SHOWN[0], 1.5)
+            yield (cells[0]._replace(x=drift),), shown
+            return
+        dozes, since = _dozes(visitor), time - self._changed
+        awake = 1 - ease(time, dozes - 1, dozes)
+        if self._former:
+            former = self.row(visitor, rota, place, aspect, time, self._former)
+            yield former.cells, 1 - ease(since, 0, _FADE / 2)
+        yield row.cells, ease(since, _FADE / 2 * bool(self._former), _FADE) * awake
+        if rota.showing and rota.showing.waits_at is not None:
+            stay = Button(words[visitor.language]("stay"), "home")
+            yield self._laid_out((stay,), place, aspect).cells, swell(time, dozes, visitor.leaves)
+
+    def _turn_to(self, page: Page, time: float) -> None:
+        if page != self._page:
+            self._page, self._former, self._changed = page, self._page, time
+
+    def _laid_out(self, buttons: tuple[Button, ...], place: int, aspect: float) -> Row:
+        italic = replace(fonts_of(self._programme.exhibits[place].piece.params)[1], weight=_WEIGHT)
+        return row_of(buttons, aspect, self._programme.exhibition.screen, italic)
+
+
+def _dozes(visitor: Visitor) -> float:
+    """When the row gives way to a warning that the piece will soon move on."""
+    return -math.inf if visitor.leaves is None else visitor.leaves - min(_WARNING_SECONDS, visitor.idle * 0.45)

@@ -1,0 +1,60 @@
+"""Words that stay legible on any ground, and over any artwork."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from pellucid.engine.batch import Batch, Side
+from pellucid.engine.color import contrast
+from pellucid.engine.controls.row import CHEVRON_EMS, Cell
+from pellucid.engine.params import BaseParams, LookParams
+from pellucid.engine.scene import Split
+from pellucid.engine.strokes import Strokes
+from pellucid.engine.text import ITALIC, SERIF, Font, Text
+from pellucid.engine.theme import DARK, PAPER
+
+_LEAST_CONTRAST = 6.0
+"""More than the 4.5 that is asked for, since thin strokes never reach their full colour."""
+
+
+@lru_cache(maxsize=64)
+def ink_on(ground: tuple[float, ...], quiet: bool = True) -> str:
+    """One of the themes' inks that is legible there, or else black or white. On paper a muted one looks too thin."""
+    inks = (DARK.muted if quiet else DARK.ink, DARK.ink, PAPER.ink)
+    strongest = max(("#000000", "#ffffff"), key=lambda ink: float(contrast(ink, ground)))
+    return next((ink for ink in inks if contrast(ink, ground) >= _LEAST_CONTRAST), strongest)
+
+
+def fonts_of(params: BaseParams) -> tuple[Font, Font]:
+    """A piece's upright and italic fonts."""
+    return (params.serif_font, params.italic_font) if isinstance(params, LookParams) else (SERIF, ITALIC)
+
+
+def sides_of(ground: Split) -> list[tuple[Side | None, tuple[float, ...]]]:
+    left, right = (tuple(np.asarray(color).tolist()) for color in ground[:2])
+    return [(None, left)] if left == right else [("left", left), ("right", right)]
+
+
+@lru_cache(maxsize=128)
+def lettered(cells: tuple[Cell, ...], side: Side | None, ground: tuple[float, ...]) -> Sequence[Batch]:
+    """Each label in a soft clearing of the ground's own colour, which shows only where the artwork runs under it."""
+    if not cells:
+        return ()
+    x, y, size, ink_width = np.array([(cell.x, cell.y, cell.size, cell.ink_width) for cell in cells]).T
+    across = x[:, None] + (ink_width + size * 0.3)[:, None] * (-0.5, 0.5)
+    clearing = Strokes(across, y[:, None], width=size * 2.1, blur=size * 0.24, color=ground, side=side, space="screen")
+    return clearing, *(batch for cell in cells for batch in _label(cell, ink_on(ground), side))
+
+
+def _label(cell: Cell, ink: str, side: Side | None) -> Iterator[Batch]:
+    edge, size = cell.button.edge, cell.size
+    if cell.button.label:
+        x, larger = cell.x - edge * CHEVRON_EMS * size / 2, 1.15 if cell.button.sign else 1
+        yield Text(
+            cell.button.label, x, cell.y, size=size * larger, font=cell.font, color=ink, side=side, space="screen"
+        )
+    if edge:
+        tip = cell.x + edge * cell.ink_width / 2
+        across, up = tip - edge * size * np.array([0.3, 0, 0.3]), cell.y + size * np.array([0.27, -0.03, -0.33])
+        yield Strokes(across, up, width=size * 0.06, color=ink, side=side, space="screen")

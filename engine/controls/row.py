@@ -1,0 +1,99 @@
+"""Where the buttons stand: along the bottom, within reach, and each at least a fingertip wide."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from pellucid.engine.controls.buttons import Button
+from pellucid.engine.exhibition import REACH_MM, Panel
+from pellucid.engine.frame import Frame
+from pellucid.engine.text import SANS, Font, fit_text, measure_text
+
+TARGET_MM = 20.0
+STRIP = 0.12
+"""The height that pieces leave free."""
+_EM_MM = 7.5
+"""Capitals are then 4.8 mm tall."""
+_SMALLEST_EM = 0.048
+_WIDEST = 3.4
+_MARGIN = 0.04
+_AIR = (1.4, 3.0)
+"""The least and the most ems between two labels."""
+CHEVRON_EMS = 0.9
+
+
+class Cell(NamedTuple):
+    button: Button
+    x: float
+    y: float
+    """With `x`, the middle of the label."""
+    width: float
+    size: float
+    font: Font
+    ink_width: float
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    cells: tuple[Cell, ...]
+    y: float
+    """The height of the lowest line of labels."""
+    bottom: float
+    line_height: float
+    size: float
+    font: Font
+
+    def at(self, x: float, y: float) -> Button | None:
+        for cell in self.cells:
+            bottom = self.bottom + cell.y - self.y
+            if abs(x - cell.x) <= cell.width / 2 and bottom <= y <= bottom + self.line_height:
+                return cell.button
+        return None
+
+
+@lru_cache(maxsize=64)
+def row_of(buttons: tuple[Button, ...], aspect: float, panel: Panel, font: Font) -> Row:
+    frame, mm = Frame(aspect=aspect), panel.mm_per_unit(aspect)
+    size, target = max(_EM_MM / mm, _SMALLEST_EM), max(TARGET_MM / mm, STRIP)
+    room = min(2 * (frame.half_width - _MARGIN), _WIDEST)
+    too_low = 0.0 if panel.bottom_edge_mm is None else max(REACH_MM[0] - panel.bottom_edge_mm, 0) / mm
+    bottom = -frame.half_height + min(too_low, max(2 * frame.half_height - target, 0))
+    y = bottom + max(STRIP / 2, size)
+
+    def measured(button: Button) -> Cell:
+        face = SANS if button.sign else font
+        own = fit_text(button.label, size, room, size, face)
+        ink = measure_text(button.label, own, face).width + abs(button.edge) * CHEVRON_EMS * size
+        return Cell(button, 0, y, max(ink + _AIR[0] * size, target), own, face, ink)
+
+    cells = [measured(button) for button in buttons]
+    if _width(cells) > room:
+        cells = [measured(button._replace(label="") if button.edge else button) for button in buttons]
+    lines: list[list[Cell]] = [[]]
+    for cell in cells:
+        if lines[-1] and _width(lines[-1]) + cell.width > room:
+            lines.append([])
+        lines[-1].append(cell)
+    placed = (
+        cell._replace(y=y + height * target)
+        for height, line in enumerate(reversed(lines))
+        for cell in _spread(line, room, (_AIR[1] - _AIR[0]) * size)
+    )
+    return Row(tuple(placed), y, bottom, target, size, font)
+
+
+def _width(cells: list[Cell]) -> float:
+    return sum(cell.width for cell in cells)
+
+
+def _spread(line: list[Cell], room: float, most_air: float) -> list[Cell]:
+    """The ends at the ends, and the others as near the middle as those allow."""
+    air = min(max(room - _width(line), 0) / max(len(line), 1), most_air)
+    line = [cell if cell.button.edge else cell._replace(width=cell.width + air) for cell in line]
+    left, middle, right = ([cell for cell in line if cell.button.edge == edge] for edge in (-1, 0, 1))
+    start = min(max(-_width(middle) / 2, _width(left) - room / 2), room / 2 - _width(right) - _width(middle))
+    placed = [cell._replace(x=cell.button.edge * (room - cell.width) / 2) for cell in left + right]
+    for cell in middle:
+        placed.append(cell._replace(x=start + cell.width / 2))
+        start += cell.width
+    return placed

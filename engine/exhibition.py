@@ -1,0 +1,161 @@
+"""The exhibition file: the pieces, and the venue's settings."""
+
+import math
+import os
+import re
+from ipaddress import IPv4Address
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, IPvAnyAddress, ValidationInfo, model_validator
+
+from pellucid.common.errors import UserError
+from pellucid.engine.hours import Hours
+from pellucid.engine.piece import DEFAULT_SEED, Description
+from pellucid.engine.settings import checked
+from pellucid.engine.words import MAX_LETTERS, read_toml
+
+IDLE_SECONDS = 45.0
+ASSUMED_INCHES = 24.0
+"""Controls sized for so small a screen are large enough on any larger one."""
+REACH_MM = (380.0, 1220.0)
+"""The heights that someone in a wheelchair can touch (ADA 308.2.1)."""
+MOST_PIECES, MOST_LANGUAGES = 200, 12
+_FILE_SUFFIX = re.compile(r".\.[A-Za-z]\w*$")
+_FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
+_MODIFIERS = ("ctrl", "alt", "shift")
+
+
+def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
+    return Path(info.context, path.expanduser()) if info.context else path
+
+
+def _sketch_beside_the_file(sketch: str, info: ValidationInfo) -> str:
+    return str(_beside_the_file(Path(sketch), info)) if _FILE_SUFFIX.search(sketch) else sketch
+
+
+def _files_beside_the_file(settings: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
+    def placed(name: str, value: Any) -> Any:
+        if not (isinstance(value, str) and _FILE_SUFFIX.search(value)):
+            return value
+        file = Path(info.context or "", value)
+        certain = name == "words" or value.lower().endswith(_FONT_SUFFIXES)
+        # Path.is_file raises for a sentence that is too long to be a file's name.
+        return str(file) if certain or os.path.isfile(file) else value  # noqa: PTH113
+
+    return {name: placed(name, value) for name, value in settings.items()}
+
+
+def _key_combination(text: str) -> str:
+    *held, key = text.lower().replace(" ", "").split("+")
+    if not (held and set(held) <= set(_MODIFIERS) and re.fullmatch(r"[a-z0-9]|f[1-9]|f1[0-2]", key)):
+        raise ValueError('write any of ctrl, alt and shift, then a letter, digit or F key, like "ctrl+alt+q"')
+    return "+".join([*(modifier for modifier in _MODIFIERS if modifier in held), key])
+
+
+File = Annotated[Path, AfterValidator(_beside_the_file)]
+Rotation = Literal[0, 90, 180, 270]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Entry(Section):
+    """One piece of the exhibition."""
+
+    piece: Annotated[str, AfterValidator(_sketch_beside_the_file)]
+    name: str | None = Field(None, min_length=1, max_length=80)
+    study: File | None = None
+    seed: int = Field(DEFAULT_SEED, ge=0, lt=2**63)
+    set: Annotated[dict[str, Any], AfterValidator(_files_beside_the_file)] = {}
+    duration: float | None = Field(None, ge=0.1, le=86_400)
+    title: str | None = Field(None, max_length=200)
+    wall_text: str | None = Field(None, max_length=MAX_LETTERS)
+
+    @property
+    def description(self) -> Description:
+        return Description(self.piece, self.study, self.seed, self.set)
+
+
+class Language(Section):
+    name: str = Field(min_length=1, max_length=40)
+    words: File | None = None
+
+
+class Panel(Section):
+    """The screen as an object in the room."""
+
+    display: int = Field(0, ge=0, le=63)
+    rotation: Rotation = 0
+    touch_rotation: Rotation | None = None
+    diagonal_inches: float | None = Field(None, ge=5, le=2000)
+    bottom_edge_mm: float | None = Field(None, ge=0, le=20_000)
+    render_scale: float = Field(1.0, ge=0.1, le=1)
+
+    @property
+    def touch_quarter_turns(self) -> int:
+        return (self.rotation if self.touch_rotation is None else self.touch_rotation) // 90
+
+    def mm_per_unit(self, aspect: float) -> float:
+        return (self.diagonal_inches or ASSUMED_INCHES) * 25.4 / math.hypot(1, max(aspect, 1 / aspect)) / 2
+
+
+class Tuio(Section):
+    enabled: bool = False
+    address: IPvAnyAddress = IPv4Address("127.0.0.1")
+    port: int = Field(3333, ge=1, le=65_535)
+    expiry: float = Field(15.0, ge=1, le=3600)
+
+
+class Kiosk(Section):
+    staff_keys: Annotated[str, AfterValidator(_key_combination)] = "ctrl+alt+q"
+    hang_seconds: float = Field(5.0, ge=1, le=600)
+    logs: File | None = None
+    status: File | None = None
+
+
+class Exhibition(Section):
+    pieces: tuple[Entry, ...] = Field(
+        (Entry(piece="perceptron"), Entry(piece="lens"), Entry(piece="acdte")), min_length=1, max_length=MOST_PIECES
+    )
+    idle: float = Field(IDLE_SECONDS, ge=1, le=3600)
+    transition: float = Field(2.0, ge=0, le=30)
+    controls: bool = True
+    languages: tuple[Language, ...] = Field((), max_length=MOST_LANGUAGES)
+    screen: Panel = Panel()
+    hours: Hours = Hours()
+    tuio: Tuio = Tuio()
+    kiosk: Kiosk = Kiosk()
+
+    @model_validator(mode="after")
+    def _names_differ(self) -> Self:
+        for names in ([one.name for one in self.languages], ["controls", *(one.name for one in self.pieces)]):
+            if twice := [name for name in names if name and names.count(name) > 1]:
+                raise ValueError(f"the name '{twice[0]}' is taken already, so choose another")
+        return self
+
+    def varied(self, description: Description) -> Self:
+        """With a command line's seed and parameters given to every piece."""
+        if description.study:
+            raise UserError("An exhibition names each piece's study itself, so leave out --study.")
+        seed = {} if description.seed == DEFAULT_SEED else {"seed": description.seed}
+        pieces = (one.model_copy(update={**seed, "set": {**one.set, **description.settings}}) for one in self.pieces)
+        return self.model_copy(update={"pieces": tuple(pieces)})
+
+
+def is_exhibition(name: str) -> bool:
+    return name.lower().endswith(".toml")
+
+
+def read_exhibition(file: Path) -> Exhibition:
+    return checked(Exhibition, read_toml(file), file)
+
+
+def exhibition_of(description: Description) -> Exhibition:
+    """The exhibition file that it names, or else an exhibition of that piece alone."""
+    if is_exhibition(description.sketch):
+        return read_exhibition(Path(description.sketch)).varied(description)
+    settings = dict(description.settings)
+    only = Entry(piece=description.sketch, study=description.study, seed=description.seed)
+    return Exhibition(pieces=(only.model_copy(update={"set": settings}),))
