@@ -10,6 +10,8 @@ from pellucid.common.errors import UserError
 
 app = App(name="pellucid", help="Generative art that shows how machine-learning models decide.")
 app.command("pellucid.cli.show:show", name="show")
+app.command("pellucid.cli.kiosk:kiosk", name="kiosk")
+app.command("pellucid.cli.doctor:doctor", name="doctor")
 app.command("pellucid.cli.export:still", name="still")
 app.command("pellucid.cli.export:video", name="video")
 app.command("pellucid.cli.words:words", name="words")

@@ -1,28 +1,45 @@
 """`pellucid show`, and `pellucid` alone."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
+from pellucid.cli.options import Force
 from pellucid.cli.piece_options import DEFAULTS, PieceName, PieceOptions, parse_size
 
 if TYPE_CHECKING:
-    from pellucid.engine.piece import Piece
+    from pellucid.engine.live.watch import Watcher
+    from pellucid.engine.programme import Programme
 
 
 def show(
-    piece: PieceName = "perceptron",
+    piece: PieceName | None = None,
     /,
     *,
     fullscreen: Annotated[bool, Parameter(negative="", help="Fill the display. The F key switches.")] = False,
     display: Annotated[int, Parameter(help="Which display, from 0.")] = 0,
     size: Annotated[str | None, Parameter(help="The window's width and height, such as 1280x720.")] = None,
+    watch: Annotated[bool, Parameter(negative="", help="Reload whenever the piece's files are saved.")] = False,
+    record: Annotated[Path | None, Parameter(help="Save the visit to this file, for --touches.")] = None,
     options: PieceOptions = DEFAULTS,
+    force: Force = False,
 ) -> None:
-    """Play a piece in a window, for touch, mouse and keyboard. Escape ends it."""
-    _play([options.load(piece)], parse_size(size) if size else None, fullscreen, display)
+    """Play a piece in a window, or else the built-in ones. S saves the view, and Escape ends it."""
+    from pellucid.common.errors import UserError
+    from pellucid.common.files import check_destination
+    from pellucid.engine.live.watch import Watcher
+
+    if record:
+        check_destination(record, force=force)
+    if watch and not piece:
+        raise UserError("--watch needs a piece to watch, such as: pellucid show sketch.py --watch")
+    window = parse_size(size) if size else None
+    if watch and piece:
+        source: Programme | Watcher = Watcher(options.description(piece), lambda: options.load_all(piece).programme)
+    else:
+        source = options.load_all(piece).programme if piece else _built_in(options)
+    _play(source, window, fullscreen, display, record, force)
 
 
 def welcome() -> None:
@@ -30,24 +47,44 @@ def welcome() -> None:
     from pellucid.cli.terminal import console, messages, terminal_progress
     from pellucid.engine.live.screen import NoDisplay
     from pellucid.exports.samples import write_samples
-    from pellucid.sketches.catalog import BUILT_IN
 
-    pieces = [DEFAULTS.load(name) for name in BUILT_IN]
+    programme = _built_in(DEFAULTS)
     try:
-        _play(pieces)
+        _play(programme)
     except NoDisplay:
         messages.print("There is no display, so here is a still of each piece and a short film instead.")
         with terminal_progress() as progress:
-            for path in write_samples(pieces, Path("out"), progress):
+            for path in write_samples(programme.pieces, Path("out"), progress):
                 console.print(f"Wrote {path}")
 
 
-def _play(
-    pieces: Sequence["Piece"], size: tuple[int, int] | None = None, fullscreen: bool = False, display: int = 0
-) -> None:
-    from pellucid.engine.live.loop import play
-    from pellucid.engine.live.screen import Screen
+def _built_in(options: PieceOptions) -> "Programme":
+    from pellucid.cli.kiosk import exhibition_and_loader
+    from pellucid.engine.programme import load_programme
 
-    with Screen("Pellucid", size, fullscreen=fullscreen, display=display) as screen:
-        for _ in play(pieces, screen):
-            pass
+    return load_programme(*exhibition_and_loader(None, options))
+
+
+def _play(
+    source: "Programme | Watcher",
+    size: tuple[int, int] | None = None,
+    fullscreen: bool = False,
+    display: int = 0,
+    record: Path | None = None,
+    force: bool = False,
+) -> None:
+    from pellucid.cli.terminal import console, messages
+    from pellucid.common.files import whole_file
+    from pellucid.engine.live.signals import told_to_stop
+    from pellucid.engine.live.studio import studio
+    from pellucid.exports.still import save_view
+
+    with told_to_stop() as stop, studio(source, save_view, messages.print, size, fullscreen, display) as window:
+        try:
+            while not stop() and window.step():
+                pass
+        finally:
+            if record:
+                with whole_file(record, force=force) as scratch:
+                    scratch.write_text(window.recorded.as_json(), "utf-8")
+                console.print(f"Wrote {record}. Replay it by giving 'video' or 'still' the option --touches.")

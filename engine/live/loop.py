@@ -1,38 +1,105 @@
-"""The loop that keeps a window playing."""
+"""One frame after another: listen, let the player answer, draw."""
 
+import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Self
 
-import pygame
-
-from pellucid.engine.live.controls import Controls
+from pellucid.engine.governor import Governor
+from pellucid.engine.live.devices import Devices
 from pellucid.engine.live.screen import Screen
-from pellucid.engine.piece import Piece
+from pellucid.engine.live.tuio import Receiver
 from pellucid.engine.player import Player
+from pellucid.engine.programme import OnAttend, OnFailure, Programme
+from pellucid.engine.recording import Recording
+from pellucid.engine.scene import Mix, Scene
 
-MOST_FRAMES_PER_SECOND = 60
+BLACK = Scene(background="#000000")
+_LONGEST_STEP = 2.0
+"""After a longer gap, as when the computer has slept, the piece goes on from where it was."""
+_THREAD_SLICE = 0.0002
+"""Drawing gives up Python's lock hundreds of times a frame, and by default would wait 5 ms to get it back."""
 
 
-def play(pieces: Sequence[Piece], screen: Screen, clock: Callable[[], float] = time.perf_counter) -> Iterator[Player]:
-    """Draw until the window is closed, yielding after each frame."""
-    player = Player(pieces, screen.size[0] / screen.size[1], live=True, start=clock())
-    controls, pacer = Controls(), pygame.Clock()
-    # Gestures date from the frame that the visitor saw, so the next frame already shows their effect.
-    seen = clock()
-    while True:
-        events, now, size = pygame.event.get(), clock(), screen.size
-        player.aspect = size[0] / size[1]
-        for event in events:
-            key = event.key if event.type == pygame.KEYDOWN else None
-            if event.type in (pygame.QUIT, pygame.WINDOWCLOSE) or key in (pygame.K_ESCAPE, pygame.K_q):
-                return
-            if key in (pygame.K_f, pygame.K_F11):
-                screen.toggle_fullscreen()
-            for gesture in controls.gestures(event, size, now):
+class Loop:
+    """With `public`, keys are governed as touches are, since they may be in a child's hands too."""
+
+    player: Player
+
+    def __init__(
+        self,
+        screen: Screen,
+        tuio: Receiver | None = None,
+        *,
+        public: bool = False,
+        clock: Callable[[], float] = time.perf_counter,
+        start: float = 0.0,
+    ) -> None:
+        self.screen, self.time = screen, start
+        self._devices, self._governor, self._public = Devices(screen, tuio), Governor(), public
+        self._clock, self._start = clock, start
+        self._read: float | None = None
+        self._backstage = ThreadPoolExecutor(1, "backstage")
+
+    def __enter__(self) -> Self:
+        self._usual_slice = sys.getswitchinterval()
+        sys.setswitchinterval(_THREAD_SLICE)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._backstage.shutdown(wait=False, cancel_futures=True)
+        sys.setswitchinterval(self._usual_slice)
+
+    def play(
+        self,
+        programme: Programme,
+        *,
+        first: int = 0,
+        records: bool = False,
+        recording: Recording | None = None,
+        on_failure: OnFailure | None = None,
+        on_attend: OnAttend | None = None,
+    ) -> None:
+        """From now on, this. After another programme, it goes on at the same time."""
+        self.player = Player(
+            programme,
+            self.screen.aspect,
+            live=True,
+            thrifty=self.screen.renderer.in_software,
+            start=self._start,
+            first=first,
+            records=records,
+            recording=recording,
+            on_failure=on_failure,
+            on_attend=on_attend,
+            backstage=self._backstage,
+        )
+
+    def step(self, finish: Callable[[Mix], Mix] = list) -> list[str]:
+        """Draw one frame, as `finish` leaves it, and give the keys that were pressed."""
+        player, seen, reading = self.player, self.time, self._clock()
+        self.time += 0 if self._read is None else min(reading - self._read, _LONGEST_STEP)
+        self._read = reading
+        heard = self._devices.listen(reading)
+        player.aspect = self.screen.aspect
+        governed, free = (heard.touched + heard.typed, []) if self._public else (heard.touched, heard.typed)
+        # Gestures date from the frame that the visitor saw, so this one already shows their effect.
+        for gesture in (*(self._governor.admit(gesture, reading) for gesture in governed), *free):
+            if gesture:
                 player.handle(gesture, seen)
-        for gesture in controls.recogniser.tick(now):
-            player.handle(gesture, seen)
-        screen.draw(player.scenes(now))
-        seen = now
-        yield player
-        pacer.tick(MOST_FRAMES_PER_SECOND)
+        mix, upcoming = finish(player.scenes(self.time)), player.upcoming(self.time)
+        try:
+            self.screen.draw(mix)
+            if upcoming:
+                self.screen.renderer.prefetch(upcoming)
+        except Exception as error:
+            player.fail(error, self.time)
+        return heard.keys
+
+    def rest(self) -> list[str]:
+        """Draw black while the piece stands still and touches go unanswered, and give the keys."""
+        self._read = None
+        keys = self._devices.listen(self._clock()).keys
+        self.screen.draw([(BLACK, 1.0)])
+        return keys

@@ -6,6 +6,8 @@ from typing import Self
 import pygame
 
 from pellucid.common.errors import UserError
+from pellucid.engine.exhibition import Panel
+from pellucid.engine.live import sdl
 from pellucid.engine.render import Renderer
 from pellucid.engine.render.context import no_opengl
 from pellucid.engine.scene import Mix
@@ -14,6 +16,8 @@ _INVISIBLE_DRIVERS = ("offscreen", "dummy", "evdev")
 _SHARE_OF_DESKTOP = 0.75
 _SMALLEST = (64, 64)
 _LARGEST_SIDE = 16_384
+_USUAL_RATE = 60
+_PLAIN = Panel()
 
 
 class NoDisplay(UserError):
@@ -21,38 +25,89 @@ class NoDisplay(UserError):
 
 
 class Screen:
+    """`locked` is for a kiosk: fullscreen, with no cursor, and on display 0 for as long as its own is missing."""
+
     def __init__(
-        self, title: str, size: tuple[int, int] | None = None, *, fullscreen: bool = False, display: int = 0
+        self,
+        title: str,
+        size: tuple[int, int] | None = None,
+        *,
+        fullscreen: bool = False,
+        locked: bool = False,
+        panel: Panel = _PLAIN,
     ) -> None:
         if size and max(size) > _LARGEST_SIDE:
             raise UserError(f"A window's sides are at most {_LARGEST_SIDE:,} pixels.")
-        desktops = _start_sdl()
+        self.panel, self._fullscreen = panel, fullscreen or locked
+        desktops = displays()
         try:
-            if not 0 <= display < len(desktops):
-                raise UserError(f"There is no display {display}. This computer has {len(desktops)}, numbered from 0.")
-            width, height = (round(side * _SHARE_OF_DESKTOP) for side in desktops[display])
-            self._window = _open_window(title, size or (width, height), fullscreen, display)
+            if not (locked or 0 <= panel.display < len(desktops)):
+                raise UserError(
+                    f"There is no display {panel.display}. This computer has {len(desktops)}, numbered from 0."
+                )
+            width, height = (round(side * (1 if locked else _SHARE_OF_DESKTOP)) for side in desktops[self.display])
+            self._window = _open_window(title, size or (width, height), self._fullscreen, self.display)
             self.renderer = Renderer(in_window=True)
         except BaseException:
             pygame.display.quit()
             raise
-        self._fullscreen = fullscreen
+        self.synchronised = sdl.wait_for_refresh()
+        self._pacer = pygame.Clock()
+        # Typing is of no use here, and would raise a keyboard on a touch screen.
+        pygame.key.stop_text_input()
+        if locked:
+            pygame.mouse.set_visible(False)
+            pygame.display.set_allow_screensaver(False)
+            self._window.keyboard_grabbed = True
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.renderer.close()
+        self._window.destroy()
         pygame.display.quit()
 
     @property
+    def display(self) -> int:
+        """The one that it should be on."""
+        return self.panel.display if self.panel.display < len(pygame.display.get_desktop_sizes()) else 0
+
+    @property
     def size(self) -> tuple[int, int]:
+        """The window's, in the units of mouse events."""
         width, height = self._window.size
         return max(width, 1), max(height, 1)
 
+    @property
+    def pixels(self) -> tuple[int, int]:
+        """The picture's, upright."""
+        width, height = (max(side, 1) for side in sdl.drawable_size())
+        return (height, width) if self.panel.rotation % 180 else (width, height)
+
+    @property
+    def aspect(self) -> float:
+        width, height = self.pixels
+        return width / height
+
+    @property
+    def refresh_rate(self) -> int:
+        rates = pygame.display.get_desktop_refresh_rates()
+        return (rates[display] if 0 <= (display := sdl.window_display()) < len(rates) else 0) or _USUAL_RATE
+
+    @property
+    def fills_display(self) -> bool:
+        return sdl.is_fullscreen() and sdl.window_display() == self.display
+
     def draw(self, mix: Mix) -> None:
-        self.renderer.present(mix, self.size)
+        width, height = (max(side, 1) for side in sdl.drawable_size())
+        turns, scale = self.panel.rotation // 90, self.panel.render_scale
+        self.renderer.present(mix, (width, height), quarter_turns=turns, scale=scale)
         self._window.flip()
+
+    def pace(self) -> None:
+        """Drivers don't wait for a refresh when the window is hidden, and some never do."""
+        self._pacer.tick(self.refresh_rate)
 
     def toggle_fullscreen(self) -> None:
         self._fullscreen = not self._fullscreen
@@ -61,9 +116,17 @@ class Screen:
         else:
             self._window.set_windowed()
 
+    def fill_display(self) -> None:
+        """Return to filling its display, which a monitor's power cycle can undo."""
+        self._window.show()
+        self._window.restore()
+        self._window.set_windowed()
+        self._window.position = (pygame.WINDOWPOS_CENTERED | self.display,) * 2
+        self._window.set_fullscreen(desktop=True)
 
-def _start_sdl() -> list[tuple[int, int]]:
-    """The sizes of the displays."""
+
+def displays() -> list[tuple[int, int]]:
+    """Start SDL, and give the size of each display."""
     advice = "There is no display to open a window on. 'pellucid still' and 'pellucid video' need none."
     try:
         pygame.display.init()
@@ -91,7 +154,13 @@ def _open_window(title: str, size: tuple[int, int], fullscreen: bool, display: i
     centred = pygame.WINDOWPOS_CENTERED | display
     try:
         window = pygame.Window(
-            title, size, (centred, centred), opengl=True, resizable=True, fullscreen_desktop=fullscreen
+            title,
+            size,
+            (centred, centred),
+            opengl=True,
+            resizable=True,
+            allow_high_dpi=True,
+            fullscreen_desktop=fullscreen,
         )
     except pygame.error as error:
         raise no_opengl(error) from error

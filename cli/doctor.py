@@ -1,0 +1,37 @@
+"""`pellucid doctor`."""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from pellucid.cli.kiosk import exhibition_and_loader
+from pellucid.cli.piece_options import DEFAULTS, PieceOptions, parse_size
+from pellucid.common.errors import UserError
+
+_STYLES = {"ok": "green", "note": "yellow", "fix": "bold red"}
+
+
+def doctor(
+    exhibition: Annotated[
+        str | None, Parameter(help="An exhibition or a piece. By default, the built-in ones.")
+    ] = None,
+    /,
+    *,
+    size: Annotated[str | None, Parameter(help="Time the pieces at this size, not at the screen's.")] = None,
+    test_card: Annotated[bool, Parameter(negative="", help="Only show a card that checks touch alignment.")] = False,
+    options: PieceOptions = DEFAULTS,
+) -> None:
+    """Check this computer and an exhibition, and say what to put right."""
+    from rich.text import Text
+
+    from pellucid.cli.terminal import console
+    from pellucid.engine.live.doctor import align_touch, examine
+
+    settings, load = exhibition_and_loader(exhibition, options)
+    findings = align_touch(settings) if test_card else examine(settings, load, parse_size(size) if size else None)
+    faults = 0
+    for level, topic, text in findings:
+        console.print(Text.assemble((f"{level:<5}", _STYLES[level]), f"{topic}: {text}"))
+        faults += level == "fix"
+    if faults:
+        raise UserError(f"{faults} {'thing needs' if faults == 1 else 'things need'} putting right. See 'fix' above.")

@@ -1,0 +1,75 @@
+"""`pellucid kiosk`."""
+
+import sys
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from cyclopts import Parameter
+
+from pellucid.cli.piece_options import DEFAULTS, PieceName, PieceOptions
+
+if TYPE_CHECKING:
+    from pellucid.engine.exhibition import Exhibition
+    from pellucid.engine.piece import Description, Piece
+    from pellucid.engine.programme import Loader
+
+
+def kiosk(
+    piece: PieceName | None = None,
+    /,
+    *,
+    status: Annotated[Path | None, Parameter(help="Where to keep the status file. By default, by the logs.")] = None,
+    service: Annotated[
+        Literal["systemd", "launchd", "windows"] | None,
+        Parameter(help="Only print a file that starts this kiosk at login."),
+    ] = None,
+    options: PieceOptions = DEFAULTS,
+) -> None:
+    """Run an exhibition or a piece fullscreen and unattended. Ctrl+Alt+Q ends it."""
+    from platformdirs import user_log_path
+
+    from pellucid.engine.live.kiosk.services import service_file
+    from pellucid.engine.live.kiosk.status import Status, kiosk_log
+    from pellucid.engine.live.kiosk.supervisor import Supervisor
+    from pellucid.engine.programme import load_programme
+
+    exhibition, load = exhibition_and_loader(piece, options)
+    if service:
+        load_programme(exhibition, load)  # So that a mistake shows now, and not at the next login.
+        print(service_file(service, _command(piece, status, options), Path.cwd()), end="")
+        return
+    folder = exhibition.kiosk.logs or user_log_path("pellucid", appauthor=False) / Path(piece or "built-in").stem
+    with kiosk_log(folder) as log:
+        Supervisor(exhibition, load, folder, Status(status or exhibition.kiosk.status, folder, log), log).run()
+
+
+def exhibition_and_loader(piece: str | None, options: PieceOptions) -> tuple["Exhibition", "Loader"]:
+    """Nothing is loaded yet, so that one broken piece need not stop the others."""
+    from pellucid.engine.exhibition import Entry, Exhibition, exhibition_of
+    from pellucid.exports.recipes import is_export
+    from pellucid.sketches.catalog import load_piece
+
+    if piece is None:
+        return Exhibition().varied(options.description("")), load_piece
+    if is_export(piece):
+        return Exhibition(pieces=(Entry(piece=piece),)), partial(_remade, options)
+    return exhibition_of(options.description(piece)), load_piece
+
+
+def _remade(options: PieceOptions, description: "Description") -> "Piece":
+    return options.load(description.sketch)
+
+
+def _command(piece: str | None, status: Path | None, options: PieceOptions) -> list[str]:
+    """This command line again, without --service."""
+    script = Path(sys.argv[0])
+    start = [str(script.absolute())] if script.name == "run.py" else ["-m", "pellucid.cli"]
+    named = [str(Path(piece).absolute()) if Path(piece).suffix else piece] if piece else []
+    flags = [
+        f"--{name}={value.absolute() if isinstance(value, Path) else value}"
+        for name, given in {"status": status, **vars(options)}.items()
+        for value in (given if isinstance(given, list) else [given])
+        if value is not None and value is not False
+    ]
+    return [sys.executable, *start, "kiosk", *named, *flags]

@@ -1,0 +1,95 @@
+"""From touch screens, mice, trackers and keys to gestures, through one recogniser."""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+import pygame
+
+from pellucid.engine.commands import About, Turn
+from pellucid.engine.gestures import Drag, Gesture, Pinch, Step, Toggle
+from pellucid.engine.live.screen import Screen
+from pellucid.engine.live.tuio import Contact, Phase, Receiver
+from pellucid.engine.recogniser import STALE_SECONDS, Recogniser
+
+CLOSE = "close"
+"""Stands among the keys for the window's own close button."""
+_ZOOM_PER_NOTCH = 1.15
+_MOST_NOTCHES = 10
+_FINGERS: dict[int, Phase] = {pygame.FINGERDOWN: "down", pygame.FINGERMOTION: "move", pygame.FINGERUP: "up"}
+_MOUSE: dict[int, Phase] = {pygame.MOUSEBUTTONDOWN: "down", pygame.MOUSEMOTION: "move", pygame.MOUSEBUTTONUP: "up"}
+_MODIFIERS = {"ctrl": pygame.KMOD_CTRL, "alt": pygame.KMOD_ALT, "shift": pygame.KMOD_SHIFT}
+_KEYS: dict[int, Gesture] = {
+    pygame.K_SPACE: Toggle(),
+    pygame.K_RETURN: Toggle(),
+    pygame.K_LEFT: Step(by=-1),
+    pygame.K_RIGHT: Step(by=1),
+    pygame.K_UP: Drag(dy=0.12),
+    pygame.K_DOWN: Drag(dy=-0.12),
+    pygame.K_PAGEUP: Turn(by=-1),
+    pygame.K_PAGEDOWN: Turn(by=1),
+    pygame.K_i: About(),
+    **dict.fromkeys((pygame.K_PLUS, pygame.K_EQUALS, pygame.K_KP_PLUS), Pinch(scale=_ZOOM_PER_NOTCH)),
+    **dict.fromkeys((pygame.K_MINUS, pygame.K_KP_MINUS), Pinch(scale=1 / _ZOOM_PER_NOTCH)),
+}
+
+
+class Heard(NamedTuple):
+    """What has happened since the last frame."""
+
+    touched: list[Gesture]
+    typed: list[Gesture]
+    keys: list[str]
+    """Such as "s" or "ctrl+alt+q"."""
+
+
+class Devices:
+    def __init__(self, screen: Screen, tuio: Receiver | None = None) -> None:
+        self._screen, self._tuio = screen, tuio
+        self._recogniser = Recogniser(tuio.expiry if tuio else STALE_SECONDS)
+
+    def listen(self, time: float) -> Heard:
+        heard = Heard([], [], [])
+        events, size, aspect = pygame.event.get(), self._screen.size, self._screen.aspect
+        turns = self._screen.panel.touch_quarter_turns
+
+        def feel(contact: Contact) -> None:
+            x, y = in_picture(contact.x, contact.y, turns, aspect)
+            heard.touched.extend(getattr(self._recogniser, contact.phase)(contact.finger, x, y, time))
+
+        for event in events:
+            if contact := _contact(event, size):
+                feel(contact)
+            elif event.type == pygame.MOUSEWHEEL:
+                across, down = pygame.mouse.get_pos()
+                x, y = in_picture(across / size[0], down / size[1], turns, aspect)
+                notches = min(max(getattr(event, "precise_y", event.y), -_MOST_NOTCHES), _MOST_NOTCHES)
+                heard.touched.append(Pinch(x=x, y=y, scale=_ZOOM_PER_NOTCH**notches))
+            elif event.type == pygame.KEYDOWN:
+                held = (name for name, mask in _MODIFIERS.items() if getattr(event, "mod", 0) & mask)
+                heard.keys.append("+".join([*held, pygame.key.name(event.key)]))
+                heard.typed.extend([_KEYS[event.key]] if event.key in _KEYS else [])
+            elif event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
+                heard.keys.append(CLOSE)
+            elif event.type == pygame.WINDOWFOCUSLOST:
+                self._recogniser.cancel()
+        for contact in self._tuio.contacts(time) if self._tuio else ():
+            feel(contact)
+        heard.touched.extend(self._recogniser.tick(time))
+        return heard
+
+
+def in_picture(across: float, down: float, quarter_turns: int, aspect: float) -> tuple[float, float]:
+    """From shares of a sensor's width and height, against which the picture is turned clockwise."""
+    for _ in range(quarter_turns):
+        across, down = down, 1 - across
+    return (2 * across - 1) * max(aspect, 1), (1 - 2 * down) * max(1 / aspect, 1)
+
+
+def _contact(event: pygame.Event, size: tuple[int, int]) -> Contact | None:
+    if event.type in _FINGERS:
+        finger: Hashable = (event.touch_id, event.finger_id)
+        return Contact(_FINGERS[event.type], finger, min(max(event.x, 0), 1), min(max(event.y, 0), 1))
+    is_own = not getattr(event, "touch", False) and getattr(event, "button", pygame.BUTTON_LEFT) == pygame.BUTTON_LEFT
+    if event.type in _MOUSE and is_own:
+        return Contact(_MOUSE[event.type], "mouse", event.pos[0] / size[0], event.pos[1] / size[1])
+    return None

@@ -1,0 +1,143 @@
+"""Checks of a computer and an exhibition, each of which says what to put right."""
+
+import math
+import re
+import shutil
+import statistics
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
+
+from pygame._sdl2 import touch
+
+from pellucid.common.errors import UserError
+from pellucid.engine.exhibition import ASSUMED_INCHES, REACH_MM, Exhibition, Panel
+from pellucid.engine.findings import Finding
+from pellucid.engine.live.screen import NoDisplay, Screen, displays
+from pellucid.engine.live.signals import told_to_stop
+from pellucid.engine.live.testcard import show_card
+from pellucid.engine.live.tuio import listening
+from pellucid.engine.player import Player
+from pellucid.engine.programme import Loader, Programme, load_programme
+from pellucid.engine.proofreading import proofread
+from pellucid.engine.render import Renderer
+from pellucid.engine.scene import Mix
+
+SMOOTH_FPS = 30
+_USUAL_SIZE = (1920, 1080)
+_MOMENTS = (0.1, 0.3, 0.5, 0.7, 0.9)
+_SECONDS_A_MOMENT, _LEAST_FRAMES = 0.25, 2
+_ROW_MM = 40
+
+
+def examine(exhibition: Exhibition, load: Loader, size: tuple[int, int] | None = None) -> Iterator[Finding]:
+    """With a `size`, or with no display, frame rates are measured without a window."""
+    faults: list[Finding] = []
+    programme = load_programme(exhibition, load, lambda name, error: faults.append(Finding("fix", name, str(error))))
+    yield from faults
+    if not faults:
+        yield Finding("ok", "Files", "Every piece loads.")
+    yield from proofread(programme)
+    yield from _tuio(exhibition)
+    yield from _mounting(exhibition.screen)
+    panel, screen = exhibition.screen, None
+    with ExitStack() as stack:
+        try:
+            try:
+                yield from _displays(exhibition)
+                screen = None if size else stack.enter_context(Screen("Pellucid", locked=True, panel=panel))
+            except NoDisplay:
+                yield Finding("note", "Display", "There is none. Run this again on the exhibition's own desktop.")
+            renderer = screen.renderer if screen else stack.enter_context(Renderer())
+        except UserError as error:
+            yield Finding("fix", "OpenGL", str(error))
+            return
+        slow = " It draws without a graphics card. If there is one, install its driver." * renderer.in_software
+        yield Finding("note" if slow else "ok", "OpenGL", f"{renderer.device}.{slow}")
+        if screen and not screen.synchronised:
+            yield Finding("note", "Display", "Frames may tear. Turn on vertical sync in the graphics driver.")
+        width, height = screen.pixels if screen else size or _USUAL_SIZE
+        scaled = (max(round(width * panel.render_scale), 1), max(round(height * panel.render_scale), 1))
+        draw = screen.draw if screen else partial(renderer.render, size=scaled)
+        for exhibit in programme.exhibits:
+            alone = replace(programme, exhibits=(exhibit._replace(stay=None),))
+            try:
+                yield _frame_rate(alone, draw, (width, height), renderer.in_software)
+            except Exception as error:
+                yield Finding("fix", exhibit.name, str(error))
+
+
+def align_touch(exhibition: Exhibition) -> Iterator[Finding]:
+    with (
+        listening(exhibition.tuio) as tuio,
+        Screen("Pellucid", locked=True, panel=exhibition.screen) as screen,
+        told_to_stop() as stop,
+    ):
+        aligned, text = show_card(screen, tuio, stop)
+    yield Finding("ok" if aligned else "fix", "Touch", text)
+
+
+def _displays(exhibition: Exhibition) -> Iterator[Finding]:
+    sizes, wanted = displays(), exhibition.screen.display
+    listed = "; ".join(f"{number} is {width}x{height}" for number, (width, height) in enumerate(sizes))
+    if wanted < len(sizes):
+        yield Finding("ok", "Display", f"{listed}.")
+    else:
+        yield Finding("fix", "Display", f"There is no display {wanted}: {listed}. Connect it, or change [screen].")
+    if count := touch.get_num_devices():
+        yield Finding("ok", "Touch", f"Touch devices: {count}. Check their alignment with --test-card.")
+    elif not exhibition.tuio.enabled:
+        advice = "Some show up only once touched, or as a mouse. Check its USB cable, and try --test-card."
+        yield Finding("note", "Touch", f"No touch screen was found. {advice}")
+    if xset := shutil.which("xset"):
+        settings = subprocess.run([xset, "q"], capture_output=True, text=True, check=False).stdout
+        if re.search(r"timeout:\s+[1-9]|DPMS is Enabled", settings):
+            yield Finding("note", "Display", "The desktop blanks the screen. Turn that off: xset s off -dpms")
+
+
+def _tuio(exhibition: Exhibition) -> Iterator[Finding]:
+    settings = exhibition.tuio
+    try:
+        with listening(settings) as receiver:
+            if receiver and settings.address.is_loopback:
+                yield Finding("ok", "TUIO", f"Port {settings.port} is free, for a tracker on this computer.")
+            elif receiver:
+                yield Finding("note", "TUIO", f"Anyone who can reach port {settings.port} can touch the screen.")
+    except UserError as error:
+        yield Finding("fix", "TUIO", str(error))
+
+
+def _mounting(panel: Panel) -> Iterator[Finding]:
+    if panel.diagonal_inches is None:
+        advice = "Set diagonal_inches under [screen], so that the controls are at least 20 mm wide."
+        yield Finding("note", "Screen", f"Its size is taken to be {ASSUMED_INCHES:g} inches. {advice}")
+    highest = REACH_MM[1] - _ROW_MM
+    if panel.bottom_edge_mm is not None and panel.bottom_edge_mm > highest:
+        advice = f"Hang it with its bottom edge at {highest:.0f} mm or lower."
+        yield Finding("fix", "Screen", f"Children and wheelchair users cannot reach the controls. {advice}")
+
+
+def _frame_rate(alone: Programme, draw: Callable[[Mix], object], size: tuple[int, int], thrifty: bool) -> Finding:
+    name, exhibition, began = alone.exhibits[0].name, alone.exhibition, time.perf_counter()
+    player = Player(alone, size[0] / size[1], live=True, thrifty=thrifty)
+    if (preparing := time.perf_counter() - began) > exhibition.kiosk.hang_seconds / 2:
+        advice = f"Set hang_seconds = {math.ceil(3 * preparing)} under [kiosk]."
+        return Finding("fix", name, f"It takes {preparing:.0f} s to prepare, which may be taken for a hang. {advice}")
+    rates, duration = [], player.performance.duration
+    for moment in _MOMENTS:
+        draw(player.scenes(moment * duration))  # Compiles shaders and decodes pictures.
+        frames, began = 0, time.perf_counter()
+        while (elapsed := time.perf_counter() - began) < _SECONDS_A_MOMENT or frames < _LEAST_FRAMES:
+            frames += 1
+            draw(player.scenes(moment * duration + min(frames / 60, duration * 0.09)))
+        rates.append(frames / elapsed)
+    usual, scale = statistics.median(rates), exhibition.screen.render_scale
+    text = f"{usual:.0f} frames a second at {size[0]}x{size[1]}, and {min(rates):.0f} at its slowest."
+    if usual >= SMOOTH_FPS * 0.95:
+        return Finding("ok", name, text)
+    smaller = max(math.floor(20 * scale * math.sqrt(usual / SMOOTH_FPS)) / 20, 0.25)
+    advice = f"Try render_scale = {smaller:g} under [screen], or use" if smaller < scale else "Use"
+    return Finding("note", name, f"{text} {advice} a faster graphics card.")

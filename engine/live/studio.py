@@ -1,0 +1,151 @@
+"""The artist's window: it can be closed, saves views, and follows a sketch as it is edited."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+
+from pellucid.common.errors import UserError
+from pellucid.engine.batch import Side
+from pellucid.engine.controls.lettering import ink_on, sides_of
+from pellucid.engine.exhibition import Panel
+from pellucid.engine.frame import Frame
+from pellucid.engine.live.devices import CLOSE
+from pellucid.engine.live.loop import Loop
+from pellucid.engine.live.screen import Screen
+from pellucid.engine.live.tuio import listening
+from pellucid.engine.live.watch import Watcher
+from pellucid.engine.motion import ease
+from pellucid.engine.programme import Programme
+from pellucid.engine.recording import Recording
+from pellucid.engine.scene import Mix
+from pellucid.engine.text import SANS, Text
+
+SaveView = Callable[[Programme, Recording, float, tuple[int, int]], Path]
+"""Writes the picture of a visit at a time and a size."""
+_NOTICE_SECONDS = 4.0
+_LONGEST_NOTICE = 400
+_LOOK_EVERY = 0.2
+
+
+class Studio:
+    def __init__(
+        self, loop: Loop, programme: Programme, save: SaveView, tell: Callable[[str], None], watcher: Watcher | None
+    ) -> None:
+        self._loop, self._save, self._tell, self._watcher = loop, save, tell, watcher
+        self._notice, self._notice_ends = "", -math.inf
+        self._looked = loop.time
+        self._play(programme, None)
+
+    @property
+    def recorded(self) -> Recording:
+        return self._loop.player.recorded
+
+    def step(self) -> bool:
+        """Draw one frame, and say whether to go on."""
+        loop = self._loop
+        if self._watcher and loop.time >= self._looked + _LOOK_EVERY:
+            self._looked = loop.time
+            if self._watcher.changed():
+                self._reload(self._watcher)
+        keys = set(loop.step(self._with_notice))
+        loop.screen.pace()
+        if keys & {"f", "f11"}:
+            loop.screen.toggle_fullscreen()
+        if keys & {"s", "ctrl+s"}:
+            self._save_view()
+        return not keys & {"escape", "q", CLOSE}
+
+    def complain(self, _: str, error: Exception) -> None:
+        """The error stays in the picture until the next reload."""
+        self._say(str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}", math.inf)
+
+    def _play(self, programme: Programme, recording: Recording | None) -> None:
+        on_failure = self.complain if self._watcher else None
+        self._loop.play(programme, records=True, recording=recording, on_failure=on_failure)
+
+    def _reload(self, watcher: Watcher) -> None:
+        try:
+            programme = watcher.load()
+        except Exception as error:
+            self.complain("", error)
+        else:
+            self._say("Reloaded", 1.0)
+            # The visit is replayed, so that the new version is seen at the same moment and from the same angle.
+            self._play(programme, self.recorded)
+
+    def _save_view(self) -> None:
+        loop, recording = self._loop, self.recorded
+        try:
+            if recording.duration < loop.time:
+                raise UserError("This window has been open too long for its view to be remade. Start it again.")
+            path = self._save(loop.player.programme, recording, loop.time, loop.screen.pixels)
+            self._say(f"Wrote {path}", _NOTICE_SECONDS)
+        except UserError as error:
+            self._say(str(error), _NOTICE_SECONDS)
+
+    def _say(self, message: str, seconds: float) -> None:
+        if message != self._notice or self._notice_ends < math.inf:
+            self._tell(message)
+        self._notice, self._notice_ends = message, self._loop.time + seconds
+
+    def _with_notice(self, mix: Mix) -> Mix:
+        shown = ease(min(self._notice_ends - self._loop.time, 1), 0, 0.5)
+        if shown == 0:
+            return mix
+        message, aspect = self._notice[:_LONGEST_NOTICE], self._loop.player.aspect
+        return [
+            (
+                scene.overlaid([_notice(message, aspect, *side).faded(shown) for side in sides_of(scene.background)]),
+                share,
+            )
+            for scene, share in mix
+        ]
+
+
+@contextmanager
+def studio(
+    source: Programme | Watcher,
+    save: SaveView,
+    tell: Callable[[str], None],
+    size: tuple[int, int] | None = None,
+    fullscreen: bool = False,
+    display: int = 0,
+) -> Iterator[Studio]:
+    """A preview: an exhibition's hours, display and rotations are for the kiosk alone."""
+    watcher, broken = source if isinstance(source, Watcher) else None, None
+    try:
+        programme = source.load() if isinstance(source, Watcher) else source
+    except UserError as error:
+        if not (watcher and watcher.file.is_file()):
+            raise
+        programme, broken = Programme.of([]), error
+    panel = Panel(render_scale=programme.exhibition.screen.render_scale).model_copy(update={"display": display})
+    with (
+        listening(programme.exhibition.tuio) as tuio,
+        Screen("Pellucid", size, fullscreen=fullscreen, panel=panel) as screen,
+        Loop(screen, tuio) as loop,
+    ):
+        window = Studio(loop, programme, save, tell, watcher)
+        if broken:
+            window.complain("", broken)
+        yield window
+
+
+@lru_cache(maxsize=8)
+def _notice(message: str, aspect: float, side: Side | None, ground: tuple[float, ...]) -> Text:
+    frame = Frame(aspect=aspect)
+    return Text(
+        message,
+        0.06 - frame.half_width,
+        frame.half_height - 0.05,
+        size=0.045,
+        font=SANS,
+        align="left",
+        anchor="top",
+        wrap=2 * frame.half_width - 0.12,
+        color=ink_on(ground, quiet=False),
+        side=side,
+        space="screen",
+    )

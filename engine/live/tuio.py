@@ -1,0 +1,146 @@
+"""Fingers from a TUIO 1.1 tracker."""
+
+import logging
+import math
+import socket
+from collections.abc import Hashable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, Self
+
+from pythonosc.osc_message import OscMessage
+
+from pellucid.common.errors import UserError
+from pellucid.engine.exhibition import Tuio
+
+Phase = Literal["down", "move", "up"]
+_CURSORS = b"/tuio/2Dcur\0"
+_BUNDLE, _BUNDLE_HEAD = b"#bundle\0", 16
+_LARGEST_PACKET = 65_535
+_MOST_BYTES_A_FRAME = 65_536
+_LEAST_COST = 256
+_MOST_TRACKERS, _MOST_FINGERS = 16, 64
+_RESTART_GAP = 100
+"""A frame further behind than this comes from a tracker that has restarted."""
+_RESTART_SILENCE = 1.0
+# python-osc tells the root logger of each unknown type, which would let a sender fill the log.
+logging.getLogger().addFilter(lambda record: record.module != "osc_message")
+
+
+class Contact(NamedTuple):
+    phase: Phase
+    finger: Hashable
+    x: float
+    y: float
+    """With `x`, in shares of the sensor, from its top left."""
+
+
+@dataclass
+class _Tracker:
+    """TUIO has no presses and releases, only the fingers of each frame."""
+
+    fingers: dict[int, tuple[float, float]] = field(default_factory=dict)
+    frame: float = -math.inf
+    heard: float = -math.inf
+    alive: set[int] | None = None
+    placed: dict[int, tuple[float, float]] = field(default_factory=dict)
+
+    def take(self, values: list[Any], time: float) -> list[tuple[Phase, int, float, float]]:
+        match values:
+            case ["alive", *fingers]:
+                self.alive = {int(finger) for finger in fingers[:_MOST_FINGERS]}
+            case ["set", finger, x, y, *_] if math.isfinite(x + y) and len(self.placed) < _MOST_FINGERS:
+                self.placed[int(finger)] = (min(max(x, 0.0), 1.0), min(max(y, 0.0), 1.0))
+            case ["fseq", frame, *_]:
+                return self._finish(int(frame), time)
+        return []
+
+    def _finish(self, frame: int, time: float) -> list[tuple[Phase, int, float, float]]:
+        alive, placed, self.alive, self.placed = self.alive, self.placed, None, {}
+        # -1 marks a repeat of the state.
+        if frame != -1:
+            if 0 < self.frame - frame <= _RESTART_GAP and time - self.heard < _RESTART_SILENCE:
+                return []
+            self.frame, self.heard = frame, time
+        before, known = self.fingers, self.fingers | placed
+        self.fingers = {finger: known[finger] for finger in (before if alive is None else alive) if finger in known}
+        return [
+            *(("up", finger, *place) for finger, place in before.items() if finger not in self.fingers),
+            *(("move" if finger in before else "down", finger, *place) for finger, place in self.fingers.items()),
+        ]
+
+
+class Receiver:
+    def __init__(self, settings: Tuio) -> None:
+        self.expiry = settings.expiry
+        self.dropped = 0
+        """How many packets were malformed."""
+        self._trackers: dict[Hashable, _Tracker] = {}
+        self._socket = socket.socket(
+            socket.AF_INET6 if settings.address.version == 6 else socket.AF_INET, socket.SOCK_DGRAM
+        )
+        self._socket.setblocking(False)
+        try:
+            self._socket.bind((str(settings.address), settings.port))
+        except OSError as error:
+            self._socket.close()
+            raise UserError(
+                f"Cannot listen for TUIO at {settings.address}, port {settings.port}: {error.strerror}. "
+                "End the program that has the port, or change [tuio] in the exhibition."
+            ) from error
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._socket.close()
+
+    def contacts(self, time: float) -> list[Contact]:
+        """What has arrived, but never so much that a flood could hold up the picture."""
+        contacts: list[Contact] = []
+        allowance = _MOST_BYTES_A_FRAME
+        while allowance > 0:
+            try:
+                packet, sender = self._socket.recvfrom(_LARGEST_PACKET)
+            except OSError:
+                break
+            allowance -= max(len(packet), _LEAST_COST)
+            try:
+                contacts += self._read(packet, sender, time)
+            except Exception:  # python-osc lets errors of many kinds through.
+                self.dropped += 1
+        return contacts
+
+    def _read(self, packet: bytes, sender: Hashable, time: float) -> list[Contact]:
+        messages = [OscMessage(part).params for part in _messages(packet) if part.startswith(_CURSORS)]
+        if not messages:
+            return []
+        key = (sender, next((str(values[1]) for values in messages if values[0] == "source"), ""))
+        self._trackers[key] = tracker = self._trackers.pop(key, None) or _Tracker()
+        if len(self._trackers) > _MOST_TRACKERS:
+            del self._trackers[next(iter(self._trackers))]
+        return [
+            Contact(phase, (key, finger), x, y)
+            for values in messages
+            for phase, finger, x, y in tracker.take(values, time)
+        ]
+
+
+def listening(settings: Tuio) -> AbstractContextManager[Receiver | None]:
+    return Receiver(settings) if settings.enabled else nullcontext()
+
+
+def _messages(packet: bytes) -> Iterator[bytes]:
+    """python-osc's own reader of bundles never returns from an element whose length is -4."""
+    if packet.startswith(b"/"):
+        yield packet
+        return
+    if not packet.startswith(_BUNDLE) or len(packet) < _BUNDLE_HEAD:
+        raise ValueError("neither a message nor a bundle")
+    start = _BUNDLE_HEAD
+    while start < len(packet):
+        end = start + 4 + int.from_bytes(packet[start : start + 4])
+        if end > len(packet):
+            raise ValueError("an element runs past its bundle's end")
+        yield from _messages(packet[start + 4 : end])
+        start = end

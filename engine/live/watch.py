@@ -1,0 +1,68 @@
+"""Noticing that a piece's files have been saved."""
+
+import importlib
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from pellucid.common.errors import UserError
+from pellucid.engine.exhibition import exhibition_of
+from pellucid.engine.piece import Description
+from pellucid.engine.programme import Programme
+
+
+class Watcher:
+    """It watches the sketch, the modules beside it that it imports, its study, and any file that a setting names."""
+
+    def __init__(self, description: Description, load: Callable[[], Programme]) -> None:
+        self._description, self._load = description, load
+        self.file = Path(description.sketch)
+        self._stamps: dict[Path, tuple[int, int] | None] = {}
+        self._modules_before = set(sys.modules)
+        self._own_modules: list[str] = []
+
+    def changed(self) -> bool:
+        return any(_stamp(file) != stamp for file, stamp in self._stamps.items())
+
+    def load(self) -> Programme:
+        for name in self._own_modules:
+            sys.modules.pop(name, None)
+        importlib.invalidate_caches()
+        named = self._named_files()
+        self._stamps = {file: _stamp(file) for file in (*self._stamps, *named)}
+        # Cached bytecode is matched by whole seconds, so it would hide a quick second save.
+        usual, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+        try:
+            return self._load()
+        finally:
+            sys.dont_write_bytecode = usual
+            self._note_modules({file.resolve().parent for file in named if file.suffix.lower() == ".py"})
+
+    def _named_files(self) -> list[Path]:
+        names: list[object] = [self.file]
+        with suppress(UserError):
+            exhibition = exhibition_of(self._description)
+            names += [language.words for language in exhibition.languages]
+            names += [name for entry in exhibition.pieces for name in (entry.piece, entry.study, *entry.set.values())]
+        return [Path(name) for name in names if isinstance(name, str | Path) and Path(name).suffix]
+
+    def _note_modules(self, folders: set[Path]) -> None:
+        self._own_modules = []
+        for name in sys.modules.keys() - self._modules_before:
+            top = name.partition(".")[0]
+            if source := getattr(sys.modules[name], "__file__", None):
+                file = Path(source).resolve()
+                if any(file == folder / f"{top}.py" or file.is_relative_to(folder / top) for folder in folders):
+                    self._own_modules.append(name)
+                    self._stamps.setdefault(file, _stamp(file))
+        # A module that failed to import is not listed, and may be the very one that is being mended.
+        for file in (file for folder in folders for file in folder.glob("*.py")):
+            self._stamps.setdefault(file, _stamp(file))
+
+
+def _stamp(file: Path) -> tuple[int, int] | None:
+    with suppress(OSError, ValueError):
+        status = file.stat()
+        return status.st_mtime_ns, status.st_size
+    return None

@@ -1,0 +1,49 @@
+import os
+import shutil
+import subprocess
+from contextlib import ExitStack
+
+import pytest
+from stage import Stage
+
+from pellucid.engine.live.loop import Loop
+from pellucid.engine.live.screen import Screen
+
+
+@pytest.fixture
+def offscreen(monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "offscreen")
+
+
+@pytest.fixture
+def stage(offscreen):
+    """Opens the real loop in an invisible window, on a clock that the test moves."""
+    with ExitStack() as stack:
+
+        def open_with(programme, size=(160, 90), tuio=None, start=0.0, **playing):
+            opened = Stage()
+            screen = stack.enter_context(Screen("test", size, panel=programme.exhibition.screen))
+            opened.loop = stack.enter_context(Loop(screen, tuio, public=True, clock=lambda: opened.now, start=start))
+            opened.loop.play(programme, **playing)
+            opened.run()
+            return opened
+
+        yield open_with
+
+
+@pytest.fixture
+def desktop():
+    """The environment of programs on an X server of their own, with a window manager."""
+    if missing := [tool for tool in ("Xvfb", "xdotool", "openbox", "xrandr") if not shutil.which(tool)]:
+        pytest.skip(f"{missing[0]} is not installed")
+    quiet = {"stderr": subprocess.DEVNULL}
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "480x270x24", "-nolisten", "tcp", "-noreset"]
+    with ExitStack() as stack:
+        server = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **quiet))
+        stack.callback(server.terminate)
+        environment = {**os.environ, "DISPLAY": f":{server.stdout.readline().strip()}", "SDL_VIDEODRIVER": "x11"}
+        ready = ["openbox", "--sm-disable", "--startup", "echo ready"]
+        manager = stack.enter_context(subprocess.Popen(ready, env=environment, stdout=subprocess.PIPE, **quiet))
+        stack.callback(manager.terminate)
+        next(line for line in manager.stdout if line.startswith(b"ready"))
+        yield environment
