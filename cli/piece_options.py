@@ -1,45 +1,89 @@
 """The options of every command that takes a piece."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from cyclopts import Parameter
+from cyclopts import Parameter, validators
 
-from pellucid.cli.options import Seed
 from pellucid.common.errors import UserError
 
 if TYPE_CHECKING:
-    from pellucid.engine.piece import Piece
+    from pellucid.engine.piece import Description, Piece
+    from pellucid.engine.programme import OnFailure
+    from pellucid.engine.work import Work
 
-PieceName = Annotated[str, Parameter(help="A built-in piece's name, a .study file, or a sketch's .py file.")]
-Size = Annotated[str, Parameter(help="Width and height in pixels.")]
+PieceName = Annotated[
+    str, Parameter(help="A built-in piece, a .study, a sketch's .py, an exhibition's .toml, or an earlier export.")
+]
 
 
 @Parameter(name="*")
 @dataclass(frozen=True)
 class PieceOptions:
-    seed: Seed = 1
+    seed: Annotated[
+        int | None,
+        Parameter(validator=validators.Number(gte=0, lt=2**63), help="The same seed gives the same result."),
+    ] = None
     study: Annotated[Path | None, Parameter(help="A study for the piece to show.")] = None
     set: Annotated[list[str], Parameter(negative="", show_default=False, help="name=value; see 'inspect'.")] = field(
         default_factory=list
     )
+    sketch: Annotated[
+        list[Path], Parameter(negative="", show_default=False, help="The .py file that an earlier export was made by.")
+    ] = field(default_factory=list)
 
-    def load(self, piece: str) -> "Piece":
-        from pellucid.engine.piece import Description
-        from pellucid.sketches.catalog import load_piece
-
+    @property
+    def settings(self) -> dict[str, str]:
         settings = {}
         for setting in self.set:
             name, equals, value = setting.partition("=")
             if not equals:
                 raise UserError(f"--set takes name=value, such as open=1, not '{setting}'.")
             settings[name.strip()] = value
-        return load_piece(Description(piece, self.study, self.seed, settings))
+        return settings
+
+    def description(self, piece: str) -> "Description":
+        from pellucid.engine.piece import DEFAULT_SEED, Description
+
+        return Description(piece, self.study, DEFAULT_SEED if self.seed is None else self.seed, self.settings)
+
+    def load_all(self, piece: str, on_failure: "OnFailure | None" = None) -> "Work":
+        from pellucid.engine.exhibition import exhibition_of
+        from pellucid.engine.programme import load_programme
+        from pellucid.engine.work import Work
+        from pellucid.exports.recipes import read_recipe
+        from pellucid.sketches.catalog import load_piece
+
+        if names_an_export(piece):
+            from pellucid.cli.terminal import terminal_progress
+            from pellucid.sketches.remake import Changes, remake
+
+            changes = Changes(self.seed, self.settings, self.study, self.sketch)
+            with terminal_progress() as progress:
+                return remake(read_recipe(Path(piece)), Path(piece), changes, progress)
+        if self.sketch:
+            raise UserError(f"--sketch goes with an earlier export. To draw {self.sketch[0]}, give it as the piece.")
+        work = Work(load_programme(exhibition_of(self.description(piece)), load_piece, on_failure))
+        return work.varied(self.seed, {})
+
+    def load(self, piece: str) -> "Piece":
+        first, *others = self.load_all(piece).programme.exhibits
+        if others:
+            raise UserError(f"{piece} holds several pieces. Name just one of them.")
+        return replace(first.piece, words=first.words[0])
 
 
 DEFAULTS = PieceOptions()
+
+
+def names_an_export(piece: str) -> bool:
+    """A built-in piece's name means that piece, even beside a folder of frames that is called so."""
+    from pellucid.exports.recipes import is_export
+    from pellucid.sketches.catalog import BUILT_IN
+
+    return piece not in BUILT_IN and is_export(piece)
 
 
 def parse_size(text: str) -> tuple[int, int]:

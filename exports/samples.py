@@ -4,18 +4,18 @@ import filecmp
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from fractions import Fraction
 from itertools import count
 from pathlib import Path
 
 from pellucid.common.files import check_destination, whole_file
 from pellucid.common.progress import Progress
 from pellucid.engine.piece import Piece
+from pellucid.engine.work import Work
 from pellucid.exports.still import write_still
-from pellucid.exports.video import write_video
+from pellucid.exports.video import VideoOptions, plan_video, write_video
 
-_FILM_SECONDS, _FILM_SIZE, _FILM_RATE = 20, (960, 540), Fraction(24)
+# The web preset has no cap on its rate, so it gives the same bytes each time.
+_FILM = VideoOptions(preset="web", size=(960, 540), fps="24", duration=20)
 
 
 def write_samples(pieces: Sequence[Piece], folder: Path, progress: Progress) -> Iterator[Path]:
@@ -23,10 +23,10 @@ def write_samples(pieces: Sequence[Piece], folder: Path, progress: Progress) -> 
     check_destination(folder / f"{pieces[0].name}.png", force=True)
     with tempfile.TemporaryDirectory() as scratch:
         for piece in pieces:
-            write_still(piece, still := Path(scratch, f"{piece.name}.png"))
+            write_still(Work.of(piece), still := Path(scratch, f"{piece.name}.png"))
             yield _place(still, folder)
         film = Path(scratch, f"{pieces[0].name}.mp4")
-        write_video(replace(pieces[0], duration=_FILM_SECONDS), film, _FILM_SIZE, _FILM_RATE, progress=progress)
+        write_video(plan_video(Work.of(pieces[0]), film, _FILM), progress=progress)
         yield _place(film, folder)
 
 

@@ -1,90 +1,139 @@
-"""One performance of a piece, as an H.264 film."""
+"""A performance, an exhibition's round or a recorded visit, as a film."""
 
-import subprocess
-import tempfile
-from collections.abc import Iterable
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-import imageio_ffmpeg
+import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field
 
 from pellucid.common.errors import UserError
-from pellucid.common.files import whole_file
+from pellucid.common.files import check_destination, whole_file
 from pellucid.common.progress import SILENT, Progress
-from pellucid.engine.piece import Piece
+from pellucid.engine.piece import DURATION_RANGE
 from pellucid.engine.player import Player
-from pellucid.engine.render import Renderer
+from pellucid.engine.recipe import Recipe
+from pellucid.engine.render import Renderer, Window
+from pellucid.engine.work import Work
+from pellucid.exports import recipes
+from pellucid.exports.encoder import Encoder
+from pellucid.exports.mount import fitted, size_for
+from pellucid.exports.options import Options, Size
+from pellucid.exports.presets import FRAMES, PRESETS, preset_name
+from pellucid.exports.sequence import check_folder, write_sequence
 
-LONGEST_SIDE = 8192
-FRAME_RATES = (1, 240)
-_CONTAINERS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska"}
-# ffmpeg would convert with BT.601 and say nothing. Tags alone would only mislabel that.
-_TO_BT709 = (
-    "scale=out_color_matrix=bt709:out_range=tv:flags=bilinear+accurate_rnd,format=yuv420p,"
-    "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv"
-)
-# aq-mode 3 spends bits on dark gradients, where bands show first.
-_H264 = ("-c:v", "libx264", "-preset", "veryfast", "-crf", "14", "-x264-params", "aq-mode=3")
-
-
-def write_video(
-    piece: Piece,
-    path: Path,
-    size: tuple[int, int] = (1920, 1080),
-    fps: Fraction = Fraction(30),
-    *,
-    force: bool = False,
-    progress: Progress = SILENT,
-) -> int:
-    """Write a film that loops without a seam or a repeated frame, and return its number of frames."""
-    _check_request(path, size, fps)
-    count = max(round(piece.perform().duration * fps), 1)
-    player = Player([replace(piece, duration=float(count / fps))], size[0] / size[1])
-    with whole_file(path, force=force) as scratch, Renderer() as renderer:
-
-        def frames() -> Iterable[NDArray[Any]]:
-            for index in range(count):
-                yield renderer.render(player.scenes(float(index / fps)), size)
-                progress.update("Rendering", index + 1, count)
-
-        source = ("-f", "rawvideo", "-pix_fmt", "rgb24", "-s", f"{size[0]}x{size[1]}", "-r", str(fps), "-i", "-")
-        container = ("-movflags", "+faststart", "-f", _CONTAINERS[path.suffix.lower()])
-        _encode((*source, "-vf", _TO_BT709, *_H264, *container, f"file:{scratch}"), frames(), path)
-    return count
+_BROADCAST_RATES = {"23.976": "24000/1001", "23.98": "24000/1001", "29.97": "30000/1001", "59.94": "60000/1001"}
+_FINEST_RATE = 10_000
+_PALETTE_SAMPLES = 24
 
 
-def _encode(arguments: tuple[str, ...], frames: Iterable[NDArray[Any]], path: Path) -> None:
+class VideoOptions(Options):
+    command = "video"
+    preset: str | None = None
+    size: Size | None = None
+    """As it is watched, before `rotate`."""
+    fps: str | None = Field(None, max_length=24, pattern=r"^[^eE]*$")
+    duration: float | None = Field(None, ge=DURATION_RANGE[0], le=DURATION_RANGE[1])
+    rotate: Literal[0, 90, 180, 270] = 0
+    once: bool = False
+    """End on the moment that a still would show, instead of looping."""
+
+
+@dataclass(frozen=True)
+class Film:
+    work: Work
+    player: Player
+    encoder: Encoder
+    count: int
+    step: float
+    """The player's seconds from one frame to the next."""
+    recipe: Recipe
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The file's."""
+        width, height = self.encoder.size
+        return (height, width) if self.encoder.rotate % 180 else (width, height)
+
+    def frames(self, renderer: Renderer, numbers: Iterable[int]) -> Iterator[NDArray[Any]]:
+        size, pixels = self.encoder.frame[2:], self.encoder.preset.drawn_as
+        for number in numbers:
+            mix = self.player.scenes(number * self.step)
+            if pixels == "yuv420p":
+                yield renderer.render_yuv(mix, size)
+            else:
+                yield renderer.render(mix, size, bits=8 if pixels == "rgb24" else 16)
+
+
+def plan_video(work: Work, path: Path, options: VideoOptions) -> Film:
+    options = options.completed(work, path)
+    preset = PRESETS[name := preset_name(options.preset, path)]
+    width, height = preset.usual_size
+    size = options.size or size_for(work.aspect, (height, width) if options.rotate % 180 else (width, height), 4)
+    fps = _rate(options.fps) if options.fps else Fraction(preset.usual_fps)
+    preset.check(size, fps)
+
+    aspect = size[0] / size[1]
+    work = recipes.witnessed(work if work.visit else _performance_shown(work, aspect))
+    player = work.player(aspect, repeating=work.visit is None)
+    seconds = work.visit.duration if work.visit else player.best_moment if options.once else player.round_seconds
+    if not 0 < (options.duration or seconds) <= DURATION_RANGE[1]:
+        raise UserError(f"A film lasts from 0.01 seconds to a day, not {seconds:,.0f} seconds. Give a --duration.")
+    count = max(round((options.duration or seconds) * fps), 1)
+    # A loop stops one step short of its end, which is its first frame again.
+    step = seconds / max(count - options.once, 1)
+    # This meets every performance that will be shown, so that the recipe has their starting numbers.
+    player.scenes(step * (count - 1))
+    export = options.record(path, preset=name, size=size, fps=str(fps))
+    folder = path if preset is FRAMES else path.parent
+    recipe = recipes.recipe_of(replace(work, time=None, at_best_moment=False), aspect, folder, export)
+    frame = fitted(work.aspect, Window(0, 0, *size), 2 if preset.step > 1 else 1)
+    return Film(work, player, Encoder(path, preset, size, frame, fps, options.rotate), count, step, recipe)
+
+
+def write_video(film: Film, *, force: bool = False, progress: Progress = SILENT) -> None:
+    encoder, text = film.encoder, recipes.as_text(film.recipe)
+    (check_folder if encoder.preset is FRAMES else check_destination)(encoder.path, force=force)
+
+    def numbers() -> Iterator[int]:
+        for number in range(film.count):
+            yield number
+            progress.update("Rendering", number + 1, film.count)
+
+    with Renderer() as renderer:
+        frames = film.frames(renderer, numbers())
+        if encoder.preset is FRAMES:
+            write_sequence(encoder.path, (_as_stored(frame, encoder) for frame in frames), text, force=force)
+            return
+        samples = film.frames(renderer, range(0, film.count, max(film.count // _PALETTE_SAMPLES, 1)))
+        tags = {"pellucid_recipe": text, "credits": recipes.credits_of(film.work)}
+        with whole_file(encoder.path, force=force) as scratch:
+            encoder.encode(scratch, frames, samples, tags, recipes.as_xmp(film.recipe, film.work))
+
+
+def _rate(text: str) -> Fraction:
+    number = text.strip().replace(",", ".")
     try:
-        command = (imageio_ffmpeg.get_ffmpeg_exe(), "-v", "error", "-y", *arguments)
-    except RuntimeError as error:
-        raise UserError("ffmpeg was not found. Install it, or set IMAGEIO_FFMPEG_EXE to its path.") from error
-    with tempfile.TemporaryFile("w+", errors="replace") as log:
-        encoder = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log)
-        assert encoder.stdin
-        try:
-            # If the encoder dies, its own last words say why.
-            with suppress(BrokenPipeError), encoder.stdin:
-                for frame in frames:
-                    encoder.stdin.write(frame.data)
-            encoder.wait()
-        finally:
-            encoder.kill()
-        if encoder.wait() != 0:
-            log.seek(0)
-            raise UserError(f"Cannot write {path}: {log.readline().strip() or 'the encoder was stopped'}.")
+        return Fraction(_BROADCAST_RATES.get(number, number)).limit_denominator(_FINEST_RATE)
+    except (ValueError, ZeroDivisionError):
+        raise UserError(f"--fps takes a number or a fraction, such as 25 or 30000/1001, not '{text}'.") from None
 
 
-def _check_request(path: Path, size: tuple[int, int], fps: Fraction) -> None:
-    if path.suffix.lower() not in _CONTAINERS:
-        raise UserError(f"A video cannot be a '{path.suffix}' file. End its name with .mp4, .mov or .mkv.")
-    if not all(2 <= side <= LONGEST_SIDE for side in size):
-        raise UserError(f"A video's sides are from 2 to {LONGEST_SIDE:,} pixels, not {size[0]}x{size[1]}.")
-    if size[0] % 2 or size[1] % 2:
-        even = "x".join(str(side + side % 2) for side in size)
-        raise UserError(f"H.264 needs an even width and height, not {size[0]}x{size[1]}. Try --size {even}.")
-    if not FRAME_RATES[0] <= fps <= FRAME_RATES[1]:
-        raise UserError(f"The frame rate is from {FRAME_RATES[0]} to {FRAME_RATES[1]}, not {fps}.")
+def _performance_shown(work: Work, aspect: float) -> Work:
+    """The film of a still is that of the run which the still showed, even if it was not the first."""
+    if work.time is None or len(work.programme.exhibits) > 1:
+        return work
+    player, (exhibit,) = work.player(aspect), work.programme.exhibits
+    player.scenes(work.time)
+    piece = exhibit.piece
+    start = piece.starts.get((piece.seed, player.performance.number))
+    return work.with_exhibits(exhibit._replace(piece=replace(piece, starts={(piece.seed, 0): start} if start else {})))
+
+
+def _as_stored(frame: NDArray[Any], encoder: Encoder) -> NDArray[Any]:
+    drawn, (width, height) = encoder.frame, encoder.size
+    whole = np.pad(frame, ((drawn.y, height - drawn.bottom), (drawn.x, width - drawn.right), (0, 0)))
+    return np.ascontiguousarray(np.rot90(whole, -encoder.rotate // 90))

@@ -1,10 +1,11 @@
 """From a piece's description to the piece."""
 
 import sys
+from collections.abc import Mapping
 from importlib import import_module
-from importlib.resources import files
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from pellucid.common.errors import UserError, suggest
 from pellucid.engine import Sketch, Words
@@ -24,44 +25,51 @@ def study_kind(study: Study) -> str:
 
 
 def load_piece(description: Description) -> Piece:
-    name, source = description.sketch, None
-    study = load_study(description.study) if description.study else None
+    name, source, study_file = description.sketch, None, description.study
     suffix = Path(name).suffix.lower()
     if suffix == ".py":
         source = Path(name)
-        name, sketch = source.stem, _users_sketch(source)
+        name, sketch = source.stem, users_sketch(source)
     else:
         if suffix == ".study":
-            if study:
+            if study_file:
                 raise UserError(f"{name} is a study already, so leave out --study.")
-            study = load_study(name)
-            name = study_kind(study)
-        sketch = _built_in(name)
-        study = study or _shipped_study(name)
-        if study and study.kind != name:
-            raise UserError(f"The {name} piece cannot show a {study.kind} study. Give the study itself as the piece.")
-    params = validated(sketch.params, description.settings)
+            name, study_file = study_kind(load_study(name)), Path(name)
+        sketch = built_in(name)
+        study_file = study_file or shipped_study(name)
+    return piece_of(name, sketch, source, study_file, description.seed, description.settings)
+
+
+def piece_of(
+    name: str, sketch: Sketch, source: Path | None, study_file: Path | None, seed: int, settings: Mapping[str, Any]
+) -> Piece:
+    study = load_study(study_file) if study_file else None
+    if study and not source and study.kind != name:
+        raise UserError(f"The {name} piece cannot show a {study.kind} study. Give the study itself as the piece.")
+    with blamed_on(source):
+        params = validated(sketch.params, settings)
     names = {key: given.text for key, given in study.names.items()} if study else {}
     words = Words({**sketch.words, **NUMBER_WORDS}, names, study.fit if study else "")
     words = words.changed_by(params.words) if params.words else words
-    return Piece(name, sketch, params, words, study, description.seed, source=source)
+    return Piece(name, sketch, params, words, study, seed, source=source, study_file=study_file)
 
 
-def _built_in(name: str) -> Sketch:
+def built_in(name: str) -> Sketch:
     if name not in BUILT_IN:
         raise UserError(
-            f"'{name}' is not a built-in piece, a .study file or a sketch's .py file. {suggest(name, BUILT_IN)}"
+            f"'{name}' is not a built-in piece, a .study, a sketch's .py, an exhibition's .toml or an export. "
+            + suggest(name, BUILT_IN)
         )
     sketch: Sketch = import_module(f"pellucid.sketches.{name}").sketch
     return sketch
 
 
-def _shipped_study(name: str) -> Study | None:
-    file = files(f"pellucid.sketches.{name}") / f"{name}.study"
-    return load_study(str(file)) if file.is_file() else None
+def shipped_study(name: str) -> Path | None:
+    file = Path(__file__).parent / name / f"{name}.study"
+    return file if file.is_file() else None
 
 
-def _users_sketch(source: Path) -> Sketch:
+def users_sketch(source: Path) -> Sketch:
     try:
         code = source.read_bytes()
     except OSError as error:

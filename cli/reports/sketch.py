@@ -10,7 +10,7 @@ from pellucid.engine.piece import Piece
 
 def summary_of(piece: Piece) -> dict[str, Any]:
     performance, values = piece.perform(), piece.params.model_dump(mode="json")
-    fields = type(piece.params).model_fields
+    fields = {field.alias or name: field for name, field in type(piece.params).model_fields.items()}
     return {
         "sketch": piece.name,
         "seed": piece.seed,
@@ -28,11 +28,13 @@ def print_summary(summary: dict[str, Any]) -> None:
     )
     table = Table("--set", "value", "meaning", box=None, pad_edge=False)
     for name, parameter in summary["parameters"].items():
-        table.add_row(name, _as_typed(parameter["value"]), parameter["help"])
+        table.add_row(name, as_typed(parameter["value"]), parameter["help"])
     console.print(table, soft_wrap=False)
 
 
-def _as_typed(value: object) -> str:
+def as_typed(value: object) -> str:
     if isinstance(value, list):
-        return ", ".join(map(_as_typed, value))
+        return ", ".join(map(as_typed, value))
+    if isinstance(value, dict) and "sha256" in value:
+        return str(value.get("file"))
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)

@@ -1,0 +1,76 @@
+"""What is to be exported: pieces, a visit to them, and whatever an earlier export has settled."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+from pellucid.common.errors import UserError
+from pellucid.engine.params import validated
+from pellucid.engine.piece import Piece, blamed_on
+from pellucid.engine.player import Player
+from pellucid.engine.programme import Exhibit, Programme
+from pellucid.engine.recording import LONGEST_SECONDS, Recording
+
+
+@dataclass(frozen=True, eq=False)
+class Work:
+    programme: Programme
+    visit: Recording | None = None
+    time: float | None = None
+    """The moment that a picture shows. Unset, the best moment, or the end of the visit."""
+    at_best_moment: bool = False
+    """Whether the time was only the best moment, which a variation has its own of."""
+    aspect: float | None = None
+    """Keeps the layout of this shape. On a page of another shape the picture gets margins."""
+    export: Mapping[str, Any] = field(default_factory=dict)
+    """The options of the export that this is remade from."""
+
+    def __post_init__(self) -> None:
+        if self.time is not None and not 0 <= self.time <= LONGEST_SECONDS:
+            raise UserError(f"The time is from 0 to {LONGEST_SECONDS:,.0f} seconds, not {self.time:g}.")
+
+    @classmethod
+    def of(cls, *pieces: Piece) -> Self:
+        return cls(Programme.of(pieces))
+
+    def player(self, aspect: float, *, repeating: bool = False) -> Player:
+        return Player(self.programme, self.aspect or aspect, recording=self.visit, repeating=repeating)
+
+    def at(self, time: float) -> Self:
+        return replace(self, time=time, at_best_moment=False)
+
+    def with_exhibits(self, *exhibits: Exhibit) -> Self:
+        return replace(self, programme=replace(self.programme, exhibits=exhibits))
+
+    def varied(self, seed: int | None, settings: Mapping[str, Any]) -> Self:
+        """With another seed or other parameters for every piece."""
+        if seed is None and not settings:
+            return self
+        work = self.with_exhibits(*(_varied(exhibit, seed, settings) for exhibit in self.programme.exhibits))
+        return replace(work, time=None, at_best_moment=False) if self.at_best_moment else work
+
+
+def start_of(piece: Piece, model: Any) -> dict[str, Any] | None:
+    """The numbers that a performance was generated from, if its sketch tells them."""
+    with blamed_on(piece.source):
+        return piece.sketch.start(model) if piece.sketch.start else None
+
+
+def _varied(exhibit: Exhibit, seed: int | None, settings: Mapping[str, Any]) -> Exhibit:
+    before = replace(exhibit.piece, seed=exhibit.piece.seed if seed is None else seed)
+    if not settings:
+        return exhibit._replace(piece=before)
+    with blamed_on(before.source):
+        params = validated(type(before.params), before.params.model_dump(exclude_unset=True) | dict(settings))
+    after, languages = replace(before, params=params), exhibit.words
+    if "words" in settings and params.words:
+        after = replace(after, words=after.words.changed_by(params.words))
+        languages = tuple(words.changed_by(params.words) for words in languages)
+    # Kept starting numbers outlast a new palette, but not a parameter that would have drawn others.
+    if before.sketch.start and _fresh_start(before) != _fresh_start(after):
+        after = replace(after, starts={})
+    return exhibit._replace(piece=after, words=languages)
+
+
+def _fresh_start(piece: Piece) -> dict[str, Any] | None:
+    return start_of(piece, replace(piece, starts={}).perform().model)

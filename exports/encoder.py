@@ -1,0 +1,145 @@
+"""Driving ffmpeg. Left to itself it would rescale, round the frame rate, and write untagged BT.601."""
+
+import re
+import subprocess
+import tempfile
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import imageio_ffmpeg
+from numpy.typing import NDArray
+
+from pellucid.common.errors import UserError
+from pellucid.engine.render import Window
+from pellucid.exports.background import in_background
+from pellucid.exports.presets import GIF, Preset
+
+Frames = Iterable[NDArray[Any]]
+
+_CONTAINERS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska", ".gif": "gif", ".webp": "webp"}
+_BT709 = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv"
+_TURNS = {0: [], 90: ["transpose=clock"], 180: ["hflip", "vflip"], 270: ["transpose=cclock"]}
+_WEBP_FLAGS_AT, _WEBP_HAS_XMP = 20, 4
+
+
+@dataclass(frozen=True)
+class Encoder:
+    path: Path
+    """The film's final name, which gives its container."""
+    preset: Preset
+    size: tuple[int, int]
+    """As it is watched."""
+    frame: Window
+    """The part that is drawn. The rest is black."""
+    fps: Fraction
+    rotate: int
+
+    def encode(self, file: Path, frames: Frames, samples: Frames, tags: dict[str, str], xmp: bytes) -> None:
+        """Only a GIF reads the samples, to choose its colours without keeping the film in memory."""
+        container = _CONTAINERS[self.path.suffix.lower()]
+        encoding = self.preset.encoding(self.size, self.fps).split()
+        with tempfile.TemporaryDirectory() as scratch:
+            second = Path(scratch, "palette.png" if self.preset is GIF else "tags.txt")
+            if self.preset is GIF:
+                self._run(["-vf", self._filters("palettegen"), "-update", "1", f"file:{second}"], samples)
+                graph = f"[0]{self._filters()}[film];[film][1]paletteuse=dither=bayer:bayer_scale=3"
+                options = ["-i", f"file:{second}", "-filter_complex", graph]
+            else:
+                second.write_text(_as_metadata(tags), "utf-8")
+                options = ["-i", f"file:{second}", "-map_metadata", "1", "-vf", self._filters(*self._conversion())]
+            if container in ("mp4", "mov"):
+                options += ["-movflags", "+faststart+write_colr+use_metadata_tags"]
+            self._run([*options, *encoding, "-fps_mode", "passthrough", "-f", container, f"file:{file}"], frames)
+        if container == "gif":
+            _add_xmp_to_gif(file, xmp)
+        elif container == "webp":
+            _add_xmp_to_webp(file, xmp, self.size[:: -1 if self.rotate % 180 else 1])
+
+    def _filters(self, *last: str) -> str:
+        tagged = [f"{_BT709}:chroma_location=left"] if self.preset.drawn_as == "yuv420p" else []
+        framed = [f"pad={self.size[0]}:{self.size[1]}:{self.frame.x}:{self.frame.y}"] * (self.frame[2:] != self.size)
+        return ",".join([*tagged, *framed, *_TURNS[self.rotate], "setsar=1", *last])
+
+    def _conversion(self) -> list[str]:
+        drawn, stored = self.preset.drawn_as, self.preset.stored_as
+        if drawn == stored or not stored.startswith("yuv"):
+            return [f"format={stored}"]
+        # Tags alone would only mislabel BT.601.
+        return ["scale=out_color_matrix=bt709:out_range=tv:flags=bilinear+accurate_rnd", f"format={stored}", _BT709]
+
+    def _run(self, options: Sequence[str], frames: Frames) -> None:
+        source = f"-f rawvideo -pix_fmt {self.preset.drawn_as} -s {self.frame.width}x{self.frame.height}"
+        with tempfile.TemporaryFile("w+", errors="replace") as log:
+            try:
+                command = [imageio_ffmpeg.get_ffmpeg_exe(), *f"-v error -y {source} -framerate {self.fps} -i -".split()]
+                # Its signals stay as Python has them, so a file-size limit is an error that it reports.
+                ffmpeg = subprocess.Popen(
+                    [*command, *options], stdin=subprocess.PIPE, stderr=log, restore_signals=False
+                )
+            except (RuntimeError, OSError) as error:
+                raise UserError("ffmpeg was not found. Install it, or set IMAGEIO_FFMPEG_EXE to its path.") from error
+            fed = _feed(ffmpeg, frames)
+            log.seek(0)
+            lines = [re.sub(r"^(\[.*?\] )+", "", line).strip().rstrip(".") for line in log]
+        # Some failures to write a file's last bytes are logged, but leave the status at 0.
+        unwritten = [line for line in lines if re.match("Error (writing|closing|submitting|muxing)", line)]
+        if ffmpeg.returncode != 0 or unwritten or not fed:
+            reason = unwritten[0].rpartition(": ")[2] if unwritten else next(iter(lines), "the encoder was stopped")
+            raise UserError(f"Cannot write {self.path}: {reason}.")
+
+
+def _feed(ffmpeg: subprocess.Popen[bytes], frames: Frames) -> bool:
+    """Whether it took every frame. Either way it has ended."""
+    pipe = ffmpeg.stdin
+    assert pipe
+
+    def took(frame: NDArray[Any]) -> bool:
+        with suppress(OSError):
+            return pipe.write(frame.data) == frame.nbytes
+        return False
+
+    try:
+        fed = all(in_background(took, frames))
+        with suppress(OSError):
+            pipe.close()
+        ffmpeg.wait()
+        return fed
+    finally:
+        ffmpeg.kill()
+        with suppress(OSError):
+            pipe.close()
+        ffmpeg.wait()
+
+
+def _as_metadata(tags: dict[str, str]) -> str:
+    lines = (name + "=" + re.sub(r"[=;#\\\n\r]", r"\\\g<0>", text) for name, text in tags.items() if text)
+    return "\n".join([";FFMETADATA1", *lines, ""])
+
+
+def _add_xmp_to_gif(file: Path, xmp: bytes) -> None:
+    """XMP's own way: a reader that takes the text for blocks runs down the falling bytes to their end."""
+    with file.open("rb+") as gif:
+        gif.seek(-len(b";"), 2)
+        gif.write(b"\x21\xff\x0bXMP DataXMP" + xmp + bytes([1, *range(255, -1, -1), 0]) + b";")
+
+
+def _add_xmp_to_webp(file: Path, xmp: bytes, size: Sequence[int]) -> None:
+    with file.open("rb+") as webp:
+        head = webp.read(_WEBP_FLAGS_AT + 1)
+        if head[12:16] != b"VP8X":  # A film of one frame lacks the extended header.
+            sides = b"".join((side - 1).to_bytes(3, "little") for side in size)
+            whole = head[:12] + b"VP8X" + (10).to_bytes(4, "little") + bytes(4) + sides + head[12:] + webp.read()
+            webp.seek(0)
+            webp.write(head := whole)
+        webp.seek(_WEBP_FLAGS_AT)
+        webp.write(bytes([head[_WEBP_FLAGS_AT] | _WEBP_HAS_XMP]))
+        webp.seek(0, 2)
+        webp.write(b"XMP " + len(xmp).to_bytes(4, "little") + xmp + bytes(len(xmp) % 2))
+        if (length := webp.tell() - 8) >= 2**32:
+            raise UserError("A WebP holds at most 4 GB. Make the film smaller or shorter, or write an .mp4.")
+        webp.seek(4)
+        webp.write(length.to_bytes(4, "little"))

@@ -1,0 +1,86 @@
+"""A PDF of one page and one picture, written as the rows arrive. PDF libraries need the picture in memory."""
+
+import math
+from collections.abc import Iterable
+from pathlib import Path
+from typing import BinaryIO
+
+from pellucid.exports.formats.png import deflated_rows
+from pellucid.exports.formats.raster import Bands, Raster
+from pellucid.exports.paper import MM_PER_INCH
+
+_LONGEST_SIDE_IN_UNITS = 14_400
+_POINTS_PER_MM = 72 / MM_PER_INCH
+
+
+class _Objects:
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self._offsets: list[int] = []
+        file.write(b"%PDF-1.6\n%\xb5\xb6\xb7\xb8\n")
+
+    def add(self, entries: str) -> str:
+        """Write a dictionary, and return the reference to it."""
+        return self._add([f"<< {entries} >>".encode()])
+
+    def add_stream(self, entries: str, parts: Iterable[bytes]) -> str:
+        # The length is known only afterwards, so it is the next object.
+        reference, length = self.next(), self.next(1)
+        self._offsets.append(self._file.tell())
+        self._file.write(f"{len(self._offsets)} 0 obj\n<< {entries} /Length {length} >>\nstream\n".encode())
+        written = sum(map(self._file.write, parts))
+        self._file.write(b"\nendstream\nendobj\n")
+        self._add([b"%d" % written])
+        return reference
+
+    def next(self, skipped: int = 0) -> str:
+        return f"{len(self._offsets) + 1 + skipped} 0 R"
+
+    def finish(self, catalog: str) -> None:
+        start, count = self._file.tell(), len(self._offsets) + 1
+        table = "".join(f"{offset:010} 00000 n \n" for offset in self._offsets)
+        trailer = f"trailer\n<< /Size {count} /Root {catalog} >>\nstartxref\n{start}\n%%EOF\n"
+        self._file.write(f"xref\n0 {count}\n0000000000 65535 f \n{table}{trailer}".encode())
+
+    def _add(self, parts: list[bytes]) -> str:
+        reference = self.next()
+        self._offsets.append(self._file.tell())
+        self._file.writelines([b"%d 0 obj\n" % len(self._offsets), *parts, b"\nendobj\n"])
+        return reference
+
+
+def write_pdf(file: Path, raster: Raster, bands: Bands) -> None:
+    bleed = raster.bleed * _POINTS_PER_MM
+    sides = [side * _POINTS_PER_MM + 2 * bleed for side in raster.page or ()]
+    sides = sides or [side / raster.ppi * 72 for side in raster.size]
+    # Readers refuse more than 200 inches, unless the unit itself is made larger.
+    unit = math.ceil(max(sides) / _LONGEST_SIDE_IN_UNITS)
+    width, height, bleed = (length / unit for length in (*sides, bleed))
+    whole = f"[0 0 {width:.4f} {height:.4f}]"
+    trimmed = f"[{bleed:.4f} {bleed:.4f} {width - bleed:.4f} {height - bleed:.4f}]"
+    channels, depth = raster.profile.channels, f"/BitsPerComponent {raster.bits}"
+
+    with file.open("wb") as opened:
+        pdf = _Objects(opened)
+        metadata = pdf.add_stream("/Type /Metadata /Subtype /XML", [raster.xmp])
+        profile = pdf.add_stream(f"/N {channels} /Alternate /Device{raster.profile.space}", [raster.profile.content])
+        picture = pdf.add_stream(
+            f"/Type /XObject /Subtype /Image /Width {raster.size[0]} /Height {raster.size[1]} {depth} "
+            f"/ColorSpace [/ICCBased {profile}] /Filter /FlateDecode "
+            f"/DecodeParms << /Predictor 15 /Colors {channels} {depth} /Columns {raster.size[0]} >>",
+            deflated_rows(bands),
+        )
+        contents = pdf.add_stream("", [f"q {width:.4f} 0 0 {height:.4f} 0 0 cm /Picture Do Q".encode()])
+        page = pdf.add(
+            f"/Type /Page /Parent {pdf.next(1)} /MediaBox {whole} /BleedBox {whole} /TrimBox {trimmed} "
+            f"/UserUnit {unit} /Resources << /XObject << /Picture {picture} >> >> /Contents {contents}"
+        )
+        pages = pdf.add(f"/Type /Pages /Kids [{page}] /Count 1")
+        press = ""
+        if raster.profile.space == "CMYK":
+            name = ("\ufeff" + raster.profile.name).encode("utf-16-be").hex()
+            press = (
+                "/OutputIntents [<< /Type /OutputIntent /S /GTS_PDFX /OutputConditionIdentifier (Custom) "
+                f"/Info <{name}> /DestOutputProfile {profile} >>]"
+            )
+        pdf.finish(pdf.add(f"/Type /Catalog /Pages {pages} /Metadata {metadata} {press}"))

@@ -1,0 +1,52 @@
+"""PNG, written as the rows arrive. Pillow needs the whole picture in memory, and has no 16-bit colour."""
+
+import struct
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pellucid.exports.background import in_background
+from pellucid.exports.formats.raster import Bands, Raster
+from pellucid.exports.paper import MM_PER_INCH
+
+_TRUE_COLOR = 2
+_LESS_LEFT_NEIGHBOUR = 1
+
+
+def write_png(file: Path, raster: Raster, bands: Bands) -> None:
+    per_metre = round(raster.ppi / MM_PER_INCH * 1000)
+    with file.open("wb") as png:
+
+        def chunk(kind: bytes, content: bytes) -> None:
+            check = zlib.crc32(content, zlib.crc32(kind))
+            png.writelines([len(content).to_bytes(4), kind, content, check.to_bytes(4)])
+
+        png.write(b"\x89PNG\r\n\x1a\n")
+        chunk(b"IHDR", struct.pack(">IIBB3x", *raster.size, raster.bits, _TRUE_COLOR))
+        chunk(b"iCCP", b"ICC profile\0\0" + zlib.compress(raster.profile.content))
+        chunk(b"pHYs", struct.pack(">IIB", per_metre, per_metre, 1))
+        chunk(b"iTXt", b"XML:com.adobe.xmp" + bytes(5) + raster.xmp)
+        for part in deflated_rows(bands):
+            chunk(b"IDAT", part)
+        chunk(b"IEND", b"")
+
+
+def deflated_rows(bands: Bands) -> Iterator[bytes]:
+    """One zlib stream of filtered rows, which is how both PNG and PDF hold a picture."""
+    compressor = zlib.compressobj(level=2)
+    yield from in_background(lambda band: compressor.compress(_filtered(band)), bands)
+    yield compressor.flush()
+
+
+def _filtered(band: NDArray[Any]) -> memoryview:
+    step = band.shape[2] * band.itemsize
+    rows = np.ascontiguousarray(band, band.dtype.newbyteorder(">")).reshape(len(band), -1).view(np.uint8)
+    filtered = np.empty((len(rows), 1 + rows.shape[1]), np.uint8)
+    filtered[:, 0] = _LESS_LEFT_NEIGHBOUR
+    filtered[:, 1 : 1 + step] = rows[:, :step]
+    np.subtract(rows[:, step:], rows[:, :-step], out=filtered[:, 1 + step :])
+    return filtered.data

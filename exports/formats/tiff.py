@@ -1,0 +1,62 @@
+"""TIFF, written as the rows arrive."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tifffile
+from numpy.typing import NDArray
+
+from pellucid.exports.background import in_background
+from pellucid.exports.formats.raster import Bands, Compression, Raster
+
+_STRIP_BYTES = 2**20
+_LARGEST_CLASSIC_FILE = 2**32 - 2**27
+_MOST_GROWTH = {"none": 1.0, "zip": 1.0, "lzw": 1.5}
+_XMP_TAG = 700
+_SCHEMES = {"none": 1, "lzw": 5, "zip": 8}
+
+
+def write_tiff(file: Path, raster: Raster, bands: Bands) -> None:
+    rows = min(max(_STRIP_BYTES // raster.bytes_per_row, 1), raster.size[1])
+    batches = in_background(partial(_encoded, compression=raster.compression), _strips(bands, rows), threads=2)
+    tifffile.imwrite(
+        file,
+        (strip for batch in batches for strip in batch),
+        shape=(*raster.size[::-1], raster.profile.channels),
+        dtype=f"uint{raster.bits}",
+        photometric="rgb" if raster.profile.space == "RGB" else "separated",
+        planarconfig="contig",
+        rowsperstrip=rows,
+        compression=_SCHEMES[raster.compression],
+        predictor=raster.compression != "none",
+        resolution=(raster.ppi, raster.ppi),
+        resolutionunit="inch",
+        iccprofile=raster.profile.content,
+        extratags=[(_XMP_TAG, "B", len(raster.xmp), raster.xmp, True)],
+        bigtiff=raster.total_bytes * _MOST_GROWTH[raster.compression] > _LARGEST_CLASSIC_FILE,
+        software="Pellucid",
+        metadata=None,
+    )
+
+
+def _strips(bands: Bands, rows: int) -> Iterator[list[NDArray[Any]]]:
+    """For each band, the strips that it completes."""
+    unfinished: list[NDArray[Any]] = []
+    for band in bands:
+        strips = np.split(band, range(rows - sum(map(len, unfinished)), len(band) + 1, rows))
+        strips[0] = np.concatenate([*unfinished, strips[0]])
+        unfinished = [strips.pop().copy()]
+        yield strips
+    yield [strip for strip in unfinished if len(strip)]
+
+
+def _encoded(strips: list[NDArray[Any]], compression: Compression) -> list[bytes]:
+    if compression == "none":
+        return [strip.tobytes() for strip in strips]
+    from imagecodecs import deflate_encode, delta_encode, lzw_encode
+
+    differences = (delta_encode(strip, axis=1) for strip in strips)
+    return [bytes(lzw_encode(each) if compression == "lzw" else deflate_encode(each, level=1)) for each in differences]

@@ -1,0 +1,34 @@
+"""What the options of every kind of export share: a remade export keeps those of its original."""
+
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from pellucid.engine.params import validated
+from pellucid.engine.work import Work
+
+Size = tuple[Annotated[int, Field(ge=1)], Annotated[int, Field(ge=1)]]
+_OF_ONE_FORMAT = ("bits", "compression", "preset")
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    command: ClassVar[str]
+
+    @classmethod
+    def given(cls, **values: object) -> Self:
+        """None stands for an option that was left out."""
+        return validated(cls, {name: value for name, value in values.items() if value is not None}, "option")
+
+    def completed(self, work: Work, path: Path) -> Self:
+        """With what is unset taken from the export that the work is remade from, if that was of this kind."""
+        before = work.export if work.export.get("command") == self.command else {}
+        dropped = () if before.get("format") == path.suffix.lower() else _OF_ONE_FORMAT
+        kept = {name: value for name, value in before.items() if name in type(self).model_fields.keys() - dropped}
+        return self.given(**kept | self.model_dump(exclude_unset=True))
+
+    def record(self, path: Path, **settled: object) -> dict[str, Any]:
+        options = self.model_dump(mode="json") | settled
+        chosen = {name: value for name, value in options.items() if value is not None}
+        return {"command": self.command, "format": path.suffix.lower(), **chosen}

@@ -1,0 +1,92 @@
+"""The steps that stills, prints and sheets share. A plan is checked in full before anything is drawn."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
+
+from pellucid.common.files import check_destination, whole_file
+from pellucid.common.progress import SILENT, Progress
+from pellucid.engine.piece import Performance, Piece
+from pellucid.engine.recipe import Recipe
+from pellucid.engine.render import Renderer
+from pellucid.engine.scene import Mix
+from pellucid.engine.work import Work
+from pellucid.exports import recipes
+from pellucid.exports.background import in_background
+from pellucid.exports.enlargement import advice_on_enlargement
+from pellucid.exports.formats import format_of
+from pellucid.exports.formats.raster import Raster
+from pellucid.exports.mount import Mount
+from pellucid.exports.profiles import Intent
+
+
+@dataclass(frozen=True)
+class Moment:
+    work: Work
+    """With its time settled, and its starting numbers kept."""
+    mix: Mix
+    performance: Performance
+
+
+@dataclass(frozen=True)
+class Plan:
+    path: Path
+    work: Work
+    mount: Mount
+    raster: Raster
+    recipe: Recipe
+    piece: Piece
+    """The one that is on."""
+    intent: Intent = "relative"
+
+
+def moment_of(work: Work, aspect: float) -> Moment:
+    player = work.player(aspect)
+    if work.time is None:
+        work = replace(work, time=player.best_moment, at_best_moment=work.visit is None)
+    assert work.time is not None
+    mix = player.scenes(work.time)
+    work = replace(work, visit=work.visit and work.visit.until(work.time))
+    return Moment(work, mix, player.performance)
+
+
+def write_pictures(
+    plans: Sequence[Plan], *, force: bool = False, progress: Progress = SILENT, renderer: Renderer | None = None
+) -> Iterator[Plan]:
+    """Yield each plan once its file is in place."""
+    for plan in plans:
+        check_destination(plan.path, force=force)
+        format_of(plan.path).check(plan.raster, plan.path)
+    for advice in advice_on_enlargement([(plan.piece, plan.mount) for plan in plans]):
+        progress.note(advice)
+    with ExitStack() as stack:
+        renderer = renderer or stack.enter_context(Renderer())
+        for number, plan in enumerate(plans):
+            _write(plan, _bands(plan, renderer, progress, number, len(plans)), force)
+            yield plan
+
+
+def _write(plan: Plan, bands: Iterator[NDArray[Any]], force: bool) -> None:
+    kind, xmp = format_of(plan.path), recipes.as_xmp(plan.recipe, plan.work)
+    with ExitStack() as files:
+        if len(xmp) > kind.most_xmp_bytes:
+            xmp = b""
+            files.enter_context(whole_file(recipes.beside(plan.path), force=force)).write_text(
+                recipes.as_text(plan.recipe)
+            )
+        kind.write(files.enter_context(whole_file(plan.path, force=force)), replace(plan.raster, xmp=xmp), bands)
+
+
+def _bands(plan: Plan, renderer: Renderer, progress: Progress, number: int, count: int) -> Iterator[NDArray[Any]]:
+    bands, top = plan.mount.bands(renderer, plan.raster.bits), 0
+    if plan.raster.profile.converts:
+        bands = in_background(partial(plan.raster.profile.converted, intent=plan.intent), bands, threads=2)
+    for band in bands:
+        yield band
+        top += len(band)
+        progress.update("Rendering", number + top / plan.mount.size[1], count)

@@ -1,0 +1,207 @@
+"""Writing down how an export was made, and finding that again in the file."""
+
+import json
+import mmap
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+from xml.sax.saxutils import escape
+
+from pydantic import JsonValue
+
+from pellucid.common.errors import UserError
+from pellucid.engine import Words
+from pellucid.engine.piece import Performance, Piece, blamed_on
+from pellucid.engine.programme import CONTROL_WORDS, Exhibit
+from pellucid.engine.recipe import FORMAT_VERSION, Part, Recipe, Source, Start, Venue, Wording
+from pellucid.engine.settings import checked
+from pellucid.engine.words import NUMBER_WORDS
+from pellucid.engine.work import Work, start_of
+from pellucid.explainers.study import library_versions
+
+MAX_BYTES = 64 * 2**20
+IN_FOLDER = "recipe.json"
+_MARK = b'{"pellucid_recipe"'
+_SUFFIXES = ".png .tif .tiff .jpg .jpeg .pdf .mp4 .m4v .mov .mkv .gif .webp .json".split()  # noqa: SIM905
+_FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
+_XMP = """<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
+<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+<rdf:Description rdf:about="" xmlns:pellucid="urn:pellucid:recipe/" xmlns:xmp="http://ns.adobe.com/xap/1.0/"
+ xmlns:dc="http://purl.org/dc/elements/1.1/">
+<pellucid:Recipe>{recipe}</pellucid:Recipe>
+<xmp:CreatorTool>{tool}</xmp:CreatorTool>
+<dc:source>{credits}</dc:source>
+</rdf:Description></rdf:RDF></x:xmpmeta>
+<?xpacket end="r"?>"""
+
+
+class _Witnessed(Piece):
+    def perform(self, number: int = 0) -> Performance:
+        performance = super().perform(number)
+        if (start := start_of(self, performance.model)) and isinstance(self.starts, dict):
+            self.starts.setdefault((self.seed, number), start)
+        return performance
+
+
+def witnessed(work: Work) -> Work:
+    """The same work, whose pieces keep the starting numbers of whatever they go on to perform."""
+    exhibits = (
+        exhibit._replace(piece=_Witnessed(**vars(exhibit.piece) | {"starts": dict(exhibit.piece.starts)}))
+        for exhibit in work.programme.exhibits
+    )
+    return work.with_exhibits(*exhibits)
+
+
+def recipe_of(work: Work, aspect: float, folder: Path, export: Mapping[str, Any]) -> Recipe:
+    """The recipe of a witnessed work that has been played as far as it is shown, for an export in this folder."""
+    exhibition = work.programme.exhibition
+    return Recipe(
+        pellucid_recipe=1,
+        made_with=f"Pellucid {library_versions()['pellucid']}",
+        pieces=tuple(_part(exhibit, folder) for exhibit in work.programme.exhibits),
+        aspect=work.aspect or aspect,
+        time=work.time,
+        at_best_moment=work.at_best_moment,
+        visit=work.visit,
+        venue=Venue(
+            **exhibition.model_dump(include={"idle", "transition", "controls", "screen"}),
+            languages=tuple(language.name for language in exhibition.languages),
+            wordings=_wordings(work.programme.control_words, CONTROL_WORDS),
+        ),
+        export=dict(export),
+    )
+
+
+def plain(recipe: Recipe) -> dict[str, Any]:
+    """As JSON's types. Defaults are left out only where they take much room."""
+    content = recipe.model_dump(mode="json")
+    if recipe.visit:
+        content["visit"]["acts"] = [act.model_dump(exclude_defaults=True) for act in recipe.visit.acts]
+    return content
+
+
+def as_text(recipe: Recipe) -> str:
+    """One line of ASCII that stands unchanged in XML, so that the same search finds it in any format."""
+    text = json.dumps(plain(recipe), separators=(",", ":"))
+    text = text.translate({ord(sign): f"\\u{ord(sign):04x}" for sign in "<>&\x7f"})
+    if len(text) > MAX_BYTES:
+        raise UserError(f"The recipe would take more than {MAX_BYTES // 2**20} MB. Use a shorter recorded visit.")
+    return text
+
+
+def as_xmp(recipe: Recipe, work: Work) -> bytes:
+    credits = "".join(letter if letter.isprintable() else " " for letter in credits_of(work))
+    return _XMP.format(recipe=as_text(recipe), tool=escape(recipe.made_with), credits=escape(credits)).encode()
+
+
+def credits_of(work: Work) -> str:
+    studies = (piece.study for piece in work.programme.pieces if piece.study)
+    return " ".join(dict.fromkeys(credit for study in studies for credit in study.provenance.credits))
+
+
+def beside(path: Path) -> Path:
+    """Where the recipe goes if the file has no room for it."""
+    return path.with_name(f"{path.name}.recipe.json")
+
+
+def is_export(name: str) -> bool:
+    return Path(name).suffix.lower() in _SUFFIXES or os.path.isfile(Path(name, IN_FOLDER))  # noqa: PTH113
+
+
+def read_recipe(path: Path) -> Recipe:
+    try:
+        file = path / IN_FOLDER if path.is_dir() else path
+        content = _from_json(file) if file.suffix.lower() == ".json" else _from_within(file)
+        if content is None and beside(file).is_file():
+            content = _from_json(beside(file))
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from error
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"The recipe in {path} is damaged. Use another copy of the export.") from error
+    version = content.get("pellucid_recipe") if isinstance(content, dict) else None
+    if version is None:
+        raise UserError(f"{path} holds no recipe. Give a file as Pellucid wrote it: other programs may strip that.")
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise UserError(f"{path} was made by a newer Pellucid (recipe format {version}). Update Pellucid to remake it.")
+    return checked(Recipe, content, path)
+
+
+def _from_json(file: Path) -> object:
+    # Indenting makes a recipe larger, but not by this much.
+    if file.stat().st_size > 4 * MAX_BYTES:
+        raise UserError(f"{file} is too large for a recipe. The limit is {4 * MAX_BYTES // 2**20} MB.")
+    return json.loads(file.read_bytes())
+
+
+def _from_within(file: Path) -> object:
+    """Every format keeps its metadata near one end, so nothing is decoded, however large the export is."""
+    if not file.stat().st_size:
+        return None
+    with file.open("rb") as opened, mmap.mmap(opened.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        start = content.find(_MARK, 0, MAX_BYTES)
+        start = start if start >= 0 else content.rfind(_MARK, max(len(content) - 2 * MAX_BYTES, 0))
+        if start < 0:
+            return None
+        end = content.find(b"\0", start, start + MAX_BYTES)
+        text = content[start : end if end >= 0 else start + MAX_BYTES].decode(errors="replace")
+    return json.JSONDecoder().raw_decode(text)[0]
+
+
+def _part(exhibit: Exhibit, folder: Path) -> Part:
+    piece, study_file = exhibit.piece, exhibit.piece.study_file
+    built_in = study_file is not None and study_file.parts[-3:] == ("sketches", piece.name, f"{piece.name}.study")
+    if piece.study and not study_file:
+        raise UserError("A recipe names its study by a file. Save the study, and load the piece from that.")
+    names = {key: name.text for key, name in piece.study.names.items()} if piece.study else {}
+    with blamed_on(piece.source):
+        return Part(
+            name=exhibit.name,
+            sketch=Source.of(piece.source, folder) if piece.source else piece.name,
+            study=study_file and Source.of(study_file, study_file.parent if built_in else folder),
+            study_is_built_in=built_in,
+            fit=piece.words.fit,
+            seed=piece.seed,
+            settings=_settings(piece, folder),
+            wordings=_wordings(exhibit.words, Words({**piece.sketch.words, **NUMBER_WORDS}, names)),
+            starts=tuple(Start(seed=key[0], performance=key[1], numbers=start) for key, start in piece.starts.items()),
+            stay=exhibit.stay,
+            duration=piece.duration,
+        )
+
+
+def _settings(piece: Piece, folder: Path) -> dict[str, JsonValue]:
+    def portable(value: Any, dumped: Any) -> Any:
+        if isinstance(dumped, dict):
+            return {key: portable(*pair) for key, *pair in zip(dumped, value.values(), dumped.values(), strict=True)}
+        if isinstance(dumped, list):
+            return [portable(*pair) for pair in zip(value, dumped, strict=True)]
+        return Source.of(Path(value), folder).model_dump() if _is_a_file(value) else dumped
+
+    # The words file is not needed again: what it changed is in the recipe.
+    values, dumps = (
+        piece.params.model_dump(mode=mode, exclude={"words"}, warnings=False) for mode in ("python", "json")
+    )
+    chosen = piece.params.model_dump(exclude_unset=True, warnings=False)
+    settings = {name: portable(value, dumps[name]) for name, value in values.items()}
+    # A file that is only a default is the sketch's own to find.
+    return {name: value for name, value in settings.items() if name in chosen or value == dumps[name]}
+
+
+def _is_a_file(value: object) -> bool:
+    if not isinstance(value, str):
+        return isinstance(value, Path)
+    whole = os.path.isabs(value) and len(Path(value).parts) > 1  # noqa: PTH117
+    return (whole or value.lower().endswith(_FONT_SUFFIXES)) and os.path.exists(value)  # noqa: PTH110
+
+
+def _wordings(languages: tuple[Words, ...], own: Words) -> tuple[Wording, ...]:
+    wordings = tuple(
+        Wording(words=_changes(words.sentences, own.sentences), names=_changes(words.names, own.names))
+        for words in languages
+    )
+    return wordings if any(wording.words or wording.names for wording in wordings) else ()
+
+
+def _changes(now: Mapping[str, str], before: Mapping[str, str]) -> dict[str, str]:
+    return {key: text for key, text in now.items() if before.get(key) != text}

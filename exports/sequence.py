@@ -1,0 +1,63 @@
+"""A film as a folder of numbered 16-bit TIFFs, which appears whole or not at all."""
+
+import re
+import secrets
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
+
+from pellucid.common.errors import UserError
+from pellucid.common.files import check_destination
+from pellucid.exports.background import in_background
+from pellucid.exports.formats.raster import Raster
+from pellucid.exports.formats.tiff import write_tiff
+from pellucid.exports.recipes import IN_FOLDER
+
+_OURS = re.compile(rf"frame-\d+\.tif|{re.escape(IN_FOLDER)}|\.DS_Store|Thumbs\.db")
+
+
+def check_folder(folder: Path, *, force: bool) -> None:
+    """Even with `force`, only an earlier sequence is replaced."""
+    if folder.exists() and not folder.is_dir():
+        raise UserError(f"{folder} is a file. Name a folder for the frames.")
+    if Path.cwd().is_relative_to(folder.resolve()):
+        raise UserError("The frames need a folder of their own, not the working folder. Name a new one.")
+    check_destination(folder.resolve().with_name(f".{secrets.token_hex(6)}"), force=False)
+    try:
+        held = list(folder.iterdir()) if folder.exists() else []
+    except OSError as error:
+        raise UserError(f"Cannot look into {folder}: {error.strerror}.") from error
+    if held and not (folder / IN_FOLDER in held and all(_OURS.fullmatch(one.name) and one.is_file() for one in held)):
+        raise UserError(f"{folder} holds other files than an earlier film's frames. Name a new folder.")
+    if held and not force:
+        raise UserError(f"{folder} already holds frames. Choose another name, or add --force to replace them.")
+
+
+def write_sequence(folder: Path, frames: Iterable[NDArray[Any]], recipe: str, *, force: bool) -> None:
+    place = folder.resolve()
+    scratch, earlier = (place.with_name(f".{secrets.token_hex(6)}.{kind}") for kind in ("partial", "replaced"))
+
+    def write(numbered: tuple[int, NDArray[Any]]) -> None:
+        number, frame = numbered
+        write_tiff(scratch / f"frame-{number:06}.tif", Raster((frame.shape[1], frame.shape[0]), 16), [frame])
+
+    try:
+        scratch.mkdir(parents=True)
+        try:
+            (scratch / IN_FOLDER).write_text(recipe)
+            for _ in in_background(write, enumerate(frames, 1), threads=2):
+                pass
+            check_folder(folder, force=force)
+            if place.exists():
+                place.rename(earlier)
+            scratch.rename(place)
+        finally:
+            if earlier.exists() and not place.exists():
+                earlier.rename(place)
+            for leftover in (scratch, earlier):
+                shutil.rmtree(leftover, ignore_errors=True)
+    except OSError as error:
+        raise UserError(f"Cannot write {folder}: {error.strerror or error}.") from error

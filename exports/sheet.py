@@ -1,0 +1,111 @@
+"""Variations side by side on one page, each with its label."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from pydantic import Field
+
+from pellucid.common.errors import UserError
+from pellucid.engine.render import Window, check_size
+from pellucid.engine.work import Work
+from pellucid.exports.formats import format_of
+from pellucid.exports.formats.raster import Raster
+from pellucid.exports.mount import Mount, Placed, lettering
+from pellucid.exports.options import Options, Size
+from pellucid.exports.paper import parse_page, pixels
+from pellucid.exports.pictures import Plan, moment_of
+from pellucid.exports.recipes import recipe_of, witnessed
+from pellucid.exports.series import MOST_VARIATIONS, Variation, variations
+
+USUAL_WIDTH = 3000
+_USUAL_SHAPE = 3 / 2
+_SMALLEST_CELL = 16
+_GAP, _LABEL, _EM = 0.045, 0.1, 0.048
+"""Of the side of a square as large as one picture."""
+
+
+class SheetOptions(Options):
+    command = "sheet"
+    each: tuple[str, ...] = ()
+    columns: int | None = Field(None, ge=1, le=MOST_VARIATIONS)
+    aspect: float | None = Field(None, ge=0.01, le=100)
+    """Of each picture."""
+    size: Size | None = None
+    page: str | None = None
+    landscape: bool | None = None
+    ppi: float = Field(300.0, ge=1, le=4800)
+
+
+def plan_sheet(work: Work, path: Path, options: SheetOptions) -> Plan:
+    if options.size and options.page:
+        raise UserError("Give the sheet either --size or --page, not both.")
+    replaced = {"page": None} if options.size else {"size": None} if options.page else {}
+    options = options.completed(work, path).model_copy(update=replaced)
+    aspect = options.aspect or work.aspect or 16 / 9
+    work = witnessed(replace(work, aspect=aspect))
+    cells = _cells(work, options.each)
+    page = parse_page(options.page, options.landscape) if options.page else None
+    size = (pixels(page.width, options.ppi), pixels(page.height, options.ppi)) if page else options.size
+    columns = min(options.columns or _columns(cells, aspect, size[0] / size[1] if size else _USUAL_SHAPE), len(cells))
+    across, down = _extent(len(cells), columns, aspect)
+    size = size or (round(USUAL_WIDTH * min(across / down, 1)), round(USUAL_WIDTH * min(down / across, 1)))
+    check_size(size)
+    ground = "#ffffff" if page else "#26272c"
+    # An office printer cannot reach the edge of its paper.
+    unit = min(size[0] / across, size[1] / down) * (0.92 if page else 1)
+    if unit * min(aspect, 1 / aspect) ** 0.5 < _SMALLEST_CELL:
+        raise UserError(f"{len(cells):,} pictures do not fit on {size[0]}x{size[1]} pixels. Give a larger --size.")
+    corner = ((size[0] - across * unit) / 2, (size[1] - down * unit) / 2)
+    mount = Mount(size, ground, list(_placed(cells, columns, aspect, unit, corner, ground)))
+    export = options.record(path, aspect=None, page=page and str(page), landscape=None)
+    recipe = recipe_of(work, aspect, path.parent, export)
+    raster = Raster(size, format_of(path).depths[0], ppi=options.ppi, page=page)
+    return Plan(path, work, mount, raster, recipe, work.programme.pieces[0])
+
+
+def _cells(work: Work, each: tuple[str, ...]) -> list[Variation]:
+    """Unless a visit or a time says which piece is on, an exhibition shows all its pieces."""
+    exhibits = work.programme.exhibits
+    if len(exhibits) == 1 or work.visit or not (work.time is None or work.at_best_moment):
+        return variations(work, each or ["seed=1..12"])
+    cells = []
+    for exhibit in exhibits:
+        alone = replace(work.with_exhibits(exhibit._replace(stay=None)), time=None)
+        cells += [one._replace(values={"": exhibit.name, **one.values}) for one in variations(alone, each)]
+        if len(cells) > MOST_VARIATIONS:
+            raise UserError(f"A sheet holds at most {MOST_VARIATIONS:,} pictures. Ask for fewer.")
+    return cells
+
+
+def _columns(cells: list[Variation], aspect: float, shape: float) -> int:
+    """With several names, a column for each value of the last; else whatever fills the page best, in full rows."""
+    *others, last = cells[0].values
+    if others:
+        return len({cell.values[last] for cell in cells})
+
+    def merit(columns: int) -> float:
+        across, down = _extent(len(cells), columns, aspect)
+        return min(shape / across, 1 / down) * (1.15 if len(cells) % columns == 0 else 1)
+
+    return max(range(1, len(cells) + 1), key=merit)
+
+
+def _extent(count: int, columns: int, aspect: float) -> tuple[float, float]:
+    rows = math.ceil(count / columns)
+    return columns * (aspect**0.5 + _GAP) + _GAP, rows * (aspect**-0.5 + _LABEL + _GAP / 2) + _GAP
+
+
+def _placed(
+    cells: list[Variation], columns: int, aspect: float, unit: float, corner: tuple[float, float], ground: str
+) -> Iterator[Placed]:
+    width, height = unit * aspect**0.5, unit * aspect**-0.5
+    for number, cell in enumerate(cells):
+        row, column = divmod(number, columns)
+        left = corner[0] + _GAP * unit + column * (width + _GAP * unit)
+        top = corner[1] + _GAP * unit + row * (height + (_LABEL + _GAP / 2) * unit)
+        frame = Window(round(left), round(top), round(width), round(height))
+        yield Placed(moment_of(cell.work, aspect).mix, frame)
+        strip = Window(frame.x, frame.bottom, frame.width, math.ceil(_LABEL * unit))
+        yield lettering([(cell.label.strip(), "left")], strip, _EM * unit, ground)
