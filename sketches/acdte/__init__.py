@@ -1,10 +1,21 @@
 """A network's reasoning as a tree of threads: one for each photo, combed by yes-or-no questions."""
 
-from pellucid.engine import Frame, LookParams, Scene, Sketch, Text
+from pellucid.engine import Sketch
+from pellucid.sketches.acdte.model import Params, prepare, restart
+from pellucid.sketches.acdte.view import view
+from pellucid.sketches.acdte.visit import Visit, react
+from pellucid.sketches.acdte.words import WORDS
 
-
-def view(params: LookParams, _: None, frame: Frame) -> Scene:
-    return Scene(Text(frame.words("title"), size=0.26, color=params.colors.ink), background=params.colors.ground)
-
-
-sketch = Sketch(view, params=LookParams, words={"title": "Rules"})
+sketch = Sketch(
+    view,
+    duration=lambda model: model.script.duration,
+    best_moment=lambda model: model.script.best_moment,
+    params=Params,
+    prepare=prepare,
+    state=Visit(),
+    react=react,
+    generative=lambda model: model.material.params.photo is None,
+    start=lambda model: model.cast.model_dump(),
+    restart=restart,
+    words=WORDS,
+)

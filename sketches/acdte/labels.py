@@ -1,0 +1,164 @@
+"""The names of forks and leaves: where each finds room, and which give way when there is none."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from pellucid.engine import Camera, Floats, Words, ease, fit_text, measure_text
+from pellucid.sketches.acdte.captions import CONTROLS, Ink, class_name, concept_name
+from pellucid.sketches.acdte.crown import Places
+from pellucid.sketches.acdte.flock import Flock
+from pellucid.sketches.acdte.model import Material
+from pellucid.sketches.acdte.skeleton import ALONG, Box, Skeleton
+
+WRAP = 0.62
+_PURE = 0.75
+_SIDES = np.exp(2j * np.pi * np.arange(12) / 12)
+_AIR = 0.022
+"""Between labels at rest. They fade only when something brings them nearer than this."""
+_MOST_LABELS = 60
+
+
+class Label(NamedTuple):
+    node: int
+    text: str
+    size: float
+    italic: bool
+    ink: Ink
+    width: float
+    height: float
+    side: complex = 0j
+    """The direction in which it stands from its node."""
+
+
+def label_of(material: Material, words: Words, node: int, prominence: float) -> Label:
+    """A fork's question or a leaf's answer. Its size grows with its photos, or with `prominence`, from 0 to 1."""
+    flock, params = material.flock, material.params
+    ink: Ink
+    if (concept := flock.tree.nodes[node].concept) is None:
+        text, ink = leaf_name(flock, words, node), material.inks[flock.tree.nodes[node].answer]
+        weight, sizes = flock.shares[node] / flock.shares[flock.leaves].max(), (0.044, 0.072, 0.1)
+    else:
+        text, ink = words("question", concept=concept_name(flock, words, concept)), params.colors.ink
+        weight, sizes = flock.shares[node], (0.044, 0.064, 0.095)
+    size = max(sizes[0] + (sizes[1] - sizes[0]) * weight**0.5, sizes[2] * prominence)
+    font = params.serif_font if concept is None else params.italic_font
+    size = fit_text(text, float(size), WRAP, max(2.3 * size, 0.13), font)
+    return Label(node, text, size, concept is not None, ink, *measure_text(text, size, font, WRAP))
+
+
+def leaf_name(flock: Flock, words: Words, leaf: int) -> str:
+    """The tree's answer, and with it the commonest other where the threads that end here are mixed."""
+    first, others = flock.tree.nodes[leaf].answer, flock.tallies[leaf].copy()
+    enough, own, others[first] = _PURE * others.sum(), others[first], 0
+    if own >= enough:
+        return class_name(flock, words, first)
+    return words(
+        "leaf_mixed" if own + others.max() >= enough else "leaf_very_mixed",
+        first=class_name(flock, words, first),
+        second=class_name(flock, words, int(others.argmax())),
+    )
+
+
+def placed(
+    labels: Sequence[tuple[Label, bool]],
+    skeleton: Skeleton,
+    camera: Camera,
+    radii: Floats,
+    sharp: Floats,
+    taken: list[Box],
+) -> Iterator[Label]:
+    """In order, each label takes its clearest side. One that is not needed stays away rather than cover much."""
+    flock = skeleton.flock
+    anchors, reaches = _seen(skeleton, camera, radii)
+    points, levels, nodes = _limbs(skeleton)
+    x, y, _ = camera.project(points.real, points.imag, levels)
+    limbs, bulk = x + 1j * y, (0.15 + flock.shares[nodes] ** 0.5) * (0.15 + sharp[nodes]) * camera.zoom
+    solid = (0.15 + sharp) * np.where(flock.is_fork, 3.0, 1.5)
+    boxes = np.array(taken).reshape(-1, 4)
+    for label, needed in labels[:_MOST_LABELS]:
+        node, size = label.node, complex(label.width, label.height)
+        if not _inside(skeleton.picture, _boxes(anchors[node : node + 1], 0j))[0] > 0:
+            continue
+        centres = _centres(anchors[node], reaches[node], _SIDES, size)
+        options = _boxes(centres, size)
+        free = (_inside(skeleton.picture, options) >= _AIR) & (_gaps(options, boxes) >= _AIR).all(axis=1)
+        covered = ease(_distances(options, limbs), 0.035, 0.0) @ bulk * 0.6
+        covered += ease(_distances(options, anchors) / reaches, 0.95, 0.5) @ solid
+        natural = -1j if label.italic and not skeleton.upright else skeleton.headings[node]
+        cost = np.where(free, covered + 0.12 * abs(_SIDES - natural), np.inf)
+        if cost.min() < (np.inf if needed else 0.35 + 2.5 * flock.shares[node] ** 0.5):
+            boxes = np.vstack([boxes, options[cost.argmin()]])
+            yield label._replace(side=complex(_SIDES[cost.argmin()]))
+
+
+def standing(
+    labels: Sequence[Label],
+    wanted: Floats,
+    skeleton: Skeleton,
+    camera: Camera,
+    radii: Floats,
+    taken: tuple[Floats, Floats],
+) -> tuple[Floats, Floats]:
+    """Each label's box and opacity now. It fades before it would touch the edge, or a label before it.
+
+    `taken` holds the boxes and opacities of other things, to which it gives way as well.
+    """
+    anchors, reaches = _seen(skeleton, camera, radii)
+    nodes = [label.node for label in labels]
+    sizes = np.array([complex(label.width, label.height) for label in labels])
+    boxes = _boxes(_centres(anchors[nodes], reaches[nodes], np.array([label.side for label in labels]), sizes), sizes)
+    others, every = len(taken[1]), np.vstack([taken[0], boxes])
+    opacity = np.concatenate([taken[1], wanted * ease(_inside(skeleton.picture, boxes), 0, 0.9 * _AIR)])
+    apart = ease(_gaps(boxes, every), 0, 0.9 * _AIR)
+    for later, earlier in zip(*np.nonzero(np.tril(apart < 1, others - 1)), strict=True):
+        opacity[others + later] *= 1 - (1 - apart[later, earlier]) * min(opacity[earlier] * 10, 1)
+    return boxes, opacity[others:]
+
+
+def _seen(skeleton: Skeleton, camera: Camera, radii: Floats) -> tuple[Places, Floats]:
+    x, y, scale = camera.project(skeleton.centres.real, skeleton.centres.imag, skeleton.flock.levels)
+    return x + 1j * y, radii * scale + 0.012
+
+
+@lru_cache(maxsize=4)
+def _limbs(skeleton: Skeleton) -> tuple[Places, Floats, list[int]]:
+    """Points at even steps along every branch, with their levels and the nodes that they lead to."""
+    points, levels, nodes = [], [], []
+    for node, route in enumerate(skeleton.flock.routes):
+        ends = (skeleton.along[route[-2]] if node else 0.0, skeleton.along[node])
+        length = abs(np.diff(np.interp(ends, ALONG, skeleton.spines[node]))[0])
+        way = np.linspace(0, 1, int(length / 0.04) + 2)[1:]
+        points.append(np.interp(np.interp(way, (0, 1), ends), ALONG, skeleton.spines[node]))
+        levels.append(len(route) - 2 + way)
+        nodes += [node] * len(way)
+    return np.concatenate(points), np.concatenate(levels), nodes
+
+
+def _centres(anchors: Places, reaches: Floats, sides: Places, sizes: Places | complex) -> Places:
+    pushed = (2 * sides.real).clip(-1, 1) * sizes.real + 1j * (1.2 * sides.imag).clip(-1, 1) * sizes.imag
+    return np.asarray(anchors + sides * reaches + pushed / 2)
+
+
+def _boxes(centres: Places, sizes: Places | complex) -> Floats:
+    low, high = centres - sizes / 2, centres + sizes / 2
+    return np.stack([low.real, low.imag, high.real, high.imag], axis=1)
+
+
+def _inside(picture: Box, boxes: Floats) -> Floats:
+    edges = np.array(picture) + (0.02, CONTROLS - _AIR, -0.02, -0.01)
+    return np.asarray(((boxes - edges) * (1, 1, -1, -1)).min(axis=1))
+
+
+def _gaps(boxes: Floats, others: Floats) -> Floats:
+    """Between each box and each other; negative where they overlap."""
+    return np.asarray(np.maximum(boxes[:, None, :2] - others[:, 2:], others[:, :2] - boxes[:, None, 2:]).max(axis=2))
+
+
+def _distances(boxes: Floats, places: Places) -> Floats:
+    left, bottom, right, top = boxes.T[..., None]
+    return np.asarray(
+        np.hypot(places.real - places.real.clip(left, right), places.imag - places.imag.clip(bottom, top))
+    )

@@ -1,0 +1,138 @@
+"""What one performance is made from."""
+
+import colorsys
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel, Field, NonNegativeInt
+
+from pellucid.common.errors import UserError, suggest
+from pellucid.engine import Floats, LookParams, Palette, rgb, validated
+from pellucid.explainers.acdte import read_explanation
+from pellucid.explainers.study import Study
+from pellucid.sketches.acdte.flock import Flock, Rows
+from pellucid.sketches.acdte.journeys import journey_of, telling_photo, tour_of, with_counterfactual
+from pellucid.sketches.acdte.pictures import Album
+from pellucid.sketches.acdte.script import Script, script_of
+
+_LIGHTS = ("#ff9a2e", "#ffe552", "#cfe0ff", "#a07bff", "#ff5c9e", "#4d6bff", "#2fc4ff", "#2be08f", "#ff4f3a", "#b4e83a")
+_DYES = ("#e8730a", "#d6a800", "#39415c", "#7a3fe0", "#ee2f86", "#1f35d0", "#0a95dc", "#009e68", "#dc2414", "#74a010")
+_MOST_DISTINCT = (0, 6, 4, 7, 3, 2, 1, 8, 5, 9)
+"""The order in which those colours come into use."""
+_GOLDEN_TURN = 0.381966
+
+
+class Params(LookParams):
+    photo: str | int | None = None
+    """The photo to follow: its number from 1, or its file's name. Unset, each performance follows another."""
+    class_: str | int | None = Field(None, alias="class")
+    """Follow a photo to which the network gives this class: its name, or its number from 1."""
+    toward: str | int | None = None
+    """The class that the counterfactual must reach. Unset, it is the nearest other one."""
+    palette: Palette | None = None
+    """A colour for each class, in the order of 'pellucid inspect'. Further classes get colours of their own."""
+
+
+@dataclass(frozen=True, eq=False)
+class Material:
+    """What all performances of a piece share, and with it their cached layouts."""
+
+    flock: Flock
+    params: Params
+    colors: Floats
+    inks: tuple[tuple[float, ...], ...]
+    """The classes' colours as text."""
+    album: Album
+    tour: Rows
+
+
+class Cast(BaseModel, frozen=True):
+    """The rows of the photos that one performance follows."""
+
+    followed: NonNegativeInt
+    stray: NonNegativeInt | None
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    material: Material
+    cast: Cast
+    script: Script
+
+
+def prepare(study: Study | None, params: Params, rng: np.random.Generator) -> Model:
+    flock = _material(study, params).flock
+    followed = _followed(flock, params, rng)
+    strays = np.flatnonzero(~flock.explanation.agrees & (np.arange(len(flock)) != followed))
+    return restart(
+        study, params, {"followed": followed, "stray": telling_photo(flock, strays, rng) if len(strays) else None}
+    )
+
+
+def restart(study: Study | None, params: Params, start: dict[str, Any]) -> Model:
+    """The performance with these photos."""
+    material, cast = _material(study, params), validated(Cast, start, "recipe's number")
+    flock, explanation = material.flock, material.flock.explanation
+    if max(cast.followed, cast.stray or 0) >= len(flock):
+        raise UserError(
+            "The recipe follows a photo that this study does not have. Give the study that it was made from."
+        )
+    hero = with_counterfactual(flock, cast.followed, _number("toward", params.toward, explanation.classes))
+    stray = None if cast.stray is None else journey_of(flock, cast.stray)
+    pictured = bool(flock.forks) and explanation.concepts[flock.tree.concepts[0]].picture is not None
+    return Model(material, cast, script_of(flock, hero, stray, pictured, params.open))
+
+
+@lru_cache(maxsize=4)
+def _material(study: Study | None, params: Params) -> Material:
+    if study is None:
+        raise UserError("The acdte piece needs a study. Make one with 'pellucid explain acdte'.")
+    flock = Flock(read_explanation(study))
+    colors = _colors(params, len(flock.explanation.classes))
+    inks = tuple(map(tuple, params.colors.legible(colors).tolist()))
+    return Material(flock, params, colors, inks, Album(flock.explanation, params.colors), tour_of(flock))
+
+
+def _colors(params: Params, count: int) -> Floats:
+    dark = params.theme == "dark"
+    given = (
+        rgb(params.palette)[:count]
+        if params.palette
+        else rgb(_LIGHTS if dark else _DYES)[sorted(_MOST_DISTINCT[:count])]
+    )
+    tones = ((1.0, 0.4), (0.8, 0.85)) if dark else ((0.5, 0.9), (0.78, 0.55))
+    further = [
+        colorsys.hsv_to_rgb((0.49 + number * _GOLDEN_TURN) % 1, *tones[number % 2][::-1])
+        for number in range(count - len(given))
+    ]
+    return np.vstack([given, *further])
+
+
+def _followed(flock: Flock, params: Params, rng: np.random.Generator) -> int:
+    explanation = flock.explanation
+    wanted = _number("class", params.class_, explanation.classes)
+    rows = np.arange(len(flock)) if wanted is None else np.flatnonzero(explanation.answers == wanted)
+    if not len(rows):
+        raise UserError(f"The network gives none of the study's photos the class '{params.class_}'. Choose another.")
+    names = tuple(explanation.facts.photo_names[row] if explanation.facts.photo_names else "" for row in rows)
+    if (chosen := _number("photo", params.photo, names)) is not None:
+        return int(rows[chosen])
+    if wanted is None and explanation.query is not None:
+        return explanation.query
+    return telling_photo(flock, rows, rng)
+
+
+def _number(parameter: str, given: str | int | None, names: tuple[str, ...]) -> int | None:
+    """The place of a name in a list. A number counts from 1."""
+    if given is None:
+        return None
+    plain = [name.replace("_", " ").casefold() for name in names]
+    if (wanted := str(given).replace("_", " ").casefold()) and wanted in plain:
+        return plain.index(wanted)
+    if wanted.isdecimal() and len(wanted) < 10 and 1 <= int(wanted) <= len(names):
+        return int(wanted) - 1
+    named = f" {suggest(str(given), names)}" if any(names) and not wanted.isdecimal() else ""
+    choices = f"a number from 1 to {len(names)}{' or a name' * any(names)}"
+    raise UserError(f"The parameter '{parameter}' cannot be '{given}'. Give {choices}.{named}")

@@ -1,0 +1,172 @@
+"""The threads as batches: sharp, blurred, or loose ahead of the comb."""
+
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from pellucid.engine import Batch, Ellipses, Floats, Strokes, ease, mix
+from pellucid.sketches.acdte.flock import THRIFTY_THREADS, Rows
+from pellucid.sketches.acdte.model import Material
+from pellucid.sketches.acdte.script import COMBED
+from pellucid.sketches.acdte.skeleton import Skeleton
+from pellucid.sketches.acdte.threads import Threads, tangle_of, threads_of, tips_of
+
+LOOSE = "loose"
+"""The name of the batch of threads while they are combed. Afterwards each leaf's batch has the leaf's number."""
+_COMB_LENGTH = 0.42
+_WIDTH = 0.0017
+_SPARKS = 90
+_SPARKS_FROM = 0.9
+_MOST_POINTS = 900_000
+
+
+class Weave:
+    def __init__(self, material: Material, skeleton: Skeleton, thrifty: bool) -> None:
+        self._material, self._skeleton, self._thrifty = material, skeleton, thrifty
+        flock = material.flock
+        self.rows, self._stands_for = flock.merged(THRIFTY_THREADS if thrifty else len(flock))
+        self._leaves = flock.explanation.leaves[self.rows]
+        self._points = 120 if thrifty else int(np.clip(_MOST_POINTS / len(flock), 110, 300))
+        self._threads = threads_of(skeleton, self.rows, self._points)
+        self._blend = material.params.colors.blend
+        self._colors = material.colors[flock.explanation.answers]
+        self._strength = 1.0 if self._blend == "glow" else 3.0
+        self._lustre = np.exp(0.55 * flock.chance(6, 1)[self.rows] * (0.6 if thrifty else 1))
+        self._widths = (
+            _WIDTH
+            * self._strength**0.3
+            * self._stands_for[:, None] ** 0.2
+            * self._lustre**0.3
+            * min(1, 600 / len(self.rows)) ** 0.15
+        )
+        self._opacity = self._cover(self._threads, self._stands_for, self._widths, 0.62) * self._lustre
+        self._tips = tips_of(skeleton)
+        self.crown = lru_cache(1)(self._crown)
+
+    def photo_at(self, name: str, row: int) -> int:
+        """The photo whose thread was touched."""
+        return int((self.rows if name == LOOSE else self.rows[self._leaves == int(name)])[row])
+
+    def threads(self, sharp: Floats, comb: float, phase: float, parted: float, gain: float) -> Iterator[Batch]:
+        grown, sharpness = ease(comb, 0.4, COMBED), sharp.tolist()
+        for leaf, batch in self._blurred.items():
+            if sharpness[leaf] < 1:
+                yield batch.faded(gain * (1 - sharpness[leaf] ** 2) * grown)
+        if comb < COMBED:
+            yield self._combing(mix(1.0, sharp[self._leaves], grown), comb, phase, parted).faded(gain)
+        else:
+            yield from (
+                batch.faded(gain * sharpness[leaf] ** 1.5) for leaf, batch in self._sharp.items() if sharpness[leaf] > 0
+            )
+        if comb > 0:
+            yield self.crown(sharp.tobytes(), comb)
+
+    def sparks(self, sharp: Floats, comb: float, time: float) -> Batch | None:
+        """Light that runs up the threads, to show which way they go."""
+        if comb <= _SPARKS_FROM:
+            return None
+        threads, speeds, starts = self._spark_paths
+        way = (starts + speeds * time) % 1
+        column, share = np.divmod(way * (self._points - 1), 1)
+        at, after = (threads, column.astype(int)), (threads, column.astype(int) + 1)
+        places, depth = (
+            mix(values[at], values[after], share) for values in (self._threads.places, self._threads.depth)
+        )
+        opacity = ease(way, 0.1, 0.3) * ease(way, 1, 0.93) * sharp[self._leaves[threads]] ** 2
+        opacity *= ease(comb, _SPARKS_FROM, COMBED)
+        colors = self._colors[self.rows[threads]]
+        colors = mix(colors, 1.0, 0.45) if self._blend == "glow" else colors * 0.7
+        return Ellipses(
+            places.real, places.imag, depth, rx=0.003, blur=0.0008, color=colors, opacity=opacity, space="facing"
+        )
+
+    @cached_property
+    def _spark_paths(self) -> tuple[Rows, Floats, Floats]:
+        rng = np.random.default_rng(0)
+        count = min(_SPARKS, len(self.rows))
+        return rng.permutation(len(self.rows))[:count], rng.uniform(0.045, 0.075, count), rng.random(count)
+
+    def _cover(self, threads: Threads, stands_for: Floats, widths: Floats | float, light: float) -> Floats:
+        """Opacities at which a crowded branch keeps its colours, and a lone thread still shows."""
+        layers = threads.crowding * widths / stands_for[:, None]
+        return np.asarray(self._strength * light / (0.75 + layers) * threads.presence)
+
+    def _by_leaf(self, rows: Rows, threads: Threads, width: Floats, opacity: Floats, blur: float) -> dict[int, Strokes]:
+        leaves, batches = self._material.flock.explanation.leaves[rows], {}
+        for leaf in np.unique(leaves).tolist():
+            own = leaves == leaf
+            places = threads.places[own]
+            batches[leaf] = Strokes(
+                places.real,
+                places.imag,
+                threads.depth[own],
+                width=width[own],
+                blur=blur,
+                color=self._colors[rows[own]],
+                opacity=opacity[own],
+                blend=self._blend,
+                name=None if blur else str(leaf),
+            )
+        return batches
+
+    @cached_property
+    def _sharp(self) -> dict[int, Strokes]:
+        return self._by_leaf(self.rows, self._threads, self._widths, self._opacity, 0.0)
+
+    @cached_property
+    def _blurred(self) -> dict[int, Strokes]:
+        rows, stands_for = self._material.flock.merged(40 if self._thrifty else 260)
+        threads = threads_of(self._skeleton, rows, 56 if self._thrifty else 110)
+        widths = _WIDTH * stands_for[:, None] ** 0.6
+        return self._by_leaf(rows, threads, widths, self._cover(threads, stands_for, widths, 0.11), 0.0075)
+
+    def _combing(self, sharp: Floats, comb: float, phase: float, parted: float) -> Strokes:
+        threads = self._threads
+        loose = ease(threads.along, comb, comb + _COMB_LENGTH)
+        places = threads.places + loose * (
+            tangle_of(self._skeleton, self.rows, self._points, phase, parted) - threads.places
+        )
+        way = np.linspace(0, 1, self._points, dtype="f4")
+        # Each lock rises to the light and sinks again, which gives the tangle depth.
+        rising = np.sin(self._material.flock.locks[self.rows, None].astype("f4") * 2.4 + 7 * way + 3 * phase) / 2 + 0.5
+        tangled = (
+            self._strength
+            * 12
+            / (20 + len(self.rows)) ** 0.5
+            * (0.04 + (rising * rising) ** 2)
+            * self._lustre
+            * (ease(way, 0, 0.15) * ease(way, 1, 0.88))
+        )
+        return Strokes(
+            places.real,
+            places.imag,
+            threads.depth,
+            width=self._widths,
+            color=self._colors[self.rows],
+            opacity=mix(self._opacity, tangled, loose) * sharp[:, None] ** 1.5,
+            blend=self._blend,
+            name=LOOSE,
+        )
+
+    def _crown(self, sharpness: bytes, comb: float) -> Ellipses:
+        """A bead at the end of every photo's thread, or a ring where the tree and the network disagree."""
+        flock = self._material.flock
+        leaves, agrees = flock.explanation.leaves, flock.explanation.agrees
+        sharp, size = np.frombuffer(sharpness)[leaves], min(1, 800 / len(flock)) ** 0.35
+        ends = self._skeleton.along[leaves]
+        return Ellipses(
+            self._tips.real,
+            self._tips.imag,
+            flock.levels[leaves],
+            rx=np.where(agrees, 0.0034, 0.0075) * size,
+            width=np.where(agrees, 0, 0.0024) * size,
+            blur=0.008 * (1 - sharp),
+            color=self._colors,
+            opacity=ease(comb, ends - 0.06, ends) * mix(0.45, 0.95, sharp),
+            blend=self._blend,
+            space="facing",
+        )
+
+
+weave_of = lru_cache(maxsize=4)(Weave)
