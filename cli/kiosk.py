@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
-from pellucid.cli.piece_options import DEFAULTS, PieceName, PieceOptions
+from pellucid.cli.piece_options import DEFAULTS, PieceName, PieceOptions, names_an_export
 
 if TYPE_CHECKING:
     from pellucid.engine.exhibition import Exhibition
@@ -47,14 +47,12 @@ def kiosk(
 def exhibition_and_loader(piece: str | None, options: PieceOptions) -> tuple["Exhibition", "Loader"]:
     """Nothing is loaded yet, so that one broken piece need not stop the others."""
     from pellucid.engine.exhibition import Entry, Exhibition, exhibition_of
-    from pellucid.exports.recipes import is_export
     from pellucid.sketches.catalog import load_piece
 
-    if piece is None:
-        return Exhibition().varied(options.description("")), load_piece
-    if is_export(piece):
+    if piece and names_an_export(piece):
         return Exhibition(pieces=(Entry(piece=piece),)), partial(_remade, options)
-    return exhibition_of(options.description(piece)), load_piece
+    description = options.description(piece or "")
+    return (exhibition_of(description) if piece else Exhibition().varied(description)).seeded(options.seed), load_piece
 
 
 def _remade(options: PieceOptions, description: "Description") -> "Piece":
@@ -70,6 +68,6 @@ def _command(piece: str | None, status: Path | None, options: PieceOptions) -> l
         f"--{name}={value.absolute() if isinstance(value, Path) else value}"
         for name, given in {"status": status, **vars(options)}.items()
         for value in (given if isinstance(given, list) else [given])
-        if value is not None and value is not False
+        if value is not None
     ]
     return [sys.executable, *start, "kiosk", *named, *flags]

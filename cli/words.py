@@ -10,11 +10,19 @@ from pellucid.cli.piece_options import DEFAULTS, PieceName, PieceOptions
 
 
 def words(piece: PieceName, /, *, output: Output, options: PieceOptions = DEFAULTS, force: Force = False) -> None:
-    """Write every sentence and name of a piece to a .toml file, to rename or translate."""
+    """Write every sentence and name of a piece or an exhibition to a .toml file, to rename or translate."""
+    from pellucid.cli.kiosk import exhibition_and_loader
     from pellucid.cli.terminal import console
     from pellucid.common.files import whole_file
+    from pellucid.engine.exhibition import is_exhibition
+    from pellucid.engine.programme import load_programme
 
-    text = options.load(piece).words.as_toml()
+    if is_exhibition(piece):
+        exhibition, load = exhibition_and_loader(piece, options)
+        # Its languages' files may be the very ones that are yet to be written.
+        text = load_programme(exhibition.model_copy(update={"languages": ()}), load).words_toml()
+    else:
+        text = options.load(piece).words.as_toml()
     with whole_file(output, force=force) as scratch:
         scratch.write_text(text, "utf-8")
     console.print(f"Wrote {output}")

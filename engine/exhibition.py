@@ -65,13 +65,13 @@ class Entry(Section):
     """One piece of the exhibition."""
 
     piece: Annotated[str, AfterValidator(_sketch_beside_the_file)]
-    name: str | None = Field(None, min_length=1, max_length=80)
+    name: str | None = Field(default=None, min_length=1, max_length=80)
     study: File | None = None
-    seed: int = Field(DEFAULT_SEED, ge=0, lt=2**63)
+    seed: int = Field(default=DEFAULT_SEED, ge=0, lt=2**63)
     set: Annotated[dict[str, Any], AfterValidator(_files_beside_the_file)] = {}
-    duration: float | None = Field(None, ge=0.1, le=86_400)
-    title: str | None = Field(None, max_length=200)
-    wall_text: str | None = Field(None, max_length=MAX_LETTERS)
+    duration: float | None = Field(default=None, ge=0.1, le=86_400)
+    title: str | None = Field(default=None, max_length=200)
+    wall_text: str | None = Field(default=None, max_length=MAX_LETTERS)
 
     @property
     def description(self) -> Description:
@@ -86,12 +86,12 @@ class Language(Section):
 class Panel(Section):
     """The screen as an object in the room."""
 
-    display: int = Field(0, ge=0, le=63)
+    display: int = Field(default=0, ge=0, le=63)
     rotation: Rotation = 0
     touch_rotation: Rotation | None = None
-    diagonal_inches: float | None = Field(None, ge=5, le=2000)
-    bottom_edge_mm: float | None = Field(None, ge=0, le=20_000)
-    render_scale: float = Field(1.0, ge=0.1, le=1)
+    diagonal_inches: float | None = Field(default=None, ge=5, le=2000)
+    bottom_edge_mm: float | None = Field(default=None, ge=0, le=20_000)
+    render_scale: float = Field(default=1.0, ge=0.1, le=1)
 
     @property
     def touch_quarter_turns(self) -> int:
@@ -104,25 +104,27 @@ class Panel(Section):
 class Tuio(Section):
     enabled: bool = False
     address: IPvAnyAddress = IPv4Address("127.0.0.1")
-    port: int = Field(3333, ge=1, le=65_535)
-    expiry: float = Field(15.0, ge=1, le=3600)
+    port: int = Field(default=3333, ge=1, le=65_535)
+    expiry: float = Field(default=15.0, ge=1, le=3600)
 
 
 class Kiosk(Section):
     staff_keys: Annotated[str, AfterValidator(_key_combination)] = "ctrl+alt+q"
-    hang_seconds: float = Field(5.0, ge=1, le=600)
+    hang_seconds: float = Field(default=5.0, ge=1, le=600)
     logs: File | None = None
     status: File | None = None
 
 
 class Exhibition(Section):
     pieces: tuple[Entry, ...] = Field(
-        (Entry(piece="perceptron"), Entry(piece="lens"), Entry(piece="acdte")), min_length=1, max_length=MOST_PIECES
+        default=(Entry(piece="perceptron"), Entry(piece="lens"), Entry(piece="acdte")),
+        min_length=1,
+        max_length=MOST_PIECES,
     )
-    idle: float = Field(IDLE_SECONDS, ge=1, le=3600)
-    transition: float = Field(2.0, ge=0, le=30)
+    idle: float = Field(default=IDLE_SECONDS, ge=1, le=3600)
+    transition: float = Field(default=2.0, ge=0, le=30)
     controls: bool = True
-    languages: tuple[Language, ...] = Field((), max_length=MOST_LANGUAGES)
+    languages: tuple[Language, ...] = Field(default=(), max_length=MOST_LANGUAGES)
     screen: Panel = Panel()
     hours: Hours = Hours()
     tuio: Tuio = Tuio()
@@ -139,9 +141,13 @@ class Exhibition(Section):
         """With a command line's seed and parameters given to every piece."""
         if description.study:
             raise UserError("An exhibition names each piece's study itself, so leave out --study.")
-        seed = {} if description.seed == DEFAULT_SEED else {"seed": description.seed}
-        pieces = (one.model_copy(update={**seed, "set": {**one.set, **description.settings}}) for one in self.pieces)
-        return self.model_copy(update={"pieces": tuple(pieces)})
+        pieces = tuple(one.model_copy(update={"set": {**one.set, **description.settings}}) for one in self.pieces)
+        seed = None if description.seed == DEFAULT_SEED else description.seed
+        return self.model_copy(update={"pieces": pieces}).seeded(seed)
+
+    def seeded(self, seed: int | None) -> Self:
+        pieces = tuple(one.model_copy(update={"seed": seed}) for one in self.pieces)
+        return self if seed is None else self.model_copy(update={"pieces": pieces})
 
 
 def is_exhibition(name: str) -> bool:

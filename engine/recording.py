@@ -27,15 +27,15 @@ Place = Annotated[float, Field(ge=-1e4, le=1e4)]
 class Act(Section):
     time: float = Field(ge=0, le=LONGEST_SECONDS)
     kind: Literal["tap", "toggle", "hold", "drag", "pinch", "step", "press", "turn", "speak", "about"]
-    aspect: float | None = Field(None, ge=1e-4, le=1e4)
+    aspect: float | None = Field(default=None, ge=1e-4, le=1e4)
     """The picture's when it was done, which decides what it hit."""
     x: Place = 0.0
     y: Place = 0.0
     dx: Place = 0.0
     dy: Place = 0.0
-    scale: float = Field(1.0, gt=0, le=1e6)
-    by: int = Field(1, ge=-1000, le=1000)
-    language: int = Field(0, ge=0)
+    scale: float = Field(default=1.0, gt=0, le=1e6)
+    by: int = Field(default=1, ge=-1000, le=1000)
+    language: int = Field(default=0, ge=0)
 
     @classmethod
     def of(cls, gesture: Gesture, time: float, aspect: float) -> Self:
@@ -55,9 +55,9 @@ def _in_order(acts: tuple[Act, ...]) -> tuple[Act, ...]:
 class Recording(Section):
     format: Literal[1] = 1
     duration: float = Field(ge=0, le=LONGEST_SECONDS)
-    idle: float = Field(IDLE_SECONDS, ge=1, le=3600)
+    idle: float = Field(default=IDLE_SECONDS, ge=1, le=3600)
     """The seconds after which the visitor counted as gone."""
-    acts: Annotated[tuple[Act, ...], AfterValidator(_in_order)] = Field((), max_length=MOST_ACTS)
+    acts: Annotated[tuple[Act, ...], AfterValidator(_in_order)] = Field(default=(), max_length=MOST_ACTS)
 
     def until(self, time: float) -> Self:
         return self.model_copy(update={"duration": time, "acts": tuple(act for act in self.acts if act.time <= time)})

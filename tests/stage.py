@@ -1,9 +1,13 @@
 """Hands and eyes for the real window loop."""
 
+from contextlib import contextmanager
+
 import moderngl
 import numpy as np
 
 from pellucid.engine.live.devices import pygame
+from pellucid.engine.live.loop import Loop
+from pellucid.engine.live.screen import Screen
 
 FRAME = 1 / 30
 _PHASES = {"down": pygame.FINGERDOWN, "move": pygame.FINGERMOTION, "up": pygame.FINGERUP}
@@ -55,3 +59,16 @@ class Stage:
         self.run(seconds, max(FRAME, seconds / 4))
         finger("up", *self.share(x, y))
         self.run()
+
+
+@contextmanager
+def staged(programme, size=(160, 90), tuio=None, start=0.0, public=True, **playing):
+    """The real loop, on a clock that moves only when it is told to."""
+    stage = Stage()
+    with (
+        Screen("test", size, panel=programme.exhibition.screen) as screen,
+        Loop(screen, tuio, public=public, clock=lambda: stage.now, start=start) as stage.loop,
+    ):
+        stage.loop.play(programme, **playing)
+        stage.run()
+        yield stage

@@ -56,15 +56,12 @@ def row_of(buttons: tuple[Button, ...], aspect: float, panel: Panel, font: Font)
     frame, mm = Frame(aspect=aspect), panel.mm_per_unit(aspect)
     size, target = max(_EM_MM / mm, _SMALLEST_EM), max(TARGET_MM / mm, STRIP)
     room = min(2 * (frame.half_width - _MARGIN), _WIDEST)
-    too_low = 0.0 if panel.bottom_edge_mm is None else max(REACH_MM[0] - panel.bottom_edge_mm, 0) / mm
-    bottom = -frame.half_height + min(too_low, max(2 * frame.half_height - target, 0))
-    y = bottom + max(STRIP / 2, size)
 
     def measured(button: Button) -> Cell:
         face = SANS if button.sign else font
         own = fit_text(button.label, size, room, size, face)
         ink = measure_text(button.label, own, face).width + abs(button.edge) * CHEVRON_EMS * size
-        return Cell(button, 0, y, max(ink + _AIR[0] * size, target), own, face, ink)
+        return Cell(button, 0, 0, max(ink + _AIR[0] * size, target), own, face, ink)
 
     cells = [measured(button) for button in buttons]
     if _width(cells) > room:
@@ -74,6 +71,9 @@ def row_of(buttons: tuple[Button, ...], aspect: float, panel: Panel, font: Font)
         if lines[-1] and _width(lines[-1]) + cell.width > room:
             lines.append([])
         lines[-1].append(cell)
+    too_low = 0.0 if panel.bottom_edge_mm is None else max(REACH_MM[0] - panel.bottom_edge_mm, 0) / mm
+    bottom = -frame.half_height + min(too_low, max(2 * frame.half_height - target * len(lines), 0))
+    y = bottom + max(STRIP / 2, size)
     placed = (
         cell._replace(y=y + height * target)
         for height, line in enumerate(reversed(lines))

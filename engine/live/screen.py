@@ -58,7 +58,7 @@ class Screen:
         if locked:
             pygame.mouse.set_visible(False)
             pygame.display.set_allow_screensaver(False)
-            self._window.keyboard_grabbed = True
+            self._window.grab_keyboard = True
 
     def __enter__(self) -> Self:
         return self

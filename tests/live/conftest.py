@@ -4,10 +4,7 @@ import subprocess
 from contextlib import ExitStack
 
 import pytest
-from stage import Stage
-
-from pellucid.engine.live.loop import Loop
-from pellucid.engine.live.screen import Screen
+from stage import staged
 
 
 @pytest.fixture
@@ -17,18 +14,9 @@ def offscreen(monkeypatch):
 
 @pytest.fixture
 def stage(offscreen):
-    """Opens the real loop in an invisible window, on a clock that the test moves."""
+    """Opens the real loop in an invisible window."""
     with ExitStack() as stack:
-
-        def open_with(programme, size=(160, 90), tuio=None, start=0.0, **playing):
-            opened = Stage()
-            screen = stack.enter_context(Screen("test", size, panel=programme.exhibition.screen))
-            opened.loop = stack.enter_context(Loop(screen, tuio, public=True, clock=lambda: opened.now, start=start))
-            opened.loop.play(programme, **playing)
-            opened.run()
-            return opened
-
-        yield open_with
+        yield lambda *arguments, **options: stack.enter_context(staged(*arguments, **options))
 
 
 @pytest.fixture

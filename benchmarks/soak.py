@@ -1,0 +1,86 @@
+"""Months of visitors in minutes: random touches, changes of piece and of size, through the real window loop.
+
+Usage: python benchmarks/soak.py [EXHIBITION]. It fails if memory or OpenGL objects grow by 5% after the warm-up.
+"""
+
+import argparse
+import os
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+os.environ.setdefault("SDL_VIDEODRIVER", "offscreen")
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+
+from stage import finger, key, staged
+
+from pellucid.cli.kiosk import exhibition_and_loader
+from pellucid.cli.piece_options import DEFAULTS
+from pellucid.engine.player import IDLE_SECONDS
+from pellucid.engine.programme import load_programme
+
+REPORTS, WARM_UP = 20, 6
+FRAME_SECONDS = 0.6
+SIZES = ((160, 90), (90, 160), (128, 96))
+
+
+def touch(rng: np.random.Generator, number: int) -> None:
+    """A tap, on the controls or off them, or a drag. Some fingers stay down, which makes pinches, holds and palms."""
+    place, kind = rng.random(2), rng.random()
+    if kind < 0.15:
+        place[1] = 0.98
+    finger("down", *place, number)
+    if kind > 0.6:
+        finger("move", *(place := (place + rng.normal(0, 0.15, 2)).clip(0, 1)), number)
+    if rng.random() > 0.02:
+        finger("up", *place, number)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("exhibition", nargs="?")
+    parser.add_argument("--touches", type=int, default=100_000)
+    parser.add_argument("--changes", type=int, default=2_000)
+    wanted = parser.parse_args()
+    programme = load_programme(*exhibition_and_loader(wanted.exhibition, DEFAULTS))
+    if len(programme.exhibits) < 2:
+        parser.error("changing pieces takes an exhibition of two or more")
+    rng, began = np.random.default_rng(0), time.process_time()
+    touches = changes = frames = 0
+    readings = []
+    with staged(programme, SIZES[0], public=False) as stage:
+        screen = stage.loop.screen
+        for report in range(1, REPORTS + 1):
+            while changes < wanted.changes * report / REPORTS or touches < wanted.touches * report / REPORTS:
+                before = stage.player.name
+                key("page down" if rng.random() < 0.8 else "page up")
+                for _ in range(2):
+                    for _ in range(-(-wanted.touches // wanted.changes // 2)):
+                        touch(rng, int(rng.integers(10)))
+                        touches += 1
+                    stage.run(FRAME_SECONDS, FRAME_SECONDS)
+                    frames += 1
+                changes += stage.player.name != before
+                if rng.random() < 0.1:
+                    screen._window.size = SIZES[rng.integers(len(SIZES))]
+            # Everyone leaves, and the piece eases home and plays on.
+            stage.run(3 * IDLE_SECONDS, 2.0)
+            frames += round(3 * IDLE_SECONDS / 2)
+            readings.append((psutil.Process().memory_info().rss / 2**20, screen.renderer.live_objects))
+            print(
+                f"{touches:7,} touches {changes:6,} changes {frames:6,} frames "
+                f"{readings[-1][0]:7.1f} MB {readings[-1][1]:5} OpenGL objects",
+                flush=True,
+            )
+    memory, objects = np.max(readings[WARM_UP:], axis=0) / readings[WARM_UP - 1] - 1
+    print(
+        f"After the warm-up: memory {memory:+.1%}, objects {objects:+.1%}. {time.process_time() - began:.0f} s of CPU."
+    )
+    sys.exit(int(max(memory, objects) >= 0.05))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,145 @@
+import math
+from dataclasses import replace
+from typing import get_args
+
+import numpy as np
+import pytest
+from exhibits import kinds, programme, witness
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pellucid.engine import ITALIC, Ellipses, Scene, Split, Tap, Text
+from pellucid.engine.commands import About, Press
+from pellucid.engine.controls.buttons import Page, buttons_of
+from pellucid.engine.controls.row import row_of
+from pellucid.engine.exhibition import Panel
+from pellucid.engine.player import Player
+
+LANGUAGES = [{"name": "English"}, {"name": "Deutsch"}, {"name": "Français"}]
+
+
+class Visitor:
+    """Finds buttons by reading the picture."""
+
+    def __init__(self, shown, aspect=16 / 9):
+        self.player, self.time = Player(shown, aspect, live=True), 6.0
+
+    def labels(self):
+        scene, _ = self.player.scenes(self.time)[-1]
+        texts = (batch for batch in scene.batches if isinstance(batch, Text) and batch.gain > 0.5)
+        return {batch.texts[0]: (batch.x[0], batch.y[0]) for batch in texts}
+
+    def touch(self, x=0.0, y=0.5):
+        self.player.handle(Press(x=x, y=y), self.time)
+        self.player.handle(Tap(x=x, y=y), self.time + 0.4)
+        self.time += 2
+
+    def tap(self, *labels):
+        for label in labels:
+            self.touch(*self.labels()[label])
+
+
+def test_the_row_appears_at_a_touch_and_turns_to_the_named_piece():
+    visitor = Visitor(programme(*(witness(name, 100) for name in ("one", "two", "three"))))
+    assert visitor.labels() == {}
+    visitor.touch()
+    assert visitor.labels().keys() == {"Three", "About", "Explore", "Two"}
+    visitor.tap("Three")
+    assert visitor.player.name == "three" and visitor.player.state == ()
+
+
+def test_a_button_that_was_not_yet_there_is_not_pressed():
+    first, second = (Visitor(programme(witness("one"), witness("two"))) for _ in range(2))
+    first.touch()
+    second.touch(*max(first.labels().values()))
+    assert second.player.name == "one" and "About" in second.labels()
+
+
+def test_taps_alone_do_what_every_gesture_does():
+    visitor = Visitor(programme(witness()))
+    visitor.touch()
+    visitor.tap("Explore", "›", "open or close", "tilt", "↑", "back", "zoom", "+", "←", "back", "hold")
+    visitor.touch(0.5, 0)
+    *_, drag, zoom, pan, hold = visitor.player.state
+    assert kinds(visitor.player.state) == ["Tap", "Step", "Toggle", "Drag", "Pinch", "Pinch", "Hold"]
+    assert drag.dy > 0 and zoom.scale > 1 and pan.dx > 0 and hold.hit.name == "dot"
+
+
+def test_one_tap_switches_language_and_idleness_warns_then_switches_back():
+    shown = programme(witness(duration=500), languages=LANGUAGES)
+    english = shown.exhibits[0].words[0]
+    german = replace(english, sentences={"title": "Zeuge", "wall_text": "Alles."})
+    visitor = Visitor(replace(shown, exhibits=(shown.exhibits[0]._replace(words=(english, german, english)),)))
+    visitor.touch()
+    visitor.tap("Deutsch")
+    assert {"English", "Français"} <= visitor.labels().keys()
+    visitor.tap("About")
+    assert {"Zeuge", "Alles."} <= visitor.labels().keys()
+    visitor.time += 26
+    assert "Touch to stay here" in visitor.labels()
+    visitor.time += 20
+    visitor.touch()
+    visitor.tap("About")
+    assert "Witness" in visitor.labels()
+
+
+def test_the_invitation_comes_and_goes_in_different_places():
+    visitor, places = Visitor(programme(witness())), []
+    for visitor.time in range(64):
+        places.append(visitor.labels().get("Touch to explore"))
+    assert places.count(None) > 32 and len(set(places)) > 3
+
+
+def test_exports_and_plain_sketches_get_no_controls():
+    plain = witness(react=None, words={})
+    for player in (Player([witness()], 1), Player([plain], 1, live=True)):
+        assert len(player.scenes(16)[0][0].batches) == 1
+        player.handle(Press(), 17)
+        assert len(player.scenes(17.2)[0][0].batches) == 1
+
+
+@given(st.floats(9 / 21, 32 / 9), st.floats(10, 100), st.floats(0, 1150), st.sampled_from(get_args(Page)))
+def test_buttons_are_20_mm_apart_in_the_picture_and_within_reach(aspect, inches, bottom_edge, page):
+    shown = programme(witness("one"), witness("a much longer title"), witness("three"), languages=LANGUAGES)
+    panel = Panel(diagonal_inches=inches, bottom_edge_mm=bottom_edge)
+    height_mm = inches * 25.4 / math.hypot(aspect, 1)
+    half_height = max(1 / aspect, 1)
+    mm = height_mm / 2 / half_height
+    row = row_of(buttons_of(page, shown, 0, (2, 1), 0), aspect, panel, ITALIC)
+    for cell in row.cells:
+        assert abs(cell.x) + cell.ink_width / 2 < max(aspect, 1) and abs(cell.y) < half_height
+        assert {row.at(cell.x + offset / mm, cell.y) for offset in (-9.9, 0, 9.9)} == {cell.button}
+    assert row.line_height * mm >= 19.99
+    if bottom_edge + height_mm > 500:
+        assert 380 <= bottom_edge + (row.y + half_height) * mm <= 1220
+
+
+def luminances(pixels):
+    srgb = pixels / 255
+    return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4) @ (0.2126, 0.7152, 0.0722)
+
+
+@pytest.mark.parametrize("reading", [False, True])
+@pytest.mark.parametrize("ground", ["#06070c", "#f2eee6", "#777777", "#d02020", Split("#06070c", "#f2eee6", 0.9)])
+def test_text_has_contrast_on_any_ground_and_over_any_artwork(renderer, ground, reading):
+    clutter = Ellipses(x=np.linspace(-2, 2, 30), rx=0.06, ry=2, color=["#ffffff", "#000000"] * 15)
+    pieces = (witness(name, 100, view=lambda *_: Scene(clutter, background=ground)) for name in ("one", "two"))
+    visitor = Visitor(programme(*pieces))
+    visitor.player.handle(About() if reading else Press(), 0)
+    mix = visitor.player.scenes(5)
+    texts = [batch for batch in mix[-1][0].batches if isinstance(batch, Text)]
+    assert len(texts) >= 4
+    bare = [
+        (Scene([one for one in scene.batches if not isinstance(one, Text)], background=scene.background), weight)
+        for scene, weight in mix
+    ]
+    for text in texts:
+        left, bottom, right, top = text.extents(mix[-1][0].camera)[0]
+        if text.side == ("right" if left < 0.9 else "left"):
+            continue
+        window = tuple(round(1080 * units) for units in (left + 16 / 9, 1 - top, right - left, top - bottom))
+        inked = luminances(renderer.render(mix, (3840, 2160), window))
+        behind = luminances(renderer.render(bare, (3840, 2160), window))
+        ink = inked.flat[abs(inked - behind).argmax()]
+        ratios = (ink + 0.05) / (behind + 0.05)
+        assert np.maximum(ratios, 1 / ratios).min() >= 4.5, text.texts

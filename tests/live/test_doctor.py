@@ -1,0 +1,70 @@
+import pytest
+from exhibits import plain
+from stage import finger
+
+from pellucid.engine.exhibition import Panel
+from pellucid.engine.live import doctor
+from pellucid.engine.live.screen import Screen
+from pellucid.engine.live.testcard import show_card
+
+CORNERS = [(0.1, 0.1), (0.9, 0.1), (0.9, 0.9), (0.1, 0.9)]
+
+
+@pytest.fixture(autouse=True)
+def quick(monkeypatch):
+    monkeypatch.setattr(doctor, "_SECONDS_A_MOMENT", 0.01)
+
+
+def test_a_sound_exhibition_passes_even_with_no_display(pellucid, tmp_path, monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    (tmp_path / "art.py").write_text(plain())
+    outcome = pellucid("doctor", "art.py", "--size", "64x36")
+    assert outcome.status == 0
+    assert all(phrase in outcome.out for phrase in ("OpenGL:", "Display: There is none", "frames a second at 64x36"))
+
+
+def test_every_fault_is_listed_with_its_cure(pellucid, tmp_path, offscreen):
+    (tmp_path / "late.py").write_text(plain().replace("Scene(", "1 / (frame.playhead < 40) and Scene("))
+    (tmp_path / "slow.py").write_text("import time\n" + plain().replace("Scene(", "time.sleep(0.05) or Scene("))
+    (tmp_path / "show.toml").write_text(
+        'pieces = [{ piece = "gone.study" }, { piece = "late.py" }, { piece = "slow.py" }]\n'
+        'languages = [{ name = "Deutsch", words = "de.toml" }]\n'
+        "[screen]\ndisplay = 2\nrotation = 90\nbottom_edge_mm = 1400\n"
+    )
+    outcome = pellucid("doctor", "show.toml")
+    assert outcome.refused("5 things")
+    for phrase in (
+        "gone.study",
+        "de.toml",
+        "cannot reach",
+        "no display 2",
+        "late.py, line 2",
+        "768x1024",
+        "render_scale",
+    ):
+        assert phrase in outcome.out
+
+
+@pytest.mark.parametrize(
+    ("panel", "touches", "phrase"),
+    [
+        (Panel(), CORNERS, "land within 0 mm"),
+        (Panel(rotation=90), CORNERS[1:] + CORNERS[:1], "land within 0 mm"),
+        (Panel(rotation=90), CORNERS, "touch_rotation = 0"),
+        (Panel(), CORNERS[3:] + CORNERS[:3], "touch_rotation = 270"),
+        (Panel(), [(across / 2, down) for across, down in CORNERS], "Calibrate"),
+    ],
+)
+def test_the_test_card_finds_how_touch_is_turned(offscreen, panel, touches, phrase):
+    waiting = list(touches)
+
+    def touch_the_next():
+        if not waiting:
+            return True
+        for phase in ("down", "up"):
+            finger(phase, *waiting[0])
+        return not waiting.pop(0)
+
+    with Screen("test", (160, 90), panel=panel) as screen:
+        aligned, text = show_card(screen, None, touch_the_next)
+    assert phrase in text and aligned == ("within" in phrase)
