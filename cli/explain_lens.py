@@ -1,0 +1,60 @@
+"""`pellucid explain lens`."""
+
+from pathlib import Path
+
+from pellucid.cli.options import Force, Output
+from pellucid.cli.photo_options import PhotoFlags
+from pellucid.cli.terminal import console, terminal_progress
+from pellucid.common.files import check_destination
+
+
+def lens(
+    photos: Path,
+    /,
+    *,
+    output: Output,
+    concepts: int = 10,
+    patch: int | None = None,
+    colour_from: int = 10,
+    picture_size: int | None = None,
+    leading_size: int | None = None,
+    shared: PhotoFlags | None = None,
+    force: Force = False,
+) -> None:
+    """Find the concepts that a network uses for each class of photos, weigh them, and draw them.
+
+    Parameters
+    ----------
+    photos
+        A folder of photos of one class, or a folder of such folders.
+    concepts
+        How many to find in each class.
+    patch
+        The side of the patches that concepts are found in. By default, 80 of 224 pixels.
+    colour_from
+        A concept gets a colour when it leads in this many photos.
+    picture_size
+        The side of each concept's picture. By default, 768 pixels.
+    leading_size
+        A larger side for the three leading concepts of each class, which then take twice the steps.
+    """
+    check_destination(output, force=force)
+    options = (shared or PhotoFlags()).options()
+
+    from pellucid.cli.reports.lens import print_findings
+    from pellucid.explainers.lens import explain_lens
+
+    with terminal_progress() as progress:
+        study = explain_lens(
+            photos,
+            options,
+            concepts=concepts,
+            patch=patch,
+            colour_from=colour_from,
+            picture_size=picture_size,
+            leading_size=leading_size,
+            progress=progress,
+        )
+    study.save(output, force=force)
+    print_findings(study)
+    console.print(f"\nWrote {output}. 'pellucid show' plays it; 'pellucid inspect --pictures' helps to name concepts.")

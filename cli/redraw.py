@@ -1,0 +1,115 @@
+"""`pellucid redraw`."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter, validators
+
+from pellucid.cli.options import Force
+from pellucid.cli.photo_options import Device, NetworkAgain, WeightsAgain
+from pellucid.cli.terminal import console, terminal_progress
+from pellucid.common.errors import UserError
+from pellucid.common.files import check_destination
+from pellucid.explainers.vision import require_explain_extra
+
+
+def redraw(
+    study: str,
+    /,
+    *,
+    concept: Annotated[list[str], Parameter(negative="")],
+    output: Annotated[Path, Parameter(name=["--output", "-o"])],
+    size: int | None = None,
+    seed: int | None = None,
+    variants: Annotated[int | None, Parameter(validator=validators.Number(gte=1, lte=48))] = None,
+    steps: int | None = None,
+    smoothness: float | None = None,
+    contrast: float | None = None,
+    saturation: float | None = None,
+    model: NetworkAgain = None,
+    weights: WeightsAgain = None,
+    device: Device = None,
+    no_cache: Annotated[bool, Parameter(negative="")] = False,
+    force: Force = False,
+) -> None:
+    """Draw a concept again, differently or larger, without refitting.
+
+    Parameters
+    ----------
+    study
+        A LENS or ACDTE study, or 'lens' or 'acdte' for the built-in ones.
+    concept
+        Its key or its name, as 'pellucid inspect' prints them. Repeat it for more.
+    output
+        A .study for the whole study with the new picture, or a .png for the picture alone.
+    size
+        The side in pixels, up to 4096. With no seed or change of look, the composition stays and gains detail.
+    seed
+        Start again from this noise.
+    variants
+        Try this many seeds, and write a .png sheet to choose from.
+    steps
+        More are slower and cleaner.
+    smoothness
+        1 is harsh, 1.3 usual, 1.6 painterly.
+    contrast
+        1.5 is usual.
+    saturation
+        0 is grey, 1.4 usual.
+    no_cache
+        Neither read nor write the cache.
+    """
+    from PIL.Image import Image
+
+    from pellucid.explainers.contact_sheet import Card, contact_sheet, save_png
+    from pellucid.explainers.maco import Drawing
+    from pellucid.explainers.portraits import find_concept, open_picture, read_portraits
+    from pellucid.explainers.study import Study, load_study
+    from pellucid.sketches.catalog import BUILT_IN, shipped_study
+
+    suffixes = (".png",) if variants else (".study", ".png")
+    if output.suffix.lower() not in suffixes:
+        raise UserError(f"Cannot write {output}. Give a name that ends in {' or '.join(suffixes)}.")
+    as_picture = output.suffix.lower() == ".png"
+    if as_picture and len(concept) > 1:
+        raise UserError("A .png shows one concept. Give one --concept, or write a .study.")
+    check_destination(output, force=force)
+    Drawing().changed(
+        size=size, seed=seed, steps=steps, smoothness=smoothness, contrast=contrast, saturation=saturation
+    )
+    loaded = load_study((study in BUILT_IN and shipped_study(study)) or study)
+    keys = [find_concept(loaded, name) for name in concept]
+    require_explain_extra()
+
+    from pellucid.explainers.maco import redrawing
+    from pellucid.explainers.vision.loading import restore_network
+
+    def picture_in(redrawn: Study) -> Image:
+        return open_picture(redrawn, str(read_portraits(redrawn)[keys[0]].picture))
+
+    with terminal_progress() as progress:
+        again = partial(
+            redrawing.redraw,
+            loaded,
+            keys,
+            size=size,
+            steps=steps,
+            smoothness=smoothness,
+            contrast=contrast,
+            saturation=saturation,
+            network=restore_network(loaded, model, weights, device),
+            cache=not no_cache,
+            progress=progress,
+        )
+        if variants:
+            first = redrawing.next_seed(read_portraits(loaded)[keys[0]]) if seed is None else seed
+            seeds = range(first, first + variants)
+            cards = [Card(f"--seed {each}", "", picture_in(again(seed=each)).resize((512, 512))) for each in seeds]
+            save_png(contact_sheet(cards), output, force=force)
+        elif as_picture:
+            save_png(picture_in(again(seed=seed)), output, force=force)
+        else:
+            again(seed=seed).save(output, force=force)
+    keep = " To keep one, run this again with its --seed in place of --variants, and -o a .study." if variants else ""
+    console.print(f"Wrote {output}.{keep}")

@@ -1,0 +1,46 @@
+"""What each concept's picture is optimised for."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+from pellucid.explainers.lens.concepts import Floats, unit_rows
+from pellucid.explainers.lens.fitting import Patch
+from pellucid.explainers.maco import Target
+from pellucid.explainers.vision.cache import Arrays, digest
+from pellucid.explainers.vision.ground import Ground
+
+_TRAIT_WEIGHTS = {-3: 0.7, -2: 1.5}
+
+
+def targets_of(ground: Ground, bank: Floats, best: Sequence[Sequence[Patch]]) -> list[Target]:
+    """Each concept's own direction, and what sets its best patches apart in the two stages before.
+
+    The last stage alone is satisfied by scraps scattered over the crop. The earlier ones ask for one coherent surface.
+    """
+    network = ground.network.as_loaded()
+    stages = [stage for stage in _TRAIT_WEIGHTS if -stage <= len(network.stages)]
+
+    def measure(patches: Sequence[Patch]) -> Arrays:
+        pixels = np.stack([patch.pixels(ground) for patch in patches])
+
+        def compute() -> Arrays:
+            # Not enlarged as for CRAFT, or the pictures would show magnified JPEG blocks.
+            with torch.inference_mode():
+                maps = [network.features(network.inputs(pixels), stage) for stage in stages]
+            return {str(stage): cells.mean((0, 2, 3)).cpu().numpy() for stage, cells in zip(stages, maps, strict=True)}
+
+        return ground.cache.arrays(digest("lens traits", 1, network.fingerprint, pixels), compute)
+
+    measured = [measure(patches) for patches in best]
+    traits = {}
+    for stage in stages:
+        means = np.stack([arrays[str(stage)] for arrays in measured])
+        traits[stage] = _TRAIT_WEIGHTS[stage] * unit_rows(means - means.mean(axis=0))
+    # Every channel is positive for every picture, so only the differences between channels say what to draw.
+    centred = bank - bank.mean(axis=1, keepdims=True)
+    return [
+        Target(direction, traits={stage: rows[rank] for stage, rows in traits.items()})
+        for rank, direction in enumerate(centred)
+    ]

@@ -1,0 +1,103 @@
+"""The picture as a spectrum whose magnitude never changes."""
+
+import torch
+from torch import Tensor
+from torch.fft import fftfreq, irfft2, rfft2, rfftfreq
+
+from pellucid.explainers.maco.settings import Drawing
+
+# From lightness and two opponent colours to red, green and blue: the correlation of colours in photographs.
+_TO_RGB = torch.tensor(
+    [[0.56282854, 0.19482528, 0.04329450], [0.58447580, 0, -0.10823626], [0.58447580, -0.19482528, 0.06494176]]
+)
+_FALL = 1.1
+"""The magnitude's fall beyond its power law, in e-folds, at the finest detail that the canvas can hold."""
+_COLOUR_FALL = 0.3
+"""Colour is smoother than lightness by this exponent, as in photographs. Without it, there is coloured grain."""
+_MEMORY = 20
+"""The steps over which each frequency's typical gradient is averaged."""
+
+
+def to_rgb(planes: Tensor) -> Tensor:
+    """Colours from 0 to 1, 3 x H x W."""
+    return torch.tensordot(_TO_RGB.to(planes.device), planes, dims=1).sigmoid()
+
+
+def to_planes(rgb: Tensor) -> Tensor:
+    return torch.tensordot(torch.inverse(_TO_RGB).to(rgb.device), rgb.logit(eps=1 / 512), dims=1)
+
+
+def frequencies(side: int) -> Tensor:
+    """Each coefficient's cycles per canvas, laid out as `rfft2` does."""
+    return torch.hypot(fftfreq(side, 1 / side)[:, None], rfftfreq(side, 1 / side))
+
+
+def magnitude(drawing: Drawing, side: int) -> Tensor:
+    """The fixed magnitude (for `norm="forward"`), up to the frequencies of a canvas of `side` pixels.
+
+    It is a power law, as in photographs, so no spectrum has to be measured or downloaded.
+    """
+
+    def law(cycles: Tensor) -> Tensor:
+        falling = torch.pow(cycles**2 + 1, -drawing.smoothness / 2) * torch.exp(-2 * _FALL * cycles / drawing.size)
+        return falling * (cycles > 0)
+
+    rings, cycles = torch.arange(1, drawing.size // 2 + 1), frequencies(side)
+    deviation = (2 * torch.pi * rings * law(rings) ** 2).sum().sqrt()
+    lightness = drawing.contrast / deviation * law(cycles)
+    colour = drawing.saturation * lightness * (1 + cycles / 8) ** -_COLOUR_FALL
+    return torch.stack([lightness, colour, colour])
+
+
+def disc(side: int, solid: float, clear: float) -> Tensor:
+    """1 within the radius `solid` and 0 beyond `clear`, where the canvas's edge is at 1."""
+    axis = torch.linspace(-1, 1, side)
+    fade = ((clear - torch.hypot(axis[:, None], axis)) / (clear - solid)).clamp(0, 1)
+    return fade * fade * (3 - 2 * fade)
+
+
+class Canvas:
+    """Holds only the frequencies that the crops so far could see, and grows as they shrink."""
+
+    def __init__(self, drawing: Drawing, device: torch.device, generator: torch.Generator, finer_than: float = 0):
+        """With `finer_than`, in cycles per canvas, it is a layer of detail for an existing picture."""
+        self._drawing, self._device, self._generator, self._finer_than = drawing, device, generator, finer_than
+        self._phase = torch.empty(0)
+        self.side = 0
+
+    def grow(self, side: int) -> None:
+        """Add the frequencies up to `side` pixels. The first are plain noise; later ones start in the corners."""
+        noise = torch.randn(3, side, side, generator=self._generator).to(self._device)
+        self._middle = disc(side, 0.65, 0.95).to(self._device)
+        phase = rfft2(noise * (1 - self._middle) if self.side or self._finer_than else noise).sgn()
+        if self.side:
+            kept = (self.side - 1) // 2
+            phase[:, : kept + 1, : kept + 1] = self._phase[:, : kept + 1, : kept + 1]
+            phase[:, -kept:, : kept + 1] = self._phase[:, -kept:, : kept + 1]
+        self.side, self._phase = side, phase
+        self._power, self._turns = torch.zeros_like(phase.real), 0
+        self._cycles = frequencies(side).to(self._device)
+        self._magnitude = magnitude(self._drawing, side).to(self._device)
+        if self._finer_than:
+            self._magnitude *= 1 - torch.exp(-((self._cycles / self._finer_than) ** 4))
+
+    def planes(self) -> Tensor:
+        """The picture in decorrelated colours, 3 x side x side."""
+        planes: Tensor = irfft2(self._magnitude * self._phase, (self.side, self.side), norm="forward")
+        return planes
+
+    def turn(self, gradient: Tensor, rate: float, fading: Tensor, band: tuple[float, float]) -> None:
+        """Turn each phase toward the gradient's by about `rate` radians, within a band of frequencies.
+
+        `fading` is the share of each pixel's present content to forget. The magnitude is fixed, so what is forgotten
+        moves to the corners, which nobody sees, and noise leaves the subject.
+        """
+        coarsest, finest = band
+        change = rfft2(gradient)
+        self._turns += 1
+        self._power.lerp_(change.real**2 + change.imag**2, 1 / min(self._turns, _MEMORY))
+        change *= (self._power + 1e-30).rsqrt_().mul_(rate / (1 + (self._cycles / finest) ** 6))
+        change -= rfft2(irfft2(self._phase, (self.side, self.side)).mul_(fading * self._middle))
+        if coarsest:
+            change *= (self._cycles / coarsest).clamp_(max=1).square_()
+        self._phase = change.add_(self._phase).sgn_()

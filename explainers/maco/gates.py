@@ -1,0 +1,55 @@
+"""Smoother gradients through an unchanged network.
+
+A ReLU's gradient switches on and off with the least change of the picture, so most of one crop's gradient is noise
+that only many crops average away. Here a unit passes gradient by how nearly it fires, and max pooling passes it to its
+whole window. Every value of the forward pass stays exactly the network's own.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+from torch.overrides import TorchFunctionMode
+
+_RELUS = (functional.relu, torch.relu, Tensor.relu)
+
+
+class SoftGates(TorchFunctionMode):
+    """Applies to whatever runs inside `with SoftGates(softness):`."""
+
+    def __init__(self, softness: float) -> None:
+        """`softness` is the gates' width, relative to the typical size of each layer's values."""
+        super().__init__()
+        self._softness = softness
+
+    def __torch_function__(
+        self, function: Callable[..., Any], types: Any, args: Sequence[Any] = (), kwargs: dict[str, Any] | None = None
+    ) -> Any:
+        kwargs = kwargs or {}
+        if function in _RELUS and args and args[0].requires_grad:
+            return _SoftRelu.apply(args[0], self._softness, kwargs.get("inplace", False))  # type: ignore[no-untyped-call]
+        if function is functional.max_pool2d and len(args) > 1 and args[0].requires_grad:
+            exact = function(args[0].detach(), *args[1:], **kwargs)
+            geometry = {name: kwargs[name] for name in ("stride", "padding", "ceil_mode") if name in kwargs}
+            even = functional.avg_pool2d(*args[:2], **geometry)
+            if even.shape == exact.shape:
+                return exact + (even - even.detach())
+        return function(*args, **kwargs)
+
+
+class _SoftRelu(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, values: Tensor, softness: float, in_place: bool) -> Tensor:
+        sample = values[:, :, ::3, ::3] if values.ndim == 4 else values
+        width = softness * sample.abs().mean() + 1e-12
+        context.save_for_backward((values / width).sigmoid_())
+        if in_place:
+            context.mark_dirty(values)
+            return values.relu_()
+        return values.relu()
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
+        return context.saved_tensors[0] * gradients[0], None, None

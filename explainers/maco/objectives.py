@@ -1,0 +1,49 @@
+"""What a picture is optimised for."""
+
+from collections.abc import Callable
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from pellucid.common.errors import UserError
+from pellucid.explainers.maco.settings import Target
+from pellucid.explainers.vision.network import Network
+
+Objective = Callable[[Tensor], Tensor]
+"""From a batch of crops in the network's own units to a score for each."""
+
+_LEAST_COSINE = 0.1
+
+
+def toward_output(network: Network, output: int) -> Objective:
+    """One logit. Its softmax could also be raised by lowering the others."""
+    return lambda crops: network.logits(crops)[:, output]
+
+
+def toward_target(network: Network, target: Target) -> Objective:
+    """The weighted sum of the cosines with the target's directions, with the gradient of dot product times cosine."""
+    directions = {**target.traits, target.stage: target.direction / (np.linalg.norm(target.direction) + 1e-12)}
+    stages = network.stages
+    for stage, direction in directions.items():
+        if not -len(stages) <= stage < len(stages) or direction.shape != (stages[stage].channels,):
+            raise UserError(f"The concept does not belong to stage {stage} of {network.name}. Compute it again.")
+    vectors = [torch.tensor(vector, dtype=torch.float32, device=network.device) for vector in directions.values()]
+
+    def score(crops: Tensor) -> Tensor:
+        maps = network.run(crops, list(directions))[0] if target.traits else [network.features(crops, target.stage)]
+        scores = [_score(cells, vector, target.focus) for cells, vector in zip(maps, vectors, strict=True)]
+        return torch.stack(scores).sum(dim=0)
+
+    return score
+
+
+def _score(cells: Tensor, vector: Tensor, focus: float) -> Tensor:
+    side = cells.shape[-1]
+    weights = (-(((2 * torch.arange(side, device=cells.device) + 1 - side) / side / focus) ** 2)).softmax(dim=0)
+    pooled = (cells * torch.outer(weights, weights)).sum(dim=(2, 3))
+    dot, length = pooled @ vector, pooled.norm(dim=1) + 1e-12
+    cosine = (dot / (length * vector.norm() + 1e-12)).clamp(min=_LEAST_COSINE)
+    # Stages differ in scale, and so do crops. Dividing by constants evens them out and keeps the gradient's direction.
+    evened: Tensor = dot * cosine / (length * cosine).detach()
+    return evened

@@ -1,0 +1,92 @@
+"""Another or a larger picture of a saved concept, without refitting."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from pellucid.common.errors import UserError
+from pellucid.common.progress import SILENT, Progress
+from pellucid.explainers.maco.illustrating import LOOK, cached, drawn, portrayed
+from pellucid.explainers.maco.objectives import toward_target
+from pellucid.explainers.maco.optimise import Picture, refine
+from pellucid.explainers.maco.settings import Drawing
+from pellucid.explainers.portraits import (
+    Portrait,
+    find_concept,
+    open_picture,
+    read_portraits,
+    read_target,
+    with_portraits,
+)
+from pellucid.explainers.study import Study
+from pellucid.explainers.vision.cache import Cache
+from pellucid.explainers.vision.loading import restore_network
+from pellucid.explainers.vision.network import Network
+
+_SEEDS = 2**63
+
+
+def redraw(
+    study: Study,
+    concepts: str | Sequence[str],
+    *,
+    size: int | None = None,
+    seed: int | None = None,
+    steps: int | None = None,
+    smoothness: float | None = None,
+    contrast: float | None = None,
+    saturation: float | None = None,
+    network: Network | None = None,
+    cache: bool = True,
+    progress: Progress = SILENT,
+) -> Study:
+    """A copy of the study with new pictures of these concepts, given by key or by name.
+
+    A `size` with no seed and no change of look keeps the composition and adds detail; `steps` then scales the effort.
+    Anything else starts again from noise. With no setting at all, that is from the next seed.
+    """
+    keys = dict.fromkeys(find_concept(study, name) for name in ([concepts] if isinstance(concepts, str) else concepts))
+    look = {"seed": seed, "smoothness": smoothness, "contrast": contrast, "saturation": saturation}
+    same_look = all(value is None for value in look.values())
+    Drawing().changed(size=size, steps=steps, **look)
+    network = network or restore_network(study)
+    store, portraits = Cache.default() if cache else Cache(None), read_portraits(study)
+    for key in keys:
+        portrait, target = portraits[key], read_target(study, key, portraits[key])
+        before, report = (
+            _drawing_of(portrait),
+            partial(_report, progress, f"Drawing {key}" if seed is None else f"Drawing {key} from seed {seed}"),
+        )
+        if portrait.picture and size and same_look:
+            picture = Picture.from_rgba(np.asarray(open_picture(study, portrait.picture)))
+            if picture.rgb.shape[0] != picture.rgb.shape[1]:
+                raise UserError(f"The picture of {key} is not square. Draw it again with --seed.")
+            if size <= len(picture.rgb):
+                progress.note(f"{key} has {len(picture.rgb)} pixels already and stays. --seed gives another picture.")
+                continue
+            drawing = before.changed(size=size, steps=steps or Drawing().steps)
+            make = partial(refine, network, toward_target(network, target), picture, drawing, report)
+            encoded = cached(make, network, target, drawing, store, start=study.files[portrait.picture])
+            changed, files = portrayed(key, portrait, drawing, encoded)
+            changed = changed.model_copy(update={"steps": portrait.steps, "snapshots": portrait.snapshots})
+        else:
+            if portrait.picture and same_look and steps is None:
+                before = before.changed(seed=next_seed(portrait))
+            drawing = before.changed(size=size, steps=steps, **look)
+            changed, files = portrayed(key, portrait, drawing, drawn(network, target, drawing, store, report))
+        study = with_portraits(study, {key: changed}, {}, files)
+    return study
+
+
+def next_seed(portrait: Portrait) -> int:
+    return (_drawing_of(portrait).seed + 1) % _SEEDS
+
+
+def _drawing_of(portrait: Portrait) -> Drawing:
+    look = {name: value for name, value in portrait.settings.items() if name in LOOK}
+    return Drawing().changed(size=portrait.size or None, steps=portrait.steps or None, **look)
+
+
+def _report(progress: Progress, task: str, done: float) -> None:
+    progress.update(task, 100 * done, 100)

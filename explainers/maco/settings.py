@@ -1,0 +1,59 @@
+"""What to draw, and how."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, Field, ValidationError
+
+from pellucid.common.errors import UserError
+
+MAX_SIZE = 4096
+
+Vector = NDArray[np.floating[Any]]
+_CropSide = Annotated[float, Field(ge=0.02, le=2)]
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """A direction in one stage's features. A picture's score is its dot product with it, times their cosine."""
+
+    direction: Vector
+    stage: int = -1
+    focus: float = 0.5
+    """How far from a crop's centre the features count, as a share of the way to its edge."""
+    traits: Mapping[int, Vector] = field(default_factory=dict)
+    """Directions in earlier stages, scored alike. Each one's length is its weight beside `direction`."""
+
+
+class Drawing(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
+    """The settings of one optimisation. The defaults give one centred subject."""
+
+    size: int = Field(default=768, ge=32, le=MAX_SIZE)
+    """The canvas's side in pixels."""
+    steps: int = Field(default=192, ge=1, le=100_000)
+    crops: int = Field(default=1, ge=1, le=1024)
+    """Crops that the network sees in each step."""
+    crop: tuple[_CropSide, _CropSide] | None = None
+    """The range of their sides, as shares of the canvas.
+
+    By default they shrink from the whole canvas, which settles the subject, to a size that resolves its pixels.
+    """
+    smoothness: float = Field(default=1.3, ge=0.5, le=3)
+    """How fast the magnitude falls with frequency: 1 is harsh, 1.6 painterly."""
+    contrast: float = Field(default=1.5, gt=0, le=10)
+    saturation: float = Field(default=1.4, ge=0, le=10)
+    seed: int = Field(default=0, ge=0, lt=2**63)
+    snapshots: int = Field(default=8, ge=0, le=64)
+    """How many earlier states to keep, the first noise among them."""
+
+    def changed(self, **settings: Any) -> Self:
+        """A copy with those of the settings that are not None. A bad one is refused in one line."""
+        given = {name: value for name, value in settings.items() if value is not None}
+        try:
+            return self.model_validate(self.model_dump() | given)
+        except ValidationError as error:
+            name, reason = error.errors()[0]["loc"][0], error.errors()[0]["msg"]
+            raise UserError(f"A picture's {name} cannot be {given[str(name)]}. {reason}.") from error
