@@ -83,7 +83,7 @@ def lines_of(material: Material, skeleton: Skeleton, beat: Beat, words: Words, l
         yield from _rule(material, beat, beat.journey, above, words)
 
     if skeleton.upright:
-        corner = Box(stage.left, stage.top - 0.04, stage.right, stage.top + 0.02)
+        corner = Box(0.3, skeleton.foot.imag + 0.02, stage.right, skeleton.foot.imag + 0.16)
     else:
         corner = Box(stage.left, stage.top - 0.14, stage.left + min(0.3 * stage.width, 1.0), stage.top)
     hint = "hint_thread" if beat.hint == "credentials" else beat.hint
@@ -140,7 +140,7 @@ def _rule(material: Material, beat: Beat, journey: Journey, room: Box, words: Wo
 
     tests = journey.asked if beat.haunted else journey.rule.tests
     lines = _flowed([clause(test) for test in tests], room, material.params.italic_font)
-    return lines if beat.haunted else lines[: beat.answered]
+    return lines[: len(beat.told)]
 
 
 def _flowed(items: Sequence[tuple[str, Ink]], room: Box, font: Font) -> list[Line]:

@@ -39,7 +39,7 @@ def spread(flock: Flock, size: complex, radii: Floats, widths: Floats) -> Places
     heft = np.sqrt(flock.shares)
     blossom = ~flock.is_fork * heft / heft[flock.leaves].max()
     radii = radii * (1 + 0.25 * blossom)  # For its name.
-    least = 1.25 * radii[parents] + 1.35 * radii[1:] + _AIR
+    least = 1.25 * radii[parents] + 1.45 * radii[1:] + 0.5 * widths[1:] + _AIR
     for step in range(_STEPS):
         flow = _unit(places + 0.3 * size.imag)
         edges = places[1:] - places[parents]
@@ -77,7 +77,7 @@ def spread(flock: Flock, size: complex, radii: Floats, widths: Floats) -> Places
         outward = _unit((places.real / size.real - 0.5) / size.real + 0.25j * places.imag / size.imag**2)
         force -= 0.7 * outward * (outline(places + 0.7 * radii * outward, size) - 1).clip(0)
         force[0] = 0
-        stride = _STRIDE * min(1, 3 * (1 - step / _STEPS)) * max(1, size.real / 2.5)
+        stride = _STRIDE * min(1, 3 * (1 - step / _STEPS))
         places = places + _unit(force) * np.minimum(abs(force) * 0.6, stride)
     return places
 

@@ -11,7 +11,7 @@ from pellucid.engine import Floats
 from pellucid.explainers.acdte import Explanation, Tree
 
 Rows = NDArray[np.intp]
-THRIFTY_THREADS = 130
+THRIFTY_THREADS = 110
 """About how many threads a screen without a GPU can keep in motion."""
 _LOCKS = 44
 _SEED = 5

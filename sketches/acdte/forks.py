@@ -17,7 +17,7 @@ _FINGER = 0.05
 
 def revealed(skeleton: Skeleton, comb: float) -> Floats:
     """For each node, how far the comb has brought it to light."""
-    return ease(comb + 0.05 * skeleton.flock.is_fork, skeleton.along - 0.13, skeleton.along)
+    return ease(comb + 0.02 * skeleton.flock.is_fork, skeleton.along - 0.09, skeleton.along)
 
 
 def stones(material: Material, skeleton: Skeleton, radii: Floats, sharp: Floats, comb: float) -> list[Batch]:

@@ -46,7 +46,7 @@ def telling_photo(flock: Flock, rows: Rows, rng: np.random.Generator) -> int:
     explanation, appeal = flock.explanation, np.zeros(len(flock.routes))
     for leaf, rule in flock.tree.rules.items():
         appeal[leaf] = (
-            flock.shares[leaf] * (0.02 + any(test.present for test in rule.tests)) * min(len(rule.tests) + 1, 5) ** 2
+            flock.shares[leaf] * (0.02 + any(test.present for test in rule.tests)) * min(len(rule.tests) + 1, 5) ** 3
         )
     odds = appeal[explanation.leaves[rows]] * (0.05 + explanation.held_out[rows]) * (1e-4 + explanation.agrees[rows])
     return int(rng.choice(rows, p=odds / odds.sum()))

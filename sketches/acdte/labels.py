@@ -13,7 +13,8 @@ from pellucid.sketches.acdte.flock import Flock
 from pellucid.sketches.acdte.model import Material
 from pellucid.sketches.acdte.skeleton import ALONG, Box, Skeleton
 
-WRAP = 0.62
+WRAP = 0.68
+_WORDING = {None: "question", True: "clause_yes", False: "clause_no"}
 _PURE = 0.75
 _SIDES = np.exp(2j * np.pi * np.arange(12) / 12)
 _AIR = 0.022
@@ -33,19 +34,22 @@ class Label(NamedTuple):
     """The direction in which it stands from its node."""
 
 
-def label_of(material: Material, words: Words, node: int, prominence: float) -> Label:
-    """A fork's question or a leaf's answer. Its size grows with its photos, or with `prominence`, from 0 to 1."""
+def label_of(material: Material, words: Words, node: int, prominence: float, present: bool | None) -> Label:
+    """A fork's question or a leaf's answer. Its size grows with its photos, or with `prominence`, from 0 to 1.
+
+    `present` is the answer to the question, once it has one.
+    """
     flock, params = material.flock, material.params
     ink: Ink
     if (concept := flock.tree.nodes[node].concept) is None:
         text, ink = leaf_name(flock, words, node), material.inks[flock.tree.nodes[node].answer]
         weight, sizes = flock.shares[node] / flock.shares[flock.leaves].max(), (0.044, 0.072, 0.1)
     else:
-        text, ink = words("question", concept=concept_name(flock, words, concept)), params.colors.ink
+        text, ink = words(_WORDING[present], concept=concept_name(flock, words, concept)), params.colors.ink
         weight, sizes = flock.shares[node], (0.044, 0.064, 0.095)
     size = max(sizes[0] + (sizes[1] - sizes[0]) * weight**0.5, sizes[2] * prominence)
     font = params.serif_font if concept is None else params.italic_font
-    size = fit_text(text, float(size), WRAP, max(2.3 * size, 0.13), font)
+    size = fit_text(text, float(size), WRAP, max((2.3 + 0.5 * prominence) * size, 0.13), font)
     return Label(node, text, size, concept is not None, ink, *measure_text(text, size, font, WRAP))
 
 
@@ -63,22 +67,23 @@ def leaf_name(flock: Flock, words: Words, leaf: int) -> str:
 
 
 def placed(
-    labels: Sequence[tuple[Label, bool]],
+    labels: Sequence[Label],
+    needed: int,
     skeleton: Skeleton,
     camera: Camera,
     radii: Floats,
-    sharp: Floats,
+    emphasis: Floats,
     taken: list[Box],
 ) -> Iterator[Label]:
-    """In order, each label takes its clearest side. One that is not needed stays away rather than cover much."""
+    """In order, each label takes its clearest side. After the first `needed`, it stays away rather than cover much."""
     flock = skeleton.flock
     anchors, reaches = _seen(skeleton, camera, radii)
     points, levels, nodes = _limbs(skeleton)
     x, y, _ = camera.project(points.real, points.imag, levels)
-    limbs, bulk = x + 1j * y, (0.15 + flock.shares[nodes] ** 0.5) * (0.15 + sharp[nodes]) * camera.zoom
-    solid = (0.15 + sharp) * np.where(flock.is_fork, 3.0, 1.5)
+    limbs, bulk = x + 1j * y, (0.15 + flock.shares[nodes] ** 0.5) * (0.15 + emphasis[nodes]) * camera.zoom
+    solid = (0.15 + emphasis.clip(0, 1)) * np.where(flock.is_fork, 3.0, 1.5)
     boxes = np.array(taken).reshape(-1, 4)
-    for label, needed in labels[:_MOST_LABELS]:
+    for number, label in enumerate(labels[:_MOST_LABELS]):
         node, size = label.node, complex(label.width, label.height)
         if not _inside(skeleton.picture, _boxes(anchors[node : node + 1], 0j))[0] > 0:
             continue
@@ -87,9 +92,13 @@ def placed(
         free = (_inside(skeleton.picture, options) >= _AIR) & (_gaps(options, boxes) >= _AIR).all(axis=1)
         covered = ease(_distances(options, limbs), 0.035, 0.0) @ bulk * 0.6
         covered += ease(_distances(options, anchors) / reaches, 0.95, 0.5) @ solid
+        # Beside another fork, a question would seem to be that one's.
+        rivals = flock.is_fork * emphasis.clip(0, 1) * (np.arange(len(radii)) != node)
+        covered += 0.5 * label.italic * ease(_distances(options, anchors) - reaches, 0.07, 0.0) @ rivals
         natural = -1j if label.italic and not skeleton.upright else skeleton.headings[node]
         cost = np.where(free, covered + 0.12 * abs(_SIDES - natural), np.inf)
-        if cost.min() < (np.inf if needed else 0.35 + 2.5 * flock.shares[node] ** 0.5):
+        bearable = 2.5 if node in flock.homes else 0.35 + 1.8 * flock.shares[node] ** 0.5
+        if cost.min() < (np.inf if number < needed else bearable):
             boxes = np.vstack([boxes, options[cost.argmin()]])
             yield label._replace(side=complex(_SIDES[cost.argmin()]))
 
@@ -120,7 +129,7 @@ def standing(
 
 def _seen(skeleton: Skeleton, camera: Camera, radii: Floats) -> tuple[Places, Floats]:
     x, y, scale = camera.project(skeleton.centres.real, skeleton.centres.imag, skeleton.flock.levels)
-    return x + 1j * y, radii * scale + 0.012
+    return x + 1j * y, radii * scale * np.where(skeleton.flock.is_fork, 1.1, 1.0) + 0.014
 
 
 @lru_cache(maxsize=4)

@@ -40,7 +40,7 @@ def lettering(
 def _foreground(material: Material, skeleton: Skeleton) -> Batch:
     """From close by, the branches sink into the ground before they reach the sentences."""
     picture, top = skeleton.picture, skeleton.stage.bottom + 0.25
-    y = np.linspace(picture.bottom - 0.01, top, 24)
+    y = np.linspace(picture.bottom - 0.01, top, 14)
     # Even steps to the eye are far from even in linear light.
     left = ease(y, skeleton.stage.bottom - 0.15, top)
     opacity = 0.97 * (1 - left**2.2) if material.params.theme == "dark" else 0.95 * (1 - left)
@@ -76,13 +76,15 @@ def _names(material: Material, labels: tuple[Label, ...], boxes: bytes, gains: b
 @lru_cache(maxsize=2)
 def _clearings(material: Material, boxes: bytes, gains: bytes) -> Batch:
     left, bottom, right, top = np.frombuffer(boxes).reshape(-1, 4).T[..., None]
-    blur = np.minimum(0.3 * (top - bottom), 0.06)
+    blur = np.minimum(0.3 * (top - bottom), 0.024)
+    # In linear light a veil of paper hides far more than one of darkness.
+    margin, strength = (2.4, 0.99) if material.params.theme == "dark" else (0.0, 0.88)
     return Strokes(
-        np.hstack([left - 2.5 * blur, left + 0.5 * blur, right - 0.5 * blur, right + 2.5 * blur]),
+        np.hstack([left - 2.2 * blur, left + 0.3 * blur, right - 0.3 * blur, right + 2.2 * blur]),
         (bottom + top) / 2,
-        width=top - bottom + 2.4 * blur,
+        width=top - bottom + margin * blur,
         blur=blur,
         color=material.params.colors.ground,
-        opacity=0.99 * np.frombuffer(gains)[:, None] * (0, 1, 1, 0),
+        opacity=strength * np.frombuffer(gains)[:, None] * (0, 1, 1, 0),
         space="screen",
     )

@@ -18,8 +18,8 @@ from pellucid.sketches.acdte.pictures import Album
 from pellucid.sketches.acdte.script import Script, script_of
 
 _LIGHTS = ("#ff9a2e", "#ffe552", "#cfe0ff", "#a07bff", "#ff5c9e", "#4d6bff", "#2fc4ff", "#2be08f", "#ff4f3a", "#b4e83a")
-_DYES = ("#e8730a", "#d6a800", "#39415c", "#7a3fe0", "#ee2f86", "#1f35d0", "#0a95dc", "#009e68", "#dc2414", "#74a010")
-_MOST_DISTINCT = (0, 6, 4, 7, 3, 2, 1, 8, 5, 9)
+_DYES = ("#f0921a", "#e0c010", "#39415c", "#7a3fe0", "#ee2f86", "#1f35d0", "#0a95dc", "#10b078", "#dc2414", "#74a010")
+_MOST_DISTINCT = (0, 6, 4, 7, 3, 2, 8, 1, 5, 9)
 """The order in which those colours come into use."""
 _GOLDEN_TURN = 0.381966
 

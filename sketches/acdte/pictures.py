@@ -3,6 +3,7 @@
 from functools import lru_cache, partial
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from pellucid.engine import Picture, Theme, cut_out, decode_picture, rgb
@@ -10,7 +11,8 @@ from pellucid.explainers.acdte import Explanation
 
 Pixels = NDArray[np.uint8]
 _PHOTOS_KEPT = 64
-_UNLIT = 0.3
+_UNLIT = 0.42
+_OUTLINE = 1
 
 
 class Album:
@@ -44,8 +46,8 @@ class Album:
         pixels = decode_picture(self._explanation.study.files[file]).copy()
         inside = None if concept is None else self._explanation.segment(row, concept)
         if inside is not None and inside.shape == pixels.shape[:2]:
-            ground, padded = rgb(self._theme.ground) * 255, np.pad(inside, 1)
-            pixels[~inside, :3] = ground + _UNLIT * (pixels[~inside, :3].mean(axis=1, keepdims=True) - ground)
-            core = padded[:-2, 1:-1] & padded[2:, 1:-1] & padded[1:-1, :-2] & padded[1:-1, 2:]
-            pixels[inside & ~core, :3] = rgb(self._theme.ink) * 255
+            ground, padded = rgb(self._theme.ground) * 255, np.pad(inside, _OUTLINE)
+            pixels[~inside, :3] = ground + _UNLIT * (pixels[~inside, :3] - ground)
+            near = sliding_window_view(padded, (2 * _OUTLINE + 1,) * 2).any(axis=(2, 3))
+            pixels[near & ~inside, :3] = rgb(self._theme.ink) * 255
         return pixels

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pellucid.engine import ease, mix, swell
+from pellucid.explainers.acdte import Test
 from pellucid.sketches.acdte.flock import Flock
 from pellucid.sketches.acdte.journeys import Journey
 
@@ -34,6 +35,13 @@ class Beat:
     """The nodes that the camera comes close to."""
     focused: bool = True
     """Whether the ways not taken are blurred."""
+
+    @property
+    def told(self) -> tuple[Test, ...]:
+        """The answers so far, which are the ghost's once it has gone."""
+        if self.journey is None:
+            return ()
+        return self.journey.asked if self.haunted else self.journey.rule.tests[: self.answered]
 
 
 class Cue(NamedTuple):
@@ -69,7 +77,7 @@ class Script:
         times, places = zip(*self.combing, strict=True)
         # The mean over two seconds rounds the corners.
         passed = float(np.interp(playhead + np.linspace(-1, 1, 21), times, np.array(places) - COMBED).mean())
-        return mix(COMBED + passed, TANGLED, ease(playhead, self.unravels, self.duration - 1))
+        return mix(COMBED + passed, TANGLED, ease(playhead, self.unravels, self.duration))
 
     def orbit(self, playhead: float) -> float:
         """From -1 to 1 while it stands open, for the camera to drift round the sheets."""
@@ -98,11 +106,11 @@ class _Writer:
 def script_of(flock: Flock, hero: Journey, stray: Journey | None, pictured: bool, held_open: float | None) -> Script:
     writer, branches = _Writer(-1.0), bool(flock.forks)
     writer.show(Beat("title"), 0.5, 3.2)
-    writer.show(Beat("threads"), 2.0, 4.6)
-    writer.show(Beat("colours"), 1.4, 4.6)
+    writer.show(Beat("threads"), 2.0, 4.4)
+    writer.show(Beat("colours"), 1.2, 4.2)
     combing = [(writer.time + 1, TANGLED)]
-    writer.show(Beat("choice"), 1.4, 4.6)
-    writer.show(Beat("asking"), 1.4, 4.2)
+    writer.show(Beat("choice"), 1.2, 4.0)
+    writer.show(Beat("asking"), 1.2, 4.0)
     if branches:
         combing.append((writer.time + 1, 0.04))
         writer.show(Beat("pictures" if pictured else "asking", active=0, framed=(0,)), 2.4, 5.0)
@@ -118,7 +126,7 @@ def script_of(flock: Flock, hero: Journey, stray: Journey | None, pictured: bool
         asking = Beat("", "", plain, step, step, active=test.node, framed=(test.node,))
         travel = 1.9 if step else 3.2
         writer.show(asking, travel * pace, (travel + 0.3) * pace)
-        writer.show(replace(asking, answered=step + 1), 0.9 * pace, (1.9 if test.present else 1.1) * pace)
+        writer.show(replace(asking, answered=step + 1), 0.9 * pace, (2.4 if test.present else 1.5) * pace)
     arrived = Beat("verdict", "", plain, steps, steps, framed=flock.routes[hero.rule.leaf][-2:])
     writer.show(arrived, 2.2, 4.2)
     writer.show(replace(arrived, hint="credentials", framed=(), focused=False), 3.0, 5.6)
@@ -138,10 +146,10 @@ def script_of(flock: Flock, hero: Journey, stray: Journey | None, pictured: bool
     opens = writer.time + 0.6 if branches and held_open is None else None
     if branches and held_open != 0:
         writer.show(Beat("levels", "hint_open"), 2.6, _OPENED_SECONDS - 1.4)
-    writer.show(Beat(), 1.6, 1.2)
+    writer.show(Beat(), 1.6, 0.6)
     unravels = writer.time
-    writer.time += 5.2
-    writer.show(Beat("title"), 2.0, 2.0)
+    writer.time += 5.0
+    writer.show(Beat("title"), 3.0, 3.5)
     return Script(tuple(writer.cues), tuple(combing), opens, unravels, writer.time, best_moment, held_open)
 
 

@@ -88,10 +88,9 @@ class Shot:
         beat = self.beat
         if beat.journey is None or not self.material.flock.explanation.has_photos:
             return ()
-        tests = beat.journey.rule.tests[: beat.answered]
-        # The last thing found stays lit, unless another question is being asked.
-        found = [test.concept for test in tests if test.present and beat.active in (test.node, None)]
-        return ((beat.journey.row, found[-1] if found and beat.focused else None),)
+        own = beat.journey.rule.tests[: beat.answered]
+        lit = next((test.concept for test in own if test.present and test.node == beat.active), None)
+        return ((beat.journey.row, lit),)
 
     def _labels(self, opened: float) -> tuple[Label, ...]:
         if not self.material.params.captions:
@@ -108,15 +107,15 @@ class Shot:
         others = [
             node for node in np.argsort(-worth).tolist() if self.sharp[node] and worth[node] * camera.zoom > _TWIG
         ]
+        own = beat.journey.rule.tests[: beat.answered] if beat.journey else ()
+        answers = {test.node: test.present for test in (*own, *beat.told) if beat.focused}
         labels = [
-            (
-                label_of(self.material, self.words, node, prominence.get(node, 0.0)),
-                node in (*prominence, *flock.homes),
-            )
-            for node in dict.fromkeys([*prominence, *self.route, *others])
+            label_of(self.material, self.words, node, prominence.get(node, 0.0), answers.get(node))
+            for node in dict.fromkeys([*prominence, *self.route * beat.focused, *others])
         ]
+        emphasis = self.sharp + np.isin(np.arange(len(worth)), self.route)
         taken = [line.box for line in self.lines] + [photo_box(self.skeleton)] * len(self.photo)
-        return tuple(placed(labels, self.skeleton, camera, self.radii, self.sharp, taken))
+        return tuple(placed(labels, len(prominence), self.skeleton, camera, self.radii, emphasis, taken))
 
 
 shot_of = lru_cache(maxsize=128)(Shot)
@@ -124,7 +123,7 @@ shot_of = lru_cache(maxsize=128)(Shot)
 
 def photo_box(skeleton: Skeleton) -> Box:
     stage = skeleton.stage
-    side = min(0.56, 0.3 * max(stage.width, stage.height)) if stage.width * stage.height > 3.2 else 0.45
+    side = min(0.52, 0.3 * max(stage.width, stage.height)) if stage.width * stage.height > 3.2 else 0.45
     return Box(stage.left, stage.bottom + 0.1, stage.left + side, stage.bottom + 0.1 + side)
 
 

@@ -17,8 +17,9 @@ ALONG = np.linspace(0, 1, 241)
 MARGIN = 0.06
 _UPRIGHT_BELOW = 1.2
 _TRUNK_WIDTH = 0.24
-_COVER = 0.3
-_STIFFNESS = (0.06, 0.15)
+_COVER = 0.34
+_LONGEST = 3.8
+_STIFFNESS = (0.06, 0.125)
 """The lengths over which a twig and the trunk round a corner."""
 
 
@@ -86,7 +87,7 @@ def skeleton_of(flock: Flock, aspect: float, captions: bool) -> Skeleton:
     if upright:
         heading, roots = 1j, complex(0.24 * stage.height, stage.width / 2)
         foot = complex(0, stage.bottom + roots.real)
-        crown = complex(stage.top - foot.imag - 0.1, stage.width / 2 - 0.06)
+        crown = complex(stage.top - foot.imag - 0.14, stage.width / 2 - 0.06)
     else:
         heading, roots = 1 + 0j, complex(0.22 * stage.width, stage.height / 2)
         foot = complex(picture.left + roots.real, stage.centre.imag)
@@ -94,7 +95,10 @@ def skeleton_of(flock: Flock, aspect: float, captions: bool) -> Skeleton:
 
     widths = _TRUNK_WIDTH * np.clip(np.sqrt(crown.real * crown.imag / 1.6), 0.7, 1.2) * flock.shares**0.6
     radii = _radii(flock, crown)
-    centres = spread(flock, crown, radii, widths)
+    # A very long crown is a shorter one drawn out, in which branches are slower to cross.
+    stretch = max(crown.real / (_LONGEST * crown.imag), 1)
+    centres = spread(flock, complex(crown.real / stretch, crown.imag), radii / stretch**0.3, widths)
+    centres.real *= stretch
     along, spines, moved = _spines(flock, _corners(flock, centres, radii, widths), widths)
     centres[flock.forks] += [np.average(moved[list(pair)], weights=widths[list(pair)]) for pair in flock.sides.values()]
     spines, centres = (foot + heading * _meandering(places, crown) for places in (spines, centres))
@@ -110,10 +114,10 @@ def skeleton_of(flock: Flock, aspect: float, captions: bool) -> Skeleton:
 
 def _radii(flock: Flock, crown: complex) -> Floats:
     """Pictures and blossoms grow with their photos, and together cover a fixed share of the crown at most."""
-    radii = 0.38 * flock.shares**0.5 + 0.008
+    radii = 0.36 * flock.shares**0.5 + 0.008
     # A question that only sheds a twig is itself a small one.
     parted = [flock.shares[list(flock.tree.nodes[fork].children)].prod() / flock.shares[fork] for fork in flock.forks]
-    radii[flock.forks] = 0.02 + 0.3 * np.array(parted) ** 0.45
+    radii[flock.forks] = 0.022 + 0.32 * np.array(parted) ** 0.45
     room = _COVER * crown.real * 2 * crown.imag
     return np.asarray(
         np.minimum(radii * min(np.sqrt(room / (np.pi * (radii + 0.02) ** 2).sum()), 1.25), 0.5 * crown.imag)
@@ -122,13 +126,13 @@ def _radii(flock: Flock, crown: complex) -> Floats:
 
 def _corners(flock: Flock, centres: Places, radii: Floats, widths: Floats) -> list[list[complex]]:
     """The way to each node. A limb runs up to a picture, where its branches part like water round a stone."""
-    corners: dict[int, list[complex]] = {0: [0j, 0.05 + 0j]}
+    corners: dict[int, list[complex]] = {0: [0j, 0.02 + 0j]}
     for fork, branches in flock.sides.items():
         pair, approach = list(branches), centres[fork] - corners[fork][-1]
         arriving, leaving = approach / abs(approach), np.exp(1j * np.angle(centres[pair] - centres[fork]))
         aside = np.array([-1j, 1j]) * np.sqrt(leaving / arriving) * arriving
         beside = centres[fork] + aside * (0.72 * radii[fork] + widths[pair] / 2)
-        back = min(1.9 * radii[fork] + 0.02, 0.8 * abs(approach))
+        back = min(1.45 * radii[fork] + 0.02, 0.6 * abs(approach))
         corners[fork].append(np.average(beside, weights=widths[pair]) - arriving * back)
         corners |= {child: [*corners[fork], corner] for child, corner in zip(pair, beside, strict=True)}
     return [corners[node] + [centres[node]] * (not flock.is_fork[node]) for node in range(len(centres))]

@@ -59,7 +59,9 @@ def _habits(flock: Flock) -> _Habits:
         ) - 0.5
     last = seats[np.arange(len(flock)), flock.levels[explanation.leaves]]
     own = flock.chance(1, 4)
-    reach = np.where(explanation.agrees, np.sqrt(0.52 + 0.48 * np.tanh(0.9 * own[:, 0])), 1.2)
+    reach = np.where(
+        explanation.agrees, np.sqrt(0.52 + 0.48 * np.tanh(0.9 * own[:, 0])), 1.18 + 0.1 * np.tanh(own[:, 0])
+    )
     fray = reach * np.exp(1j * (3.7 * last + 0.12 * own[:, 1]))
     bends = flock.chance(2, 2 * len(_BENDS), own=0.075).view(complex) * _BEND_SIZES
     root = np.column_stack([seats[:, 0], flock.chance(3, 2, own=0.1), own[:, 2]])
@@ -134,7 +136,7 @@ def tangle_of(skeleton: Skeleton, rows: Rows, points: int, phase: float, parted:
     stage, drift = skeleton.stage, np.tanh(0.8 * habits.drift[rows])
     length, breadth = (stage.height, stage.width) if skeleton.upright else (stage.width, stage.height)
     course = 0.44 * length * (2 * way - 1) + 0.38j * breadth * mix(drift[:, :1], drift[:, 1:], way)
-    eye = parted * np.exp(-((course.real[0] / (0.6 if skeleton.upright else 0.95)) ** 2))
+    eye = parted * np.exp(-((course.real[0] / min(0.6 if skeleton.upright else 0.95, 0.29 * length)) ** 2))
     waves = np.exp(1j * (_BENDS[:, None] * way + _SWAYS[:, None] * phase)) * (1 - 0.75 * eye)
     turned = (habits.bends[rows] @ waves).real.astype("f4")
     walk = np.cumsum(np.cos(turned) + 1j * np.sin(turned), axis=1) / points

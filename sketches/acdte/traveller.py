@@ -17,7 +17,7 @@ from pellucid.sketches.acdte.threads import threads_of
 
 _POINTS = 300
 _BEAD_SPACING = 0.02
-_SETS_OUT = 0.08
+_SETS_OUT = 0.17
 
 
 class Way(NamedTuple):
@@ -79,7 +79,7 @@ def _ghost_way(skeleton: Skeleton, journey: Journey, leaf: int) -> Way:
     route = list(skeleton.flock.routes[leaf])
     along = np.linspace(skeleton.along[fork] - 0.015, skeleton.along[leaf], _POINTS)
     spine = skeleton.spine(leaf, along)
-    places = spine + (np.interp(along[0], own.along, own.places) - spine[0]) * ease(along, along[0] + 0.08, along[0])
+    places = spine + (np.interp(along[0], own.along, own.places) - spine[0]) * ease(along, along[0] + 0.13, along[0])
     lengths = np.concatenate([[0], np.cumsum(abs(np.diff(places)))])
     beads = np.linspace(0, lengths[-1], int(lengths[-1] / _BEAD_SPACING) + 2)
     along = np.interp(beads, lengths, along)

@@ -50,6 +50,10 @@ class Weave:
 
     def threads(self, sharp: Floats, comb: float, phase: float, parted: float, gain: float) -> Iterator[Batch]:
         grown, sharpness = ease(comb, 0.4, COMBED), sharp.tolist()
+        if not self._thrifty:
+            yield from (
+                batch.faded(gain * sharpness[leaf] * ease(comb, 0.7, COMBED)) for leaf, batch in self._haloes.items()
+            )
         for leaf, batch in self._blurred.items():
             if sharpness[leaf] < 1:
                 yield batch.faded(gain * (1 - sharpness[leaf] ** 2) * grown)
@@ -116,10 +120,18 @@ class Weave:
 
     @cached_property
     def _blurred(self) -> dict[int, Strokes]:
-        rows, stands_for = self._material.flock.merged(40 if self._thrifty else 260)
-        threads = threads_of(self._skeleton, rows, 56 if self._thrifty else 110)
+        return self._soft(16, 40, 0.11, blur=0.0115) if self._thrifty else self._soft(260, 110, 0.11, blur=0.0075)
+
+    @cached_property
+    def _haloes(self) -> dict[int, Strokes]:
+        """A glow round the branches, or on paper a wash."""
+        return self._soft(70, 48, 0.1, blur=0.028)
+
+    def _soft(self, most: int, points: int, light: float, blur: float) -> dict[int, Strokes]:
+        rows, stands_for = self._material.flock.merged(most)
+        threads = threads_of(self._skeleton, rows, points)
         widths = _WIDTH * stands_for[:, None] ** 0.6
-        return self._by_leaf(rows, threads, widths, self._cover(threads, stands_for, widths, 0.11), 0.0075)
+        return self._by_leaf(rows, threads, widths, self._cover(threads, stands_for, widths, light), blur)
 
     def _combing(self, sharp: Floats, comb: float, phase: float, parted: float) -> Strokes:
         threads = self._threads
@@ -130,14 +142,8 @@ class Weave:
         way = np.linspace(0, 1, self._points, dtype="f4")
         # Each lock rises to the light and sinks again, which gives the tangle depth.
         rising = np.sin(self._material.flock.locks[self.rows, None].astype("f4") * 2.4 + 7 * way + 3 * phase) / 2 + 0.5
-        tangled = (
-            self._strength
-            * 12
-            / (20 + len(self.rows)) ** 0.5
-            * (0.04 + (rising * rising) ** 2)
-            * self._lustre
-            * (ease(way, 0, 0.15) * ease(way, 1, 0.88))
-        )
+        brightness = self._strength * 70 / (20 + len(self.rows)) ** 0.75 * self._lustre
+        tangled = brightness * (0.04 + (rising * rising) ** 2) * (ease(way, 0, 0.15) * ease(way, 1, 0.88))
         return Strokes(
             places.real,
             places.imag,
@@ -161,9 +167,9 @@ class Weave:
             flock.levels[leaves],
             rx=np.where(agrees, 0.0034, 0.0075) * size,
             width=np.where(agrees, 0, 0.0024) * size,
-            blur=0.008 * (1 - sharp),
+            blur=0.0 if self._thrifty else 0.008 * (1 - sharp),
             color=self._colors,
-            opacity=ease(comb, ends - 0.06, ends) * mix(0.45, 0.95, sharp),
+            opacity=ease(comb, ends - 0.06, ends) * mix(0.0 if self._thrifty else 0.3, 0.95, sharp),
             blend=self._blend,
             space="facing",
         )

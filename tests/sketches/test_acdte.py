@@ -96,14 +96,14 @@ def walk(explanation, bits):
     """The clauses of a rule and the name of its answer, straight from the nodes."""
     node, clauses = explanation.tree.nodes[0], []
     while node.children:
-        clauses.append(f"{explanation.concepts[node.concept].name}? {'yes' if bits[node.concept] else 'no'}")
+        clauses.append(f"{explanation.concepts[node.concept].name}?\u2002{'yes' if bits[node.concept] else 'no'}")
         node = node.children[int(bits[node.concept])]
         node = explanation.tree.nodes[node]
     return clauses, explanation.classes[int(np.argmax(node.counts))]
 
 
 def rule_in(scene):
-    return [text for text in written(scene) if text.endswith(("? yes", "? no"))]
+    return [text for text, box in texts(scene) if text.endswith(("\u2002yes", "\u2002no")) and box[1] < -0.68]
 
 
 def test_every_photo_is_a_thread_in_the_networks_colour_that_ends_at_its_leaf():
