@@ -30,7 +30,7 @@ class PhotoClass:
 
 def answers(logits: NDArray[np.float32], outputs: Sequence[Sequence[int]]) -> NDArray[np.intp]:
     """The class that the network prefers among those given, where a class scores as its best output."""
-    return np.stack([logits[:, list(group)].max(axis=1) for group in outputs], axis=1).argmax(axis=1)
+    return np.asarray(np.argmax([logits[:, list(group)].max(axis=1) for group in outputs], axis=0))
 
 
 def stated_outputs(

@@ -68,7 +68,7 @@ class Network:
             self.logits(self._probe[:1])
         except RuntimeError:  # Hand-written networks often flatten with `view`, which this layout forbids.
             self._layout = torch.contiguous_format
-            self._module = self._module.to(memory_format=self._layout)  # type: ignore[call-overload]
+            self._module = self._module.to(memory_format=self._layout)
         self.stages = find_stages(self._module, self._probe[:1])
         if len(self.stages) < 2:
             raise UserError(
@@ -90,11 +90,15 @@ class Network:
     def inputs(self, pixels: Pixels) -> Tensor:
         """A batch of 8-bit photos (B x H x W x 3) in the network's own units (B x 3 x H x W)."""
         mean, std = torch.tensor([self.mean, self.std], device=self.device)
-        return ((torch.tensor(pixels, device=self.device) / 255 - mean) / std).permute(0, 3, 1, 2)
+        return torch.tensor(pixels, device=self.device).div(255).sub_(mean).div_(std).permute(0, 3, 1, 2)
 
     def features(self, inputs: Tensor, stage: int = -1) -> Tensor:
         """One stage's feature maps. The layers after it are not run."""
-        return self._forward(inputs, [stage], finish=False)[0][0]
+        return self.maps(inputs, [stage])[0]
+
+    def maps(self, inputs: Tensor, stages: Sequence[int]) -> list[Tensor]:
+        """Several stages' feature maps, from one pass that stops at the last of them."""
+        return self._forward(inputs, stages, finish=False)[0]
 
     def logits(self, inputs: Tensor) -> Tensor:
         return self.run(inputs, ())[1]
@@ -104,7 +108,7 @@ class Network:
         if self.fitted_head is None:
             maps, output = self._forward(inputs, stages, finish=True)
             return maps, logits_of(output).float()
-        *maps, last = self._forward(inputs, [*stages, -1], finish=False)[0]
+        *maps, last = self.maps(inputs, [*stages, -1])
         weights, bias = last.new_tensor(self.fitted_head.weights), last.new_tensor(self.fitted_head.bias)
         return maps, last.mean((2, 3)) @ weights.T + bias
 
@@ -200,4 +204,4 @@ def _has_bfloat16(device: torch.device) -> bool:
     """Emulated bfloat16 is several times slower than float32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())

@@ -1,0 +1,79 @@
+"""`pellucid explain acdte`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from pellucid.cli.options import Force, Output
+from pellucid.cli.photo_options import PhotoFlags
+from pellucid.cli.terminal import console, terminal_progress
+from pellucid.common.files import check_destination
+
+
+def acdte(
+    photos: Path,
+    /,
+    *,
+    output: Output,
+    depth: int = 6,
+    threshold: float | None = None,
+    query: Path | None = None,
+    neighbours: int | None = None,
+    segmenter: str = "slic",
+    shapes: Literal["superpixels", "regions"] | None = None,
+    mask_labels: Path | None = None,
+    ignore: Annotated[list[str] | None, Parameter(negative="")] = None,
+    reference: Annotated[bool, Parameter(negative="")] = False,
+    shared: PhotoFlags | None = None,
+    force: Force = False,
+) -> None:
+    """Explain a network's choice among folders of photos as a tree of questions about visual concepts.
+
+    Parameters
+    ----------
+    photos
+        A folder with a folder of photos for each class.
+    depth
+        The most questions in one rule.
+    threshold
+        How sure a concept's detector must be, from 0 to 1.
+    query
+        A photo to explain. It is never trained on.
+    neighbours
+        Fit only to this many photos, those nearest the query.
+    segmenter
+        slic, deeplab, a folder of label masks, or a semantic segmentation model's id or folder.
+    shapes
+        Whether labelled regions are the segments (the default for masks) or only name superpixels (for models).
+    mask_labels
+        The names of the masks' numbers, one a line. By default, classes.txt in or beside their folder.
+    ignore
+        A label to leave out, by name or number. Repeat it for more.
+    reference
+        Follow the published method, with one pass for each cropped segment. Much slower.
+    """
+    check_destination(output, force=force)
+    options = (shared or PhotoFlags()).options()
+
+    from pellucid.cli.reports.acdte import print_summary
+    from pellucid.explainers.acdte import explain_acdte, findings
+    from pellucid.explainers.acdte.segments import choose_segmenter
+
+    with terminal_progress() as progress:
+        study = explain_acdte(
+            photos,
+            options,
+            depth=depth,
+            threshold=threshold,
+            query=query,
+            neighbours=neighbours,
+            reference=reference,
+            segmenter=choose_segmenter(
+                segmenter, shapes, mask_labels, ignore or (), options.device, reference=reference
+            ),
+            progress=progress,
+        )
+    study.save(output, force=force)
+    print_summary(findings(study))
+    console.print(f"Wrote {output}. 'pellucid inspect' prints its rules, and 'pellucid show' plays it.")

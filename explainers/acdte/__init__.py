@@ -1,0 +1,32 @@
+"""ACDTE: a network's reasoning as a decision tree whose questions are visual concepts.
+
+Reading a study needs neither torch nor scikit-learn. `explain_acdte` and `explain_photo` import them when first used.
+"""
+
+from typing import TYPE_CHECKING
+
+from pellucid.explainers.acdte.explanation import Concept, Explanation, Fidelity, read_explanation
+from pellucid.explainers.acdte.sentences import findings
+from pellucid.explainers.acdte.tree import Counterfactual, Node, Rule, Test, Tree
+from pellucid.explainers.deferred import deferred
+
+if TYPE_CHECKING:
+    from pellucid.explainers.acdte.explaining import explain_acdte
+    from pellucid.explainers.acdte.new_photo import explain_photo
+
+__all__ = [
+    "Concept",
+    "Counterfactual",
+    "Explanation",
+    "Fidelity",
+    "Node",
+    "Rule",
+    "Test",
+    "Tree",
+    "explain_acdte",
+    "explain_photo",
+    "findings",
+    "read_explanation",
+]
+
+__getattr__ = deferred(__name__, with_extra={"explain_acdte": "explaining", "explain_photo": "new_photo"})

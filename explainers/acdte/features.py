@@ -1,0 +1,106 @@
+"""A vector for each segment of each photo."""
+
+import io
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from pellucid.common.errors import UserError
+from pellucid.common.progress import Progress
+from pellucid.explainers.acdte.segments import Segmenter
+from pellucid.explainers.vision.cache import Arrays, Cache, digest
+from pellucid.explainers.vision.folders import Photo
+from pellucid.explainers.vision.ground import Ground
+from pellucid.explainers.vision.network import Network
+from pellucid.explainers.vision.photos import Pixels
+
+VECTOR_LENGTH = 10
+SMALLEST_SEGMENT = 0.005
+"""As a share of the photo. So a photo has at most 200 segments, and their numbers fit a byte."""
+
+
+@dataclass(frozen=True)
+class Embedder:
+    """Gives a photo's `outline` and `labels`, its segments' `vectors`, and the network's `logits` and `pooled`.
+
+    The outline is a grey PNG in which segment i has the value i + 1.
+    """
+
+    segmenter: Segmenter
+    crops: bool = False
+    """The reference way: a pass for each cropped segment, to the last stage. Ours takes one pass for each photo."""
+
+    @property
+    def stage(self) -> int:
+        # Cells of the last stage see most of the photo, so pooling them would give "any piece of an elephant photo".
+        return -1 if self.crops else -2
+
+    def look(self, ground: Ground, photos: Sequence[Photo], progress: Progress, task: str) -> Iterator[Arrays]:
+        """Each photo's arrays, from the cache where they are in it."""
+        head, loaded = ground.network.fitted_head, replace(ground, network=ground.network.as_loaded())
+        for arrays in loaded.per_photo(
+            photos,
+            lambda photo: ("segment vectors", 1, self.crops, self.segmenter.key(photo)),
+            lambda some, pixels: self.embed(loaded.network, some, pixels, ground.cache),
+            progress,
+            task,
+        ):
+            yield arrays | {"logits": head.weights @ arrays["pooled"] + head.bias} if head else arrays
+
+    def embed(self, network: Network, photos: Sequence[Photo], pixels: Pixels, cache: Cache) -> list[Arrays]:
+        (inner, last), logits = network.run(network.inputs(pixels), [-2, -1])
+        results = []
+        for i, photo in enumerate(photos):
+            segments = self._segments(photo, pixels[i], cache)
+            outline = read_outline(segments["outline"])
+            vectors = (
+                _cropped(network, pixels[i], outline) if self.crops else pool_segments(inner[i].cpu().numpy(), outline)
+            )
+            whole = {"logits": logits[i].cpu().numpy(), "pooled": last[i].mean((1, 2)).cpu().numpy()}
+            results.append(segments | whole | {"vectors": vectors.astype(np.float16)})
+        return results
+
+    def _segments(self, photo: Photo, pixels: Pixels, cache: Cache) -> Arrays:
+        def compute() -> Arrays:
+            found = self.segmenter.segment(photo, pixels)
+            if found.ids.shape != pixels.shape[:2]:
+                raise UserError(f"The segmenter gave a map of shape {found.ids.shape}, not {pixels.shape[:2]}.")
+            ids, positions, areas = np.unique(found.ids, return_inverse=True, return_counts=True)
+            kept = (ids >= 0) & (areas >= SMALLEST_SEGMENT * found.ids.size)
+            encoded = io.BytesIO()
+            Image.fromarray((kept.cumsum() * kept).astype(np.uint8)[positions]).save(encoded, "PNG")
+            labels = [found.labels.get(number, "") for number in ids[kept].tolist()]
+            return {"outline": np.frombuffer(encoded.getvalue(), np.uint8), "labels": np.array(labels, str)}
+
+        return cache.arrays(digest("segments", 1, self.segmenter.key(photo), photo.digest, len(pixels)), compute)
+
+
+def read_outline(encoded: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    return np.asarray(Image.open(io.BytesIO(encoded.tobytes())))
+
+
+def pool_segments(features: NDArray[np.float32], outline: NDArray[np.uint8]) -> NDArray[np.float32]:
+    """The feature map summed over each segment, weighting a cell by how much of it the segment covers."""
+    channels, side, _ = features.shape
+    row = np.arange(len(outline)) * side // len(outline)
+    cell = row[:, None] * side + row
+    count = int(outline.max()) + 1
+    cover = np.bincount((outline.astype(np.intp) * side**2 + cell).ravel(), minlength=count * side**2)
+    sums = cover.reshape(count, -1)[1:].astype(np.float32) @ features.reshape(channels, -1).T
+    return np.asarray(VECTOR_LENGTH * sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-12))
+
+
+def _cropped(network: Network, pixels: Pixels, outline: NDArray[np.uint8]) -> NDArray[np.float32]:
+    crops = []
+    for value in range(1, int(outline.max()) + 1):
+        inside = outline == value
+        crop = Image.fromarray(pixels * inside[..., None]).crop(Image.fromarray(inside).getbbox())
+        crops.append(np.asarray(crop.resize(outline.shape, Image.Resampling.BILINEAR)))
+    vectors = [np.empty((0, network.stages[-1].channels), np.float32)]
+    for start in range(0, len(crops), network.batch_size):
+        inputs = network.inputs(np.stack(crops[start : start + network.batch_size]))
+        vectors.append(network.features(inputs).mean((2, 3)).cpu().numpy())
+    return np.concatenate(vectors)

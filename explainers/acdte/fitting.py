@@ -1,0 +1,137 @@
+"""Fitting concepts and a tree to the training photos, and applying them to all."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from pellucid.common.errors import UserError
+from pellucid.common.progress import SILENT, Progress
+from pellucid.explainers.acdte.stages import (
+    Cart,
+    Clusterer,
+    Indices,
+    KMeansClusters,
+    PcaLogistic,
+    Probe,
+    ProbeFitter,
+    TreeGrower,
+    Vectors,
+)
+from pellucid.explainers.acdte.tree import Tree
+
+MOST_SEGMENTS_TO_CLUSTER = 30_000
+"""k-means takes time in proportion to n^1.5, so a larger collection gives a sample of its photos."""
+
+
+@dataclass(frozen=True)
+class Method:
+    """The steps from segment vectors to a tree."""
+
+    clusterer: Clusterer = KMeansClusters()
+    probe_fitter: ProbeFitter = PcaLogistic()
+    grower: TreeGrower = Cart()
+    threshold: float = 0.8
+    """How sure a concept's detector must be of a photo's best segment."""
+    whole_photo: bool = False
+    """The reference way: ask the detectors about the photo as a whole instead."""
+
+
+@dataclass(frozen=True)
+class Seen:
+    """What the network made of one photo."""
+
+    vectors: NDArray[np.float16]
+    pooled: Vectors
+    answer: int
+
+
+@dataclass(frozen=True)
+class Cluster:
+    photos: Indices
+    segments: Indices
+    """Each member is this segment of that photo. The one nearest the centroid comes first."""
+    direction: Vectors
+    """From the mean of all segments to the centroid."""
+    spread: float
+    """The members' mean squared distance from the centroid."""
+    probe: Probe
+
+
+@dataclass(frozen=True)
+class Fit:
+    clusters: list[Cluster]
+    """Those that the tree asks about come first."""
+    tree: Tree
+    strengths: NDArray[np.float32]
+    winners: NDArray[np.uint8]
+    bits: NDArray[np.bool_]
+
+
+def fit(
+    seen: list[Seen], training: Indices, classes: int, method: Method, seed: int, progress: Progress = SILENT
+) -> Fit:
+    """Only the photos numbered in `training` shape the clusters, the detectors and the tree."""
+    seed = int(np.random.SeedSequence(seed).generate_state(1)[0])  # scikit-learn takes 32 bits.
+    clusters = _find_clusters(seen, training, method, seed, progress)
+    weights = np.stack([cluster.probe.weights for cluster in clusters])
+    bias = np.array([cluster.probe.bias for cluster in clusters], np.float32)
+    strengths, winners = detect(seen, weights, bias, whole_photo=method.whole_photo)
+    bits = strengths > method.threshold
+    tree = method.grower(bits[training], np.array([seen[row].answer for row in training]), classes, seed)
+
+    order = list(dict.fromkeys([*tree.concepts, *range(len(clusters))]))
+    nodes = (node if node.concept is None else replace(node, concept=order.index(node.concept)) for node in tree.nodes)
+    return Fit([clusters[i] for i in order], Tree(tuple(nodes)), strengths[:, order], winners[:, order], bits[:, order])
+
+
+def detect(
+    seen: Iterable[Seen], weights: Vectors, bias: Vectors, *, whole_photo: bool
+) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
+    """For each photo and concept, the detector's probability, and the segment that it favours."""
+    strengths, winners = [], []
+    for photo in seen:
+        scores = photo.vectors.astype(np.float32) @ weights.T + bias
+        best = photo.pooled @ weights.T + bias if whole_photo else scores.max(axis=0, initial=-np.inf)
+        strengths.append(expit(best))
+        winners.append(scores.argmax(axis=0) if len(scores) else np.zeros(len(bias)))
+    return np.array(strengths, np.float32), np.array(winners, np.uint8)
+
+
+def neighbourhood(seen: list[Seen], held_out: NDArray[np.bool_], query: Seen, neighbours: int) -> NDArray[np.bool_]:
+    """The training photos nearest the query in the last stage, and the held-out ones that are no farther."""
+    distances = np.array([np.linalg.norm(photo.pooled - query.pooled) for photo in seen])
+    training = np.flatnonzero(~held_out)
+    nearest = training[np.argsort(distances[training], kind="stable")[:neighbours]]
+    inside = held_out & (distances <= distances[nearest[-1]])
+    inside[nearest] = True
+    return np.asarray(inside)
+
+
+def _find_clusters(seen: list[Seen], training: Indices, method: Method, seed: int, progress: Progress) -> list[Cluster]:
+    shuffled = np.random.default_rng(seed).permutation(training)
+    rows = np.sort(shuffled[np.cumsum([len(seen[row].vectors) for row in shuffled]) <= MOST_SEGMENTS_TO_CLUSTER])
+    vectors = np.concatenate([seen[row].vectors for row in rows], dtype=np.float32)
+    photos = np.repeat(rows, [len(seen[row].vectors) for row in rows])
+    segments = np.concatenate([np.arange(len(seen[row].vectors)) for row in rows])
+    if not len(vectors):
+        raise UserError("The segmenter found no segments in the training photos. Check its masks, or use SLIC.")
+    mean = vectors.mean(axis=0)
+    progress.update("Finding concepts", 0, 1)
+    candidates = method.clusterer(vectors, photos, seed)
+    clusters = []
+    for done, members in enumerate(candidates, 1):
+        if probe := method.probe_fitter(vectors, members, seed):
+            centroid = vectors[members].mean(axis=0)
+            distances = ((vectors[members] - centroid) ** 2).sum(axis=1)
+            ranked = members[np.argsort(distances, kind="stable")]
+            clusters.append(Cluster(photos[ranked], segments[ranked], centroid - mean, float(distances.mean()), probe))
+        progress.update("Finding concepts", done, len(candidates))
+    if not clusters:
+        raise UserError(
+            f"No concept recurs clearly among the {len(vectors)} segments of {len(training)} training photos. "
+            "Use more photos, or more --neighbours."
+        )
+    return clusters

@@ -1,0 +1,222 @@
+"""Cutting a photo into segments: superpixels, the user's label masks, or a semantic model's regions."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from PIL import Image, ImageOps
+from skimage.segmentation import slic
+
+from pellucid.common.errors import UserError, suggest
+from pellucid.explainers.vision import require_explain_extra
+from pellucid.explainers.vision.cache import digest
+from pellucid.explainers.vision.folders import Photo, file_digest, plain
+from pellucid.explainers.vision.network import choose_device, first_line
+from pellucid.explainers.vision.photos import Pixels, read_photo, read_square
+from pellucid.explainers.vision.weights import read_labels
+
+DEEPLAB = "google/deeplabv3_mobilenet_v2_1.0_513"
+NOTHING = -1
+_NOT_A_THING = ("background", "unlabelled", "unlabeled", "void", "ignore")
+_VOID_ID = 255
+
+
+@dataclass(frozen=True)
+class Segmentation:
+    ids: NDArray[np.integer[Any]]
+    """A number for each pixel of the square that the network sees. Negative where there is no segment."""
+    labels: Mapping[int, str] = field(default_factory=dict)
+    """What some of the numbers are called."""
+
+
+class Segmenter(Protocol):
+    @property
+    def name(self) -> str:
+        """What a study calls it. No path."""
+
+    def key(self, photo: Photo) -> object:
+        """Whatever the result depends on besides the photo, as JSON values, for the cache."""
+
+    def segment(self, photo: Photo, pixels: Pixels) -> Segmentation: ...
+
+
+@dataclass(frozen=True)
+class Slic:
+    """Superpixels. With a `labeller`, each is named after the label that covers most of it."""
+
+    count: int = 15
+    labeller: Segmenter | None = None
+
+    @property
+    def name(self) -> str:
+        return f"SLIC, named by {self.labeller.name}" if self.labeller else "SLIC"
+
+    def key(self, photo: Photo) -> object:
+        return "slic", self.count, self.labeller and self.labeller.key(photo)
+
+    def segment(self, photo: Photo, pixels: Pixels) -> Segmentation:
+        ids = slic(pixels.astype(np.float32) / 255, n_segments=self.count, compactness=20, sigma=1)
+        if self.labeller is None:
+            return Segmentation(ids)
+        regions = self.labeller.segment(photo, pixels)
+        labels = {}
+        for number in np.unique(ids).tolist():
+            covering, areas = np.unique(regions.ids[ids == number], return_counts=True)
+            if label := regions.labels.get(int(covering[areas.argmax()])):
+                labels[number] = label
+        return Segmentation(ids, labels)
+
+
+class LabelMasks:
+    """A folder of PNGs named like the photos, in which a pixel's value is the number of its label."""
+
+    name = "label masks"
+
+    def __init__(self, folder: Path | str, names: Path | str | None = None, ignore: Sequence[int | str] = ()) -> None:
+        """Without `names`, a `classes.txt` in the folder or beside it is used."""
+        self._folder = Path(folder)
+        self._files: dict[str, list[Path]] = defaultdict(list)
+        for path in sorted(self._folder.rglob("*.[pP][nN][gG]")):
+            self._files[plain(path.stem)].append(path)
+        if not self._files:
+            raise UserError(f"{folder} holds neither PNG masks nor a model's config.json. Check --segmenter.")
+        beside = [self._folder / "classes.txt", self._folder.resolve().parent / "classes.txt"]
+        names = names or next((path for path in beside if path.is_file()), None)
+        self._labels = dict(enumerate(read_labels(Path(names)))) if names else {}
+        self.ignored = _ignored_ids(self._labels, ignore)
+        self.ignored += [number for number, name in self._labels.items() if plain(name) in _NOT_A_THING]
+        self.ignored += [] if _VOID_ID in self._labels else [_VOID_ID]
+
+    def key(self, photo: Photo) -> object:
+        return "masks", file_digest(self.mask_of(photo)), list(self._labels.values()), self.ignored
+
+    def mask_of(self, photo: Photo) -> Path:
+        found = self._files.get(plain(photo.path.stem), [])
+        in_its_class = [path for path in found if path.parent.name == photo.path.absolute().parent.name]
+        if len(found := in_its_class or found) != 1:
+            problem = "no mask" if not found else "several masks"
+            raise UserError(
+                f"There is {problem} for {photo.name} in {self._folder}. "
+                f"Each photo needs one, as {Path(photo.name).with_suffix('.png')}."
+            )
+        return found[0]
+
+    def segment(self, photo: Photo, pixels: Pixels) -> Segmentation:
+        path = self.mask_of(photo)
+        try:
+            with Image.open(path, formats=["PNG"]) as opened:
+                values = np.asarray(ImageOps.exif_transpose(opened))  # A palette image gives its indices.
+        except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+            raise UserError(f"The mask {path} is damaged, or is not a PNG. Export it again.") from error
+        if values.ndim == 3:
+            if values.shape[2] > 2 and (values[..., :3] != values[..., :1]).any():
+                raise UserError(f"The mask {path} holds colours, not label numbers. Save it as a grey or palette PNG.")
+            values = values[..., 0]
+        width, height = read_photo(photo.path, at_least=len(pixels)).size
+        if abs(values.shape[1] / values.shape[0] * height / width - 1) > 0.02:
+            raise UserError(
+                f"The mask {path} has another shape than {photo.name}. Draw it on the whole, upright photo."
+            )
+        square = ImageOps.fit(Image.fromarray(values.astype(np.int32)), pixels.shape[:2], Image.Resampling.NEAREST)
+        ids = np.asarray(square)
+        return Segmentation(np.where(np.isin(ids, self.ignored), NOTHING, ids), self._labels)
+
+
+class SemanticModel:
+    """DeepLab, or any other semantic segmentation model that transformers loads, by its id or from its folder."""
+
+    def __init__(self, source: str, ignore: Sequence[int | str] = (), device: str | None = None) -> None:
+        require_explain_extra("transformers")
+        from transformers import AutoImageProcessor, AutoModelForSemanticSegmentation
+
+        self.name = Path(source).resolve().name if Path(source).is_dir() else source
+        self._device = choose_device(device)
+        try:
+            self._processor = AutoImageProcessor.from_pretrained(source, trust_remote_code=False)
+            self._model, loading = AutoModelForSemanticSegmentation.from_pretrained(
+                source, trust_remote_code=False, output_loading_info=True
+            )
+        except Exception as error:  # The hub's client raises its own kinds, and those of its HTTP library.
+            raise UserError(
+                f"Cannot load the segmenter {source} ({first_line(error)}). Check the name and the connection, "
+                "or download it elsewhere and give its folder."
+            ) from error
+        if any(not key.endswith("num_batches_tracked") for key in loading["missing_keys"]):
+            raise UserError(f"{source} has no trained segmentation head. Give a semantic segmentation model.")
+        self._model.to(self._device).eval()
+        names = {int(number): name.partition(",")[0].strip() for number, name in self._model.config.id2label.items()}
+        self.ignored = _ignored_ids(names, ignore)
+        self._labels = {number: name for number, name in names.items() if plain(name) not in _NOT_A_THING}
+
+    @cached_property
+    def _fingerprint(self) -> str:
+        weights = (value.cpu().float().numpy() for value in self._model.state_dict().values())
+        return digest(self._processor.to_json_string(), *weights)
+
+    def key(self, photo: Photo) -> object:
+        return "semantic", self._fingerprint, self._labels, self.ignored
+
+    def segment(self, photo: Photo, pixels: Pixels) -> Segmentation:
+        # The same square as the network's, but with the detail that segmenters are trained on. A centre crop,
+        # which MobileNet's processor makes by default, would shift every boundary.
+        square = Image.fromarray(read_square(photo.path, 513))
+        inputs = self._processor(images=square, do_center_crop=False, return_tensors="pt").to(self._device)
+        with torch.inference_mode():
+            logits = self._model(**inputs).logits.float()
+            ids = torch.nn.functional.interpolate(logits, pixels.shape[:2], mode="bilinear").argmax(1)[0].cpu().numpy()
+        return Segmentation(np.where(np.isin(ids, self.ignored), NOTHING, ids), self._labels)
+
+
+def choose_segmenter(
+    source: str,
+    shapes: str | None = None,
+    names: Path | str | None = None,
+    ignore: Sequence[int | str] = (),
+    device: str | None = None,
+    *,
+    reference: bool = False,
+) -> Segmenter:
+    """The segmenter that the command line's options describe. `shapes` is "superpixels" or "regions"."""
+    if source.lower() == "slic":
+        if shapes == "regions" or names or ignore:
+            raise UserError("SLIC has no labels. Give label masks or a model with --segmenter.")
+        return Slic()
+    labelled = labelled_segmenter(source, names, ignore, device)
+    # Most models give a photo only a few regions, one of them all its background.
+    regions = shapes == "regions" if shapes else reference or isinstance(labelled, LabelMasks)
+    return labelled if regions else Slic(labeller=labelled)
+
+
+def labelled_segmenter(
+    source: str, names: Path | str | None = None, ignore: Sequence[int | str] = (), device: str | None = None
+) -> LabelMasks | SemanticModel:
+    """The segmenter that a user means by `deeplab`, a model's id, a model's folder, or a folder of masks."""
+    folder = Path(source)
+    if folder.is_dir() and not (folder / "config.json").is_file():
+        return LabelMasks(folder, names, ignore)
+    if names:
+        raise UserError("--mask-labels names the numbers in label masks. Give their folder with --segmenter.")
+    if source.lower() == "deeplab" and not folder.is_dir():
+        source = DEEPLAB
+    elif not folder.is_dir() and (len(folder.parts) != 2 or folder.parent.exists()):
+        raise UserError(
+            f"There is no folder {source}. --segmenter takes slic, deeplab, a folder of label masks, "
+            "or a segmentation model's id (owner/name) or folder."
+        )
+    return SemanticModel(source, ignore, device)
+
+
+def _ignored_ids(labels: Mapping[int, str], ignore: Sequence[int | str]) -> list[int]:
+    ids = []
+    for entry in map(str, ignore):
+        named = [number for number, name in labels.items() if plain(name) == plain(entry)]
+        if not named and not entry.isdecimal():
+            raise UserError(f"There is no label '{entry}' to ignore. {suggest(entry, labels.values())}")
+        ids += named or [int(entry)]
+    return ids

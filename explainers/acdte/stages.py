@@ -1,0 +1,141 @@
+"""From segment vectors to a tree, in three steps. Each has a default here and can be replaced."""
+
+import math
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.cluster import KMeans
+from sklearn.decomposition import PCA
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import train_test_split
+from sklearn.tree import DecisionTreeClassifier
+
+from pellucid.explainers.acdte.tree import Node, Tree
+
+Vectors = NDArray[np.float32]
+Indices = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Probe:
+    """A segment shows the concept with probability `sigmoid(weights @ vector + bias)`."""
+
+    weights: Vectors
+    bias: float
+    accuracy: float
+    """On segments that it did not learn from, half of them members of the cluster."""
+
+
+class Clusterer(Protocol):
+    def __call__(self, vectors: Vectors, photos: Indices, seed: int) -> Sequence[Indices]:
+        """The rows of each concept's members. `photos` tells which photo each row came from."""
+
+
+class ProbeFitter(Protocol):
+    def __call__(self, vectors: Vectors, members: Indices, seed: int) -> Probe | None:
+        """A detector of one concept, or None to drop the concept."""
+
+
+class TreeGrower(Protocol):
+    def __call__(self, bits: NDArray[np.bool_], answers: Indices, classes: int, seed: int) -> Tree: ...
+
+
+@dataclass(frozen=True)
+class KMeansClusters:
+    """k-means, with K the square root of the number of segments. Small clusters and those of one photo are dropped."""
+
+    least_share_of_k: float = 0.4
+    broad: bool = True
+    """Also cluster with a third of K. Broad concepts are shared between classes, so they let a tree branch evenly."""
+
+    def __call__(self, vectors: Vectors, photos: Indices, seed: int) -> list[Indices]:
+        k = math.isqrt(len(vectors))
+        clusters: dict[tuple[np.intp, ...], None] = {}
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # Fewer distinct segments than K.
+            for count in (k, k // 3) if self.broad and k >= 6 else (k,):
+                labels = KMeans(count, n_init=1, random_state=seed).fit_predict(vectors)
+                clusters |= dict.fromkeys(tuple(np.flatnonzero(labels == label)) for label in range(count))
+        least = max(int(self.least_share_of_k * k), 3)
+        large = [np.array(members) for members in clusters if len(members) > least]
+        return [members for members in large if len(set(photos[members])) > 1]
+
+
+@dataclass(frozen=True)
+class PcaLogistic:
+    """PCA, then logistic regression, of a cluster's segments against as many others."""
+
+    components: int = 256
+    least_accuracy: float = 0.75
+
+    def __call__(self, vectors: Vectors, members: Indices, seed: int) -> Probe | None:
+        rng = np.random.default_rng(seed)
+        others = np.setdiff1d(np.arange(len(vectors)), members)
+        count = min(len(members), len(others))
+        if count < 4:
+            return None
+        rows = np.concatenate([rng.choice(group, count, replace=False) for group in (members, others)])
+        inside = np.arange(2 * count) < count
+        learn, test = train_test_split(np.arange(2 * count), test_size=0.25, stratify=inside, random_state=seed)
+        pca = PCA(min(self.components, len(learn), vectors.shape[1]), svd_solver="full")
+        regression = LogisticRegression(max_iter=500).fit(pca.fit_transform(vectors[rows[learn]]), inside[learn])
+        # Both steps are linear, so one vector holds them, and a study needs no scikit-learn object.
+        weights = regression.coef_[0] @ pca.components_
+        bias = float(regression.intercept_[0] - weights @ pca.mean_)
+        accuracy = float(np.mean((vectors[rows[test]] @ weights + bias > 0) == inside[test]))
+        return Probe(weights.astype(np.float32), bias, accuracy) if accuracy >= self.least_accuracy else None
+
+
+@dataclass(frozen=True)
+class Cart:
+    """scikit-learn's tree. With entropy it splits the classes into groups, where Gini peels off one at each level."""
+
+    depth: int = 6
+    criterion: str = "entropy"
+    least_photos: int = 3
+    rivals: int = 100
+    """A greedy tree may spend its few levels badly. This many more are grown, each split from half the concepts."""
+
+    def __call__(self, bits: NDArray[np.bool_], answers: Indices, classes: int, seed: int) -> Tree:
+        return from_scikit_learn(self.classifier(bits, answers, seed), bits, answers, classes)
+
+    def classifier(self, bits: NDArray[np.bool_], answers: Indices, seed: int) -> DecisionTreeClassifier:
+        """The tree that gets the most training photos right, less half a photo for each leaf."""
+        columns = bits.astype(np.float32)
+        trees = (
+            DecisionTreeClassifier(
+                criterion=self.criterion,
+                max_depth=self.depth,
+                min_samples_leaf=self.least_photos,
+                max_features=0.5 if number else None,
+                random_state=state,
+            ).fit(columns, answers)
+            for number, state in enumerate(np.random.default_rng(seed).integers(2**32, size=1 + self.rivals))
+        )
+        return max(trees, key=lambda tree: (tree.predict(columns) == answers).sum() - tree.get_n_leaves() / 2)
+
+
+def from_scikit_learn(classifier: Any, bits: NDArray[np.bool_], answers: Indices, classes: int) -> Tree:
+    """The same predictions, without the questions whose every outcome is one class. Nodes are numbered by level."""
+    fitted = classifier.tree_
+    reached = classifier.decision_path(bits).T
+    counts = np.asarray(reached @ np.eye(classes, dtype=np.intp)[answers])
+
+    def outcomes(node: int) -> set[int]:
+        if fitted.children_left[node] < 0:
+            return {int(counts[node].argmax())}
+        return outcomes(fitted.children_left[node]) | outcomes(fitted.children_right[node])
+
+    queue, nodes = [0], []
+    for node in queue:
+        tally = tuple(counts[node].tolist())
+        if len(outcomes(node)) == 1:
+            nodes.append(Node(tally))
+        else:
+            nodes.append(Node(tally, int(fitted.feature[node]), (len(queue), len(queue) + 1)))
+            queue += [fitted.children_left[node], fitted.children_right[node]]
+    return Tree(tuple(nodes))
