@@ -85,21 +85,23 @@ class Part(Section):
     seed: int = Field(ge=0, lt=2**63)
     settings: dict[str, JsonValue] = {}
     """Every parameter, so that a changed default changes nothing. A file among them stands as a `Source`."""
-    wordings: tuple[Wording, ...] = Field((), max_length=MOST_LANGUAGES)
+    wordings: tuple[Wording, ...] = Field(default=(), max_length=MOST_LANGUAGES)
     starts: tuple[Start, ...] = ()
-    stay: float | None = Field(None, ge=0.1, le=LONGEST_SECONDS)
+    stay: float | None = Field(default=None, ge=0.1, le=LONGEST_SECONDS)
     duration: float | None = None
 
 
 class Venue(Section):
     """The settings of an exhibition that decide what is seen, and what a recorded touch lands on."""
 
-    idle: float = Field(IDLE_SECONDS, ge=1, le=3600)
-    transition: float = Field(2.0, ge=0, le=30)
+    idle: float = Field(default=IDLE_SECONDS, ge=1, le=3600)
+    transition: float = Field(default=2.0, ge=0, le=30)
     controls: bool = True
     screen: Panel = Panel()
-    languages: tuple[Annotated[str, Field(min_length=1, max_length=40)], ...] = Field((), max_length=MOST_LANGUAGES)
-    wordings: tuple[Wording, ...] = Field((), max_length=MOST_LANGUAGES)
+    languages: tuple[Annotated[str, Field(min_length=1, max_length=40)], ...] = Field(
+        default=(), max_length=MOST_LANGUAGES
+    )
+    wordings: tuple[Wording, ...] = Field(default=(), max_length=MOST_LANGUAGES)
 
 
 class Recipe(Section):
@@ -108,7 +110,7 @@ class Recipe(Section):
     made_with: str
     pieces: tuple[Part, ...] = Field(min_length=1, max_length=MOST_PIECES)
     aspect: float = Field(ge=1e-6, le=1e6)
-    time: float | None = Field(None, ge=0, le=LONGEST_SECONDS)
+    time: float | None = Field(default=None, ge=0, le=LONGEST_SECONDS)
     at_best_moment: bool = False
     visit: Recording | None = None
     venue: Venue = Venue()

@@ -48,22 +48,22 @@ class Preset:
 
 
 def _capped(size: Size) -> str:
-    """What signage players take: 25 Mbit/s up to HD and 40 up to 4K, with room for a second's burst."""
+    """Signage players take 25 Mbit in any second up to HD, and 40 up to 4K: the rate and its buffer together."""
     pixels = size[0] * size[1]
-    rate = 20 if pixels <= 2048 * 1200 else 35 if pixels <= 4096 * 2304 else 100
-    return f"-maxrate {rate}M -bufsize {rate // 5}M"
+    rate, buffer = (18, 7) if pixels <= 2048 * 1200 else (28, 12) if pixels <= 4096 * 2304 else (56, 24)
+    return f"-maxrate {rate}M -bufsize {buffer}M"
 
 
-# Bands show first in dark gradients. These spend bits there, and keep the dither from being smoothed away.
+# Bands show first in dark gradients. Spending bits there, and on colour, keeps the dither from being smoothed away.
 _X264 = "-c:v libx264 -profile:v high -preset veryfast -x264-params aq-mode=3:open-gop=0"
 
 
 def _player(size: Size, fps: Fraction) -> str:
-    return f"{_X264}:scenecut=0 -crf 12 -g {round(fps)} {_capped(size)}"
+    return f"{_X264}:scenecut=0:chroma-qp-offset=-4 -crf 8 -g {round(fps)} {_capped(size)}"
 
 
 def _web(size: Size, fps: Fraction) -> str:
-    return f"{_X264} -crf 17 -g {round(2 * fps)}"
+    return f"{_X264}:aq-strength=1.4:chroma-qp-offset=-6 -crf 16 -g {round(2 * fps)}"
 
 
 def _hevc(size: Size, fps: Fraction) -> str:

@@ -25,22 +25,22 @@ from pellucid.exports.series import paths_of, variations
 MOST_BLEED_MM = 500.0
 _CAPTIONED_MARGIN = 0.06
 """Of the page's shorter side."""
-_SMALLEST_EM_MM = 2.8
-_EMS_BELOW_PICTURE = 3.2
+_SMALLEST_EM_MM = 3.2
+_EMS_BELOW_PICTURE = 3.0
 
 
 class PrintOptions(Options):
     command = "print"
     page: str = "A2"
     landscape: bool | None = None
-    ppi: float = Field(300.0, ge=1, le=4800)
+    ppi: float = Field(default=300.0, ge=1, le=4800)
     bleed: str = "0"
     margin: str | None = None
     margin_color: HexColor = "#ffffff"
     caption: bool | None = None
     """Unset, there is one if there is a title or an edition."""
-    title: str | None = Field(None, max_length=300)
-    edition: str | None = Field(None, max_length=40)
+    title: str | None = Field(default=None, max_length=300)
+    edition: str | None = Field(default=None, max_length=40)
     bits: Bits | None = None
     compression: Compression | None = None
     intent: Intent = "relative"
@@ -81,7 +81,7 @@ def _plan(work: Work, path: Path, options: PrintOptions, page: Page, raster: Ras
     trim = Window((whole.width - width) // 2, (whole.height - height) // 2, width, height)
     captioned = bool(options.title or options.edition) if options.caption is None else options.caption
     margin = parse_length(options.margin, "margin") if options.margin else min(page) * _CAPTIONED_MARGIN * captioned
-    em = max(min(page) * 0.0115, _SMALLEST_EM_MM)
+    em = max(min(page) * 0.0135, _SMALLEST_EM_MM)
     side, below = pixels(margin, ppi), pixels(max(margin, em * _EMS_BELOW_PICTURE * 2 * captioned), ppi)
     room = Window.around(trim.x + side, trim.y + side, trim.right - side, trim.bottom - below)
     if room.empty:

@@ -4,6 +4,7 @@ import json
 import mmap
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import escape
@@ -46,11 +47,8 @@ class _Witnessed(Piece):
 
 def witnessed(work: Work) -> Work:
     """The same work, whose pieces keep the starting numbers of whatever they go on to perform."""
-    exhibits = (
-        exhibit._replace(piece=_Witnessed(**vars(exhibit.piece) | {"starts": dict(exhibit.piece.starts)}))
-        for exhibit in work.programme.exhibits
-    )
-    return work.with_exhibits(*exhibits)
+    pieces = (replace(_Witnessed(**vars(piece)), starts=dict(piece.starts)) for piece in work.programme.pieces)
+    return work.with_exhibits(*(exhibit._replace(piece=next(pieces)) for exhibit in work.programme.exhibits))
 
 
 def recipe_of(work: Work, aspect: float, folder: Path, export: Mapping[str, Any]) -> Recipe:
@@ -158,7 +156,7 @@ def _part(exhibit: Exhibit, folder: Path) -> Part:
         return Part(
             name=exhibit.name,
             sketch=Source.of(piece.source, folder) if piece.source else piece.name,
-            study=study_file and Source.of(study_file, study_file.parent if built_in else folder),
+            study=Source.of(study_file, study_file.parent if built_in else folder) if study_file else None,
             study_is_built_in=built_in,
             fit=piece.words.fit,
             seed=piece.seed,

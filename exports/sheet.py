@@ -29,13 +29,13 @@ _GAP, _LABEL, _EM = 0.045, 0.1, 0.048
 class SheetOptions(Options):
     command = "sheet"
     each: tuple[str, ...] = ()
-    columns: int | None = Field(None, ge=1, le=MOST_VARIATIONS)
-    aspect: float | None = Field(None, ge=0.01, le=100)
+    columns: int | None = Field(default=None, ge=1, le=MOST_VARIATIONS)
+    aspect: float | None = Field(default=None, ge=0.01, le=100)
     """Of each picture."""
     size: Size | None = None
     page: str | None = None
     landscape: bool | None = None
-    ppi: float = Field(300.0, ge=1, le=4800)
+    ppi: float = Field(default=300.0, ge=1, le=4800)
 
 
 def plan_sheet(work: Work, path: Path, options: SheetOptions) -> Plan:
@@ -52,7 +52,7 @@ def plan_sheet(work: Work, path: Path, options: SheetOptions) -> Plan:
     across, down = _extent(len(cells), columns, aspect)
     size = size or (round(USUAL_WIDTH * min(across / down, 1)), round(USUAL_WIDTH * min(down / across, 1)))
     check_size(size)
-    ground = "#ffffff" if page else "#26272c"
+    ground = "#ffffff" if page else "#36373d"
     # An office printer cannot reach the edge of its paper.
     unit = min(size[0] / across, size[1] / down) * (0.92 if page else 1)
     if unit * min(aspect, 1 / aspect) ** 0.5 < _SMALLEST_CELL:

@@ -35,8 +35,8 @@ class VideoOptions(Options):
     preset: str | None = None
     size: Size | None = None
     """As it is watched, before `rotate`."""
-    fps: str | None = Field(None, max_length=24, pattern=r"^[^eE]*$")
-    duration: float | None = Field(None, ge=DURATION_RANGE[0], le=DURATION_RANGE[1])
+    fps: str | None = Field(default=None, max_length=24, pattern=r"^[^eE]*$")
+    duration: float | None = Field(default=None, ge=DURATION_RANGE[0], le=DURATION_RANGE[1])
     rotate: Literal[0, 90, 180, 270] = 0
     once: bool = False
     """End on the moment that a still would show, instead of looping."""

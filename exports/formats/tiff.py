@@ -58,5 +58,5 @@ def _encoded(strips: list[NDArray[Any]], compression: Compression) -> list[bytes
         return [strip.tobytes() for strip in strips]
     from imagecodecs import deflate_encode, delta_encode, lzw_encode
 
-    differences = (delta_encode(strip, axis=1) for strip in strips)
+    differences = (delta_encode(strip, axis=1).tobytes() for strip in strips)
     return [bytes(lzw_encode(each) if compression == "lzw" else deflate_encode(each, level=1)) for each in differences]
