@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from pellucid.engine import Batch, Floats, Targets, Text, ease, fit_text, swell
+import numpy as np
+
+from pellucid.engine import Batch, Ellipses, Floats, Targets, Text, ease, fit_text, measure_text, swell
 from pellucid.sketches.lens.moment import Moment
 from pellucid.sketches.lens.shots import Shot
 from pellucid.sketches.lens.staging import tableau_of
-from pellucid.sketches.lens.tableau import MARGIN, Setting
+from pellucid.sketches.lens.tableau import BODY, MARGIN, Of, Setting
 
 CHANGING = 1.3
 """Seconds in which one sentence gives way to the next, however slowly the pictures move."""
@@ -40,7 +42,9 @@ def captions(moment: Moment, prompt: dict[Shot, Floats]) -> Iterator[Batch]:
     for shot, tableau, share in quick:
         if (shown := calm * ease(share, 0.55, 1)) == 0 or not tableau.sentence:
             continue
-        yield _sentence(setting, tableau.sentence).faded(shown)
+        sentence, veil = _sentence(setting, tableau.sentence)
+        yield veil.faded(ease(shown, 0, 0.5) * _intrusion(moment))
+        yield sentence.faded(shown)
         if frame.live and shot.kind in _HINTS:
             can_open = setting.cast.family(shot.family).concepts[shot.concept].reel.grows
             hints = [hint for hint in _HINTS[shot.kind] if can_open or hint != "hint_steps"]
@@ -52,12 +56,35 @@ def captions(moment: Moment, prompt: dict[Shot, Floats]) -> Iterator[Batch]:
             yield from (link.faded(calm * ease(share, 0.55, 1)) for link in _links(setting, family))
 
 
+def _intrusion(moment: Moment) -> float:
+    """From 0 to 1, as a passing picture comes to lie behind the sentence."""
+    floor, found = moment.setting.stage.bottom, 0.0
+    for figures in moment.figures.values():
+        lowest = figures[Of.Y] - BODY * figures[Of.SIZE]
+        found = max(found, float(np.max(ease(lowest, floor - 0.03, floor - 0.1) * ease(figures[Of.OPACITY], 0, 0.3))))
+    return found
+
+
 @lru_cache(maxsize=64)
-def _sentence(setting: Setting, text: str) -> Text:
+def _sentence(setting: Setting, text: str) -> tuple[Text, Ellipses]:
+    """With a veil of the ground's colour to lay under it."""
     low, high = setting.page.bottom + _FOOT + 0.04, setting.stage.bottom
     font, wrap = setting.params.serif_font, min(setting.stage.width, 3.3)
     size = fit_text(text, 0.066, wrap, high - low, font)
-    return Text(text, 0, (low + high) / 2, size=size, font=font, wrap=wrap, color=setting.theme.ink, space="screen")
+    taken, y, theme = measure_text(text, size, font, wrap), (low + high) / 2, setting.theme
+    return (
+        Text(text, 0, y, size=size, font=font, wrap=wrap, color=theme.ink, space="screen"),
+        Ellipses(
+            0,
+            y - 0.3,
+            rx=taken.width + 0.8,
+            ry=taken.height / 2 + 0.44,
+            blur=0.05,
+            color=theme.ground,
+            opacity=0.94,
+            space="screen",
+        ),
+    )
 
 
 @lru_cache(maxsize=64)

@@ -2,26 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from pellucid.engine import Floats, Picture, Theme, cut_out, rgb
+from pellucid.engine import Floats, Picture, Theme, cut_out
 from pellucid.explainers.lens import Concept as Finding
 from pellucid.explainers.lens import Lens, read_lens
 from pellucid.explainers.portraits import open_picture
 from pellucid.explainers.study import Study
+from pellucid.sketches.lens.palette import colors_of, tint_of
 from pellucid.sketches.lens.params import Params
-from pellucid.sketches.lens.pictures import Pixels, Reel, lit, orb, rounded
+from pellucid.sketches.lens.pictures import Pixels, Reel, lit, mist, orb, rounded
 from pellucid.sketches.lens.room import Places
 from pellucid.sketches.lens.shots import Shot
-
-_PALETTES = {
-    "dark": ("#ffc04d", "#58c8ff", "#ff6f91", "#5fe3b0", "#b99bff", "#ff9559", "#c6e56a", "#f58be8"),
-    "paper": ("#d9480f", "#1f5fd6", "#c2185b", "#0b8a66", "#6a3fc8", "#b57d00", "#55801a", "#a02aa8"),
-}
-_UNEARNED = {"dark": "#9aa3ba", "paper": "#6f6668"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +29,8 @@ class Concept:
     aligned: tuple[tuple[str, float], ...]
     ink: Floats
     """The colour of its name."""
+    tint: Floats
+    """Its colour or, if it has earned none, that of its picture. Only decoration takes this."""
     reel: Reel
     patches: tuple[Picture, ...]
 
@@ -49,7 +46,7 @@ class Family:
 
     def __init__(self, lens: Lens, index: int, params: Params) -> None:
         self._lens, self._found, self.index = lens, lens.classes[index], index
-        found, palette = self._found, params.palette or _PALETTES[params.theme]
+        found = self._found
         self.key, self.importance, self.logits, self.dominant = (
             found.key,
             found.importance,
@@ -57,10 +54,7 @@ class Family:
             found.dominant,
         )
         self.unexplained = found.unexplained if found.shares_of_logit else None
-        earned = np.array([concept.coloured for concept in found.concepts])
-        self.colors = np.where(
-            earned[:, None], rgb(palette)[(earned.cumsum() - 1) % len(palette)], rgb(_UNEARNED[params.theme])
-        )
+        self.colors = colors_of(found.concepts, params)
         self.spark_colors = self.colors[self.dominant]
         sizes = np.abs([concept.share for concept in found.concepts]) + 1e-9
         self.weights: Floats = sizes / sizes.max()
@@ -92,7 +86,8 @@ class Family:
         for other in range(len(self._lens.classes)):
             if other != self.index:
                 cosines = self._lens.cosines(self.index, other)
-                bridges[other] = Bridge(*divmod(int(cosines.argmax()), cosines.shape[1]), float(cosines.max()))
+                own, theirs = divmod(int(cosines.argmax()), cosines.shape[1])
+                bridges[other] = Bridge(own, theirs, float(cosines.max()))
         return bridges
 
     @property
@@ -127,10 +122,13 @@ class Family:
         portrait = found.portrait
         patches = portrait.patches if portrait else ()
         if portrait and portrait.picture:
-            earlier = [(snapshot.step, self._picture(snapshot.file, fitted)) for snapshot in portrait.snapshots]
+            earlier = [
+                (snapshot.step, self._picture(snapshot.file, fitted if snapshot.step else partial(mist, theme=theme)))
+                for snapshot in portrait.snapshots
+            ]
             states = (*earlier, (portrait.steps, self._picture(portrait.picture, fitted, found.key)))
         elif patches:
-            states = ((0, self._picture(patches[0], lambda pixels: fitted(rounded(pixels, 0.85)))),)
+            states = ((0, self._picture(patches[0], lambda pixels: rounded(pixels, 0.8))),)
         else:
             states = ((0, Picture(lambda: orb(color))),)
         return Concept(
@@ -139,8 +137,9 @@ class Family:
             found.dominant,
             tuple((output.key, output.cosine) for output in found.aligned),
             theme.legible(color if found.coloured else theme.muted),
+            color if found.coloured else tint_of(found, color, theme),
             Reel(states),
-            tuple(self._picture(file, lambda pixels: fitted(rounded(pixels))) for file in patches),
+            tuple(self._picture(file, rounded) for file in patches),
         )
 
 

@@ -15,7 +15,7 @@ from pellucid.sketches.lens.tableau import BODY, Of, Setting, Tableau, table
 
 SHEET_RADIUS = 0.47
 _LEANINGS = 3
-_SWING = 0.85
+_SWING = 0.8
 _STACK_DEPTH = 2.4
 
 
@@ -36,6 +36,7 @@ def closeup(setting: Setting, shot: Shot) -> Tableau:
         place = stage.centre + 0.5j * (label.height + gap)
         text_place = place - 1j * (BODY * size + gap + label.height / 2)
     near, room = approach(setting, shot, place, size), Room(stage)
+    near.figures[shot.family][Of.SWAY, shot.concept] = 0.014
     room.take([Shape(place, BODY * size), label.shape(text_place)])
     own, sparks = family.dominant == shot.concept, near.sparks[shot.family].copy()
     sparks[:, own] = clouds(family, near.figures[shot.family], room, only=shot.concept)[:, own]
@@ -69,22 +70,22 @@ def _description(setting: Setting, shot: Shot, wrap: float, scale: float = 1.0) 
 def steps(setting: Setting, shot: Shot) -> Tableau:
     """The sheets recede to the left, or upward in a tall picture, so that they read from the noise to the end."""
     family, stage, words = setting.cast.family(shot.family), setting.stage, setting.words
-    concept, upright = family.concepts[shot.concept], stage.along.imag != 0
+    concept, upright = family.concepts[shot.concept], stage.upright
     if not concept.reel.grows:
         return closeup(setting, shot)
     length, breadth = max(stage.width, stage.height), min(stage.width, stage.height)
     count = len(concept.reel.sheets) + 1
-    front = min((breadth - 0.2) / (2 * SHEET_RADIUS), 0.62 * length)
-    sizes = front * np.geomspace(0.46, 1, count)
+    front = min((breadth - (0.5 if upright else 0.2)) / (2 * SHEET_RADIUS), 0.46 * length)
+    sizes = front * np.geomspace(0.5, 1, count)
     halves = SHEET_RADIUS * sizes * math.cos(_SWING) * 1.1
-    strides = np.concatenate([[0], np.cumsum(np.geomspace(0.36, 1, count - 1))])
+    strides = np.concatenate([[0], np.cumsum(np.geomspace(0.5, 1, count - 1))])
     run = min(length - 0.2 - halves[0] - halves[-1], 2.1 * halves.sum())
     along = run * (strides / strides[-1] - 0.5) + (halves[0] - halves[-1]) / 2
     # The sheets stand on one slanting line, which leaves room for their numbers.
-    across = (front - sizes) * SHEET_RADIUS * (0.0 if upright else 0.35) + (0.0 if upright else 0.06)
+    across = (front - sizes) * SHEET_RADIUS * (-0.5 if upright else 0.35) + (-0.08 if upright else 0.06)
     places = stage.centre + stage.along * (along + 1j * across)
     depths = _STACK_DEPTH * (strides / strides[-1] - 0.75)
-    sheets = table(places, size=sizes, depth=depths, opacity=np.linspace(0.55, 0.85, count))
+    sheets = table(places, size=sizes, depth=depths, opacity=np.linspace(0.75, 0.9, count))
     sheets[Of.BLUR] = sizes * 0.012 * np.linspace(1, 0, count) ** 2
 
     near = approach(setting, shot, complex(places[-1]), front)
@@ -95,8 +96,7 @@ def steps(setting: Setting, shot: Shot) -> Tableau:
         text = words("step", number=words.number(numbers[row])) if numbers[row] else words("noise")
         label = Label.of([setting.number(text, 0.044)], 0.3)
         radius = SHEET_RADIUS * sizes[row] + 0.045
-        offset = (radius + label.width / 2) * (1 if row < count - 1 else 0) if upright else -1j * radius
-        offset = offset or -1j * (halves[row] + 0.05)
+        offset = radius + label.width / 2 if upright else -1j * radius
         if (spot := room.place([label.shape()], 0j, places[row : row + 1] + offset)) is not None:
             labels += label.at(spot)
     sentence = words("steps", concept=setting.name(concept), count=words.number(concept.reel.steps))

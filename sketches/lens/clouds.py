@@ -21,7 +21,7 @@ def spark_sizes(family: Family) -> Floats:
 def clouds(family: Family, figures: Floats, room: Room, only: int | None = None) -> Floats:
     """The table of a class's sparks. The more clearly a concept leads in a photo, the nearer its spark lies."""
     rng, centres = np.random.default_rng(family.index), places_in(figures)
-    free = ease(room.clearance(room.grid), -0.07, 0.05) * ease(room.clearance(room.grid, words_only=True), 0.04, 0.1)
+    free = ease(room.clearance(room.grid), -0.07, 0.05) * ease(room.clearance(room.grid, words_only=True), 0.04, 0.15)
     free = free * ease(room.margin(room.grid, Shape()), 0, 0.15) + 1e-9
     places = centres[family.dominant]
     shown = np.ones(len(family), bool) if only is None else family.dominant == only
@@ -58,7 +58,8 @@ def filaments(starts: Places, ends: Places) -> Places:
 
 def ties(starts: Places, ends: Places, room: Room) -> Floats:
     """1 for each filament that keeps clear of all words."""
-    return ease(room.clearance(filaments(starts, ends), words_only=True).min(axis=1), 0.0, 0.04)
+    nearest: Floats = room.clearance(filaments(starts, ends), words_only=True).min(axis=1)
+    return ease(nearest, 0.0, 0.04)
 
 
 def stream(

@@ -6,11 +6,11 @@ import numpy as np
 
 from pellucid.engine import Strokes, Theme, ease
 from pellucid.sketches.lens.cast import Family
-from pellucid.sketches.lens.clouds import spark_sizes, ties
+from pellucid.sketches.lens.clouds import spark_sizes
 from pellucid.sketches.lens.constellation import constellation
 from pellucid.sketches.lens.room import Places, Room, Shape
 from pellucid.sketches.lens.shots import Shot
-from pellucid.sketches.lens.tableau import BODY, Of, Setting, Tableau, changed, places_in, table
+from pellucid.sketches.lens.tableau import BODY, Of, Setting, Tableau, changed, table
 
 _MOST_NAMED = 5
 _MOST_LINKED = 500
@@ -36,8 +36,8 @@ def cluster_map(setting: Setting, shot: Shot) -> Tableau:
                 figures[[Of.X, Of.Y, Of.SIZE, Of.BLUR, Of.OPACITY], rank] = place.real, place.imag, size, 0, 0.85
                 labels += tag.at(place + offset)
                 break
-    tied = ties(places_in(figures)[family.dominant], places, room) * figures[Of.OPACITY, family.dominant]
-    sparks = table(places, size=1.2 * spark_sizes(family), opacity=1, haze=1, tie=0.3 * tied)
+
+    sparks = table(places, size=1.2 * spark_sizes(family), opacity=1, haze=1)
     web = _web(family, places, room, setting.theme)
     return Tableau({shot.family: figures}, {shot.family: sparks}, setting.words("map"), tuple(labels), (web,))
 
@@ -53,7 +53,7 @@ def _web(family: Family, places: Places, room: Room, theme: Theme) -> Strokes:
         np.sort(np.stack(np.broadcast_arrays(np.arange(len(mixes))[:, None], nearest), -1)).reshape(-1, 2), axis=0
     )
     ends = places[pairs]
-    clear = room.clearance(np.linspace(*ends.T, 8), words_only=True).min(axis=0) > 0
+    clear = room.clearance(np.linspace(ends[:, 0], ends[:, 1], 8), words_only=True).min(axis=0) > 0
     opacity = (0.3 if theme.blend == "glow" else 0.6) * ease(abs(ends[:, 1] - ends[:, 0]), 1.0, 0.1) * clear
     colors = family.colors[family.dominant[pairs]]
     return Strokes(ends.real, ends.imag, width=0.0016, color=colors, opacity=opacity[:, None], blend=theme.blend)

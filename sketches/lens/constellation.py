@@ -3,7 +3,6 @@
 import math
 from dataclasses import replace
 from functools import lru_cache
-from itertools import count
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from pellucid.engine import Floats, Text, ease
 from pellucid.sketches.lens.cast import Family
 from pellucid.sketches.lens.clouds import clouds
 from pellucid.sketches.lens.lettering import Label, Line
-from pellucid.sketches.lens.room import Places, Room, Shape
+from pellucid.sketches.lens.room import Places, Room, Shape, first_fit
 from pellucid.sketches.lens.shots import Shot
 from pellucid.sketches.lens.tableau import BODY, Of, Setting, Tableau, changed, places_in, table
 
@@ -19,7 +18,7 @@ _RECEDING = 0.58
 """How much smaller the others are than their importance alone would make them beside the lead."""
 _SMALLEST = 0.14
 _MOST_FILLED = 0.2
-_NAMES_PER_UNIT = 1.5
+_NAMES_PER_UNIT = 1.1
 
 
 @lru_cache(maxsize=64)
@@ -29,18 +28,18 @@ def _constellation(setting: Setting, index: int) -> Tableau:
     others = np.maximum(_RECEDING * np.sqrt(family.weights[1:]), _SMALLEST) * lead
     filled = math.pi * np.sum((BODY * others) ** 2) / (stage.width * stage.height)
     others *= math.sqrt(_MOST_FILLED / max(filled, _MOST_FILLED))
-    for attempt in count():
-        room, sizes = Room(stage), np.array([lead * 0.94**attempt, *others * 0.88**attempt])
-        if arranged := _arrange(setting, family, room, sizes, 0.96**attempt):
-            break
-    places, labels = arranged
+    room, places, sizes, labels = first_fit(
+        lambda attempt: _arrange(
+            setting, family, np.array([lead * 0.94**attempt, *others * 0.88**attempt]), 0.96**attempt
+        )
+    )
     idle = np.array([concept.leads == 0 for concept in family.concepts]) * (np.arange(len(sizes)) > 0)
     figures = table(
         places,
         size=sizes,
         depth=np.sqrt(family.weights) * 0.9 - 0.9,
-        blur=0.004 * sizes * idle,
-        opacity=np.array([1, *0.42 + 0.36 * np.sqrt(family.weights[1:])]),
+        blur=0.007 * sizes * idle,
+        opacity=np.array([1, *0.36 + 0.42 * np.sqrt(family.weights[1:])]),
         sway=0.008,
         growth=1,
     )
@@ -49,10 +48,11 @@ def _constellation(setting: Setting, index: int) -> Tableau:
 
 
 def _arrange(
-    setting: Setting, family: Family, room: Room, sizes: Floats, type_scale: float
-) -> tuple[Places, list[Text]] | None:
+    setting: Setting, family: Family, sizes: Floats, type_scale: float
+) -> tuple[Room, Places, Floats, list[Text]] | None:
     """Each concept as near to its place by proximity as the others allow, or nothing if they don't all fit."""
-    stage, params, upright = room.stage, setting.params, room.stage.along.imag != 0
+    stage, params = setting.stage, setting.params
+    room, upright = Room(stage), stage.upright
     wanted = stage.fitted(family.proximity, 0.8) - stage.centre
     # The lead stands off centre, toward the heading. Classes alternate sides, which also spares the screen.
     side = -stage.along if upright or family.index % 2 == 0 else stage.along
@@ -67,7 +67,7 @@ def _arrange(
         ],
         stage.width - 0.2 if upright else 0.95 * type_scale,
     )
-    corner = room.place([heading.shape(0.05j)], stage.at(side.real + 0.9j) - 0.1 * side.real)
+    corner = room.place([heading.shape(0.05j)], stage.at(side.real + 1j) - 0.1 * side.real)
     if corner is None:
         return None
     labels = heading.at(corner + 0.05j, "center" if upright else "left" if side.real < 0 else "right")
@@ -89,7 +89,11 @@ def _arrange(
             if beside is None:
                 return None
             labels += tag.at(beside)
-    return np.array(places), labels
+            # Its photos need air, which is given back once the other concepts have kept clear of it.
+            air = Shape(radius=0.42 * body.radius * math.sqrt(2 * concept.leads / len(family)))
+            plume = room.place([air], place + body.radius * (0.8 - 0.7j if upright else -0.9 * side - 0.6j))
+    room.taken = [shape for shape in room.taken if shape.centre != plume]
+    return room, np.array(places), sizes, labels
 
 
 def constellation(setting: Setting, shot: Shot) -> Tableau:
@@ -131,9 +135,9 @@ def forming(setting: Setting, shot: Shot) -> Tableau:
 
 
 def noise(setting: Setting, shot: Shot) -> Tableau:
-    near = approach(setting, shot, 0j, 2.5)
+    near = approach(setting, shot, setting.stage.centre / 2, 2.2)
     figures = changed(near.figures[shot.family], growth=0, sway=0)
-    figures[Of.OPACITY] *= 0.5
+    figures[Of.OPACITY] *= 0.7
     return replace(near, figures={shot.family: figures})
 
 
@@ -141,8 +145,8 @@ def title(setting: Setting, shot: Shot) -> Tableau:
     """Every performance begins and ends on this, whichever classes it visits."""
     cloud, params, ink = noise(setting, shot), setting.params, setting.theme.ink
     figures = cloud.figures[shot.family].copy()
-    figures[Of.OPACITY] *= 0.3 if params.theme == "dark" else 0.7
-    figures[Of.SIZE] *= 1.1
+    figures[Of.OPACITY] *= 0.6
+    figures[[Of.Y, Of.SIZE], 0] = 0, 2.9
     label = Label.of(
         [
             Line(setting.words("title"), 0.26, params.serif_font, ink),

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pellucid.engine import Batch, Ellipses, Floats, Images, Picture, Targets, ease, mix
 from pellucid.sketches.lens.closeup import SHEET_RADIUS
@@ -25,9 +26,7 @@ def concepts(moment: Moment) -> Iterator[Batch]:
                 ranks.append(rank)
                 gains.append(gain)
         if pictures:
-            shown = figures[:, ranks]
-            shown[Of.OPACITY] *= gains
-            yield _images(moment, pictures, shown)
+            yield _images(moment, pictures, figures[:, ranks], gains)
         x, y, z, far = moment.in_world(places_in(figures), figures[Of.DEPTH])
         reach = np.maximum(0.9 * BODY * figures[Of.SIZE], 0.06) * far
         touchable = (figures[Of.OPACITY] > 0.25) * (figures[Of.GROWTH] > 0.3)
@@ -44,17 +43,17 @@ def sheets(moment: Moment, shot: Shot, tableau: Tableau, share: float) -> Iterat
     values[Of.OPACITY] = tableau.sheets[Of.OPACITY] * ease(share, 0.05, 0.8)
     x, y, z, far = moment.in_world(places_in(values), values[Of.DEPTH])
     radius, shown = SHEET_RADIUS * values[Of.SIZE] * far, values[Of.OPACITY]
-    color = moment.setting.cast.family(shot.family).colors[shot.concept]
+    color = moment.setting.cast.family(shot.family).concepts[shot.concept].tint
     yield Ellipses(
         x,
         y,
         z,
         rx=radius,
-        width=0.003,
+        width=0.002,
         blur=values[Of.BLUR] * 0.7,
         color=color,
-        opacity=shown,
-        shade=0.85,
+        opacity=0.8 * shown,
+        shade=0.97,
         light=2.2,
         blend=theme.blend,
     )
@@ -84,8 +83,12 @@ def patches(moment: Moment, shot: Shot, tableau: Tableau, share: float) -> Itera
     yield _images(moment, [tableau.pictures[number % len(tableau.pictures)] for number in numbers], values)
 
 
-def _images(moment: Moment, pictures: list[Picture], values: Floats) -> Images:
+def _images(moment: Moment, pictures: list[Picture], values: Floats, gains: ArrayLike = 1.0) -> Images:
     x, y, z, far = moment.in_world(places_in(values), values[Of.DEPTH])
-    # Blending is in linear light, where a picture at half opacity hardly looks dimmer on a dark ground.
-    opacity = values[Of.OPACITY]
-    return Images(pictures, x, y, z, size=values[Of.SIZE] * far, blur=values[Of.BLUR] * far, opacity=opacity)
+    # In linear light, half opacity hardly dims a picture on a dark ground, and all but erases it on paper.
+    strength, dark = values[Of.OPACITY].clip(0, 1), moment.setting.theme.blend == "glow"
+    opacity = (strength**1.8 if dark else 1 - (1 - strength) ** 2.6) * gains
+    angle = 4 * values[Of.SWAY] * np.sin(moment.phase + 2 * values[Of.X])
+    return Images(
+        pictures, x, y, z, size=values[Of.SIZE] * far, angle=angle, blur=values[Of.BLUR] * far, opacity=opacity
+    )

@@ -1,17 +1,16 @@
 """Where concepts meet: in one photo, and across two classes."""
 
 import math
-from itertools import count
 
 import numpy as np
 
 from pellucid.engine import Batch, Ellipses, Images, Strokes, Text
 from pellucid.sketches.lens.clouds import clouds, stream
-from pellucid.sketches.lens.constellation import approach, constellation
+from pellucid.sketches.lens.constellation import constellation
 from pellucid.sketches.lens.lettering import Label, Line
-from pellucid.sketches.lens.room import Room, Shape
+from pellucid.sketches.lens.room import Room, Shape, first_fit
 from pellucid.sketches.lens.shots import Shot
-from pellucid.sketches.lens.tableau import BODY, Of, Setting, Tableau, changed
+from pellucid.sketches.lens.tableau import BODY, Of, Setting, Tableau, changed, table
 
 _SEATS = (-0.62 + 0.15j, 0.62 + 0.45j, 0.5 - 0.6j, -0.05 + 0.85j, -0.05 - 0.85j)
 """Round a photo, along and across the stage, for its concepts from the most important down."""
@@ -30,27 +29,31 @@ def photo(setting: Setting, shot: Shot) -> Tableau:
     figures = changed(home.figures[shot.family], opacity=0, blur=0.02)
     largest = min(0.62 * math.sqrt(stage.width * stage.height), 1.5)
     centre = stage.centre + stage.along * (0.0 if picture else 0.18)
-    for attempt in count():
+
+    def arrange(attempt: int) -> tuple[Room, list[Text], float] | None:
         room, labels, scale = Room(stage), list[Text](), 0.92**attempt
-        radius = 0.36 * largest * scale if picture else 0.24 * scale
+        radius = 0.43 * largest * scale if picture else 0.24 * scale
         room.take([Shape(centre, radius + 0.04)])
         for rank, seat in zip(ranks, _SEATS, strict=False):
             size = largest * scale * max(math.sqrt(weights[rank] / weights.max()), 0.2)
             share = setting.percent(parts[rank] / logit if logit > 0 else None)
             tag = setting.tag(family.concepts[rank], share, 0.07 * scale**0.5, 0.6 * scale**0.5)
-            offset, near = tag.below(BODY * size), stage.at(seat * stage.along)
+            # Names stand on the side away from the stream.
+            near = stage.at(seat * stage.along)
+            offset = tag.below(BODY * size) * (-1 if (seat * stage.along).imag > 0.5 else 1)
             near = centre + (near - centre) * min(1, 1.5 / abs(near - centre))
             if (place := room.place([Shape(radius=BODY * size), tag.shape(offset)], near)) is None:
-                break
+                return None
             figures[[Of.X, Of.Y, Of.SIZE, Of.BLUR, Of.OPACITY], rank] = place.real, place.imag, size, 0, 1
             labels += tag.at(place + offset)
-        else:
-            break
+        return room, labels, radius
+
+    room, labels, radius = first_fit(arrange)
 
     streams: list[Strokes] = []
     for rank in ranks:
         if parts[rank] > 0:
-            start, colors = complex(*figures[[Of.X, Of.Y], rank]), family.colors[[rank, rank]]
+            start, colors = complex(*figures[[Of.X, Of.Y], rank]), np.tile(family.concepts[rank].tint, (2, 1))
             widths = 0.3 * figures[Of.SIZE, rank], 0.3 * radius if picture else 0.0
             streams.append(stream((start, centre), widths, colors, 2 + int(_MOST_STRANDS * weights[rank]), room, theme))
     sparks = changed(home.sparks[shot.family], opacity=0, tie=0)
@@ -80,7 +83,7 @@ def bridge(setting: Setting, shot: Shot) -> Tableau:
     """The two concepts, one from each class, that are most alike."""
     stage, theme, params, words = setting.stage, setting.theme, setting.params, setting.words
     families = [setting.cast.family(index) for index in (shot.family, shot.other)]
-    link, upright = families[0].bridges[shot.other], stage.along.imag != 0
+    link, upright = families[0].bridges[shot.other], stage.upright
     ranks, length = (link.own, link.theirs), max(stage.width, stage.height)
     tags = [
         Label.of(
@@ -110,16 +113,18 @@ def bridge(setting: Setting, shot: Shot) -> Tableau:
     if (spot := room.place([likeness.shape()], sum(places) / 2 - 0.42j * stage.along)) is not None:
         labels += likeness.at(spot)
 
+    room.take([Shape(sum(places) / 2, 0.9 * radius)])
     figures, sparks = {}, {}
     for family, rank, place in zip(families, ranks, places, strict=True):
-        near = approach(setting, Shot("concept", family.index, rank), place, radius / BODY)
-        figures[family.index], own = near.figures[family.index], family.dominant == rank
-        sparks[family.index] = np.where(
-            own, clouds(family, figures[family.index], room, rank), near.sparks[family.index]
-        )
-    # The class to come is still noise, but for the concept that leads there.
-    figures[shot.other][Of.GROWTH] = np.arange(len(families[1].concepts)) == link.theirs
-    colors = np.array([family.colors[rank] for family, rank in zip(families, ranks, strict=True)])
+        home = constellation(setting, Shot("constellation", family.index))
+        # The class that we leave draws back behind its end of the bridge. The one to come waits as noise.
+        behind = np.full(len(family.concepts), place - 0.3 * stage.along) if family is families[0] else None
+        unseen = changed(home.figures[family.index], behind, opacity=0, blur=0.02, growth=float(behind is not None))
+        unseen[:, rank] = table(np.array([place]), size=radius / BODY, opacity=1, sway=0.01, growth=1)[:, 0]
+        figures[family.index], own = unseen, family.dominant == rank
+        gone = changed(home.sparks[family.index], opacity=0, tie=0)
+        sparks[family.index] = np.where(own, clouds(family, unseen, room, rank), gone)
+    colors = np.array([family.concepts[rank].tint for family, rank in zip(families, ranks, strict=True)])
     strands = 2 + int(_MOST_STRANDS * max(link.likeness, 0))
     skein = stream((places[0], places[1]), (0.8 * radius, 0.8 * radius), colors, strands, room, theme)
     sentence = words("bridge", name=setting.name(families[0]), other=setting.name(families[1]))

@@ -17,7 +17,7 @@ from pellucid.sketches.lens.visit import MEMORY
 AGO = np.linspace(0, MEMORY, 14)
 """The earlier moments at which shares are known, for sparks that lag."""
 FAINTEST = 0.002
-_DISTANCE = 7.0
+_DISTANCE = 16.0
 _BREATH = 26.0
 
 
@@ -57,11 +57,12 @@ class Moment:
                 sums[family], totals[family] = sums.get(family, 0) + share * values, totals.get(family, 0) + share
         for family, values in sums.items():
             values /= totals[family]
-            values[Of.OPACITY] *= totals[family] ** 2
+            values[Of.OPACITY] *= totals[family] ** 0.7
             values[Of.BLUR] += 0.02 * values[Of.SIZE] * max(1 - totals[family], 0)
             drift = values[Of.SWAY] * np.exp(1j * (self.phase + 2.4 * np.arange(values.shape[1])))
             values[Of.X] += drift.real
             values[Of.Y] += drift.imag
+            values[Of.SIZE] *= 1 + 2 * drift.imag
         return sums
 
     @property
@@ -71,7 +72,7 @@ class Moment:
 
     @cached_property
     def resting_camera(self) -> Camera:
-        swing = sum(share * tableau.swing for _, tableau, share in self.present)
+        swing = sum(share * tableau.swing for _, tableau, share in self.present) * (1 + 0.14 * math.sin(2 * self.phase))
         return Camera(turn=swing.real, tilt=swing.imag, distance=_DISTANCE)
 
     @property
@@ -85,6 +86,8 @@ class Moment:
 
     def in_world(self, places: Places, depth: Floats) -> tuple[Floats, Floats, Floats, Floats]:
         """The x, y and z that appear at these places while nobody tilts the piece, and the factor for sizes there."""
-        far = np.broadcast_to(1 - depth / _DISTANCE, places.shape)
-        x, y, z = np.tensordot(self._to_world, np.stack([places.real * far, places.imag * far, far - 1]), 1)
+        far = 1 - depth / _DISTANCE
+        seen = np.empty((3, *places.shape))
+        seen[0], seen[1], seen[2] = places.real * far, places.imag * far, far - 1
+        x, y, z = (self._to_world @ seen.reshape(3, -1)).reshape(seen.shape)
         return x, y, z, far

@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from pellucid.engine import Floats, Picture, ease, mix
+from pellucid.engine import Floats, Picture, Theme, ease, mix
 
 Pixels = NDArray[np.uint8]
-_MOST_SHEETS = 6
+_MOST_SHEETS = 5
 _BRIEF_STATES = 4
 _PHOTO_SIDE = 512
 _ORB_SIDE = 384
@@ -63,7 +63,7 @@ class Reel:
 
 def _radii(side: int) -> Floats:
     across = (np.arange(side) + 0.5) / side * 2 - 1
-    return np.hypot(across, across[:, None])
+    return np.asarray(np.hypot(across, across[:, None]))
 
 
 def _resized(values: NDArray[np.generic], side: int) -> Floats:
@@ -73,19 +73,30 @@ def _resized(values: NDArray[np.generic], side: int) -> Floats:
 
 
 def rounded(pixels: Pixels, radius: float = 1.0) -> Pixels:
-    """A square patch as a soft disc, which takes the share `radius` of its canvas."""
+    """A square patch as a disc, which takes the share `radius` of its canvas."""
     side = _ORB_SIDE // 2
     disc = _resized(pixels, side)
-    disc[..., 3] *= ease(_radii(side), 1, 0.7)
+    disc[..., 3] *= ease(_radii(side), 1, 0.93)
     border = round(side * (1 / radius - 1) / 2)
     return np.pad(disc.astype(np.uint8), ((border, border), (border, border), (0, 0)))
+
+
+def mist(pixels: Pixels, theme: Theme) -> Pixels:
+    """The first noise, which has no outline yet: a cloud that thins out, and on paper a pale one."""
+    cloud = _resized(np.ascontiguousarray(pixels[..., :3]), len(pixels))
+    alpha = ease(_radii(len(pixels)), 1, 0.2) * pixels[..., 3].clip(0, 16) / 16
+    if theme.blend == "glow":
+        return np.dstack([cloud, 255 * alpha**2.2]).astype(np.uint8)
+    grey = cloud.mean(axis=2, keepdims=True)
+    pale = (110 + 0.45 * grey + 1.3 * (cloud - grey)).clip(0, 255)
+    return np.dstack([pale, 255 * alpha]).astype(np.uint8)
 
 
 def orb(color: Floats) -> Pixels:
     """A bubble of one colour, for a concept that has no picture."""
     radii = _radii(_ORB_SIDE) / 0.74
     alpha = (0.03 + 0.4 * radii**8 + 0.55 * ease(radii, 0.965, 0.99)) * ease(radii, 1.0, 0.99)
-    return np.rint(255 * np.dstack([np.broadcast_to(color, (*alpha.shape, 3)), alpha.clip(0, 1)])).astype(np.uint8)
+    return np.asarray(255 * np.dstack([np.broadcast_to(color, (*alpha.shape, 3)), alpha.clip(0, 1)]), np.uint8)
 
 
 def lit(photo: Pixels, heat: Floats, color: Sequence[float] | Floats) -> Pixels:

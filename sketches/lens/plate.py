@@ -1,7 +1,6 @@
 """A class as a naturalist's plate: specimens in mirror symmetry, each with its name and a tally of its photos."""
 
 import math
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from pellucid.engine import Batch, Floats, Images, Strokes, Text
 from pellucid.sketches.lens.cast import Family
 from pellucid.sketches.lens.lettering import Label, Line
-from pellucid.sketches.lens.room import Places, Room, Shape, Stage
+from pellucid.sketches.lens.room import Places, Room, Shape, Stage, first_fit
 from pellucid.sketches.lens.shots import Shot
 from pellucid.sketches.lens.tableau import BODY, Setting, Tableau, table
 
@@ -44,11 +43,14 @@ def plate(setting: Setting, shot: Shot) -> Tableau:
     stage, labels, marks = _furniture(setting, family, border)
     relative = np.array([_LEAD_GAIN, *np.maximum(np.sqrt(family.weights[1:]), _SMALLEST)])
     unit = min(math.sqrt(0.95 * stage.width * stage.height / np.sum(relative**2)), stage.height / _LEAD_GAIN / 0.95)
-    for attempt in count():
+
+    def arrange(attempt: int) -> tuple[list[_Specimen], Places] | None:
         text_size = min(0.05, 0.085 * math.sqrt(stage.width * stage.height / len(relative))) * 0.985**attempt
         specimens = _specimens(setting, family, relative * unit * 0.95**attempt, text_size)
-        if (places := _mirrored(specimens, Room(stage))) is not None:
-            break
+        places = _mirrored(specimens, Room(stage))
+        return None if places is None else (specimens, places)
+
+    specimens, places = first_fit(arrange)
 
     dots, radii = np.zeros(len(family), complex), np.zeros(len(family))
     for rank, (specimen, place) in enumerate(zip(specimens, places.tolist(), strict=True)):
@@ -83,14 +85,10 @@ def _mirrored(specimens: list[_Specimen], room: Room) -> Places | None:
     """The lead in the middle, then pairs at equal angles round it, and an odd one on the axis."""
     stage, places = room.stage, list[complex]()
     groups = [specimens[:1], *(specimens[first : first + 2] for first in range(1, len(specimens), 2))]
-    # The largest pairs take the corners of a tall plate, or the flanks of a wide one.
-    turns = (np.arange(len(specimens) // 2) + 0.5) / (len(specimens) // 2 + len(specimens) % 2 * 0.0 or 1) - 0.5
-    turns = np.array(
-        sorted(
-            turns[: (len(specimens) - 1) // 2] if len(specimens) % 2 else turns,
-            key=lambda turn: (round(abs(abs(turn) - 0.25), 2), turn),
-        )
-    )
+    # The largest pairs take the corners, where there is most room.
+    pairs, odd = divmod(len(specimens) - 1, 2)
+    turns = (np.arange(pairs) + 0.5 + 0.5 * odd) / max(pairs + 0.5 * odd, 1) - 0.5
+    turns = turns[np.argsort(abs(abs(turns) - 0.25).round(2), kind="stable")]
     for number, group in enumerate(groups):
         radius = BODY * max(specimen.size for specimen in group)
         width, height = max(specimen.width for specimen in group), max(specimen.height for specimen in group)

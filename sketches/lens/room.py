@@ -1,18 +1,21 @@
 """Finding places for pictures and words, so that none overlaps another or leaves the picture."""
 
 import math
-from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pellucid.common.errors import UserError
 from pellucid.engine import Floats
 
 Places: TypeAlias = NDArray[np.complex128]
 """Points of the picture, as x + iy."""
 
+T = TypeVar("T")
 _CANDIDATES = 3000
+_MOST_ATTEMPTS = 60
 
 
 class Stage(NamedTuple):
@@ -36,9 +39,13 @@ class Stage(NamedTuple):
         return self.at(0j)
 
     @property
+    def upright(self) -> bool:
+        return self.height > self.width
+
+    @property
     def along(self) -> complex:
         """The direction in which its longer side is read: to the right, or down."""
-        return 1 + 0j if self.width >= self.height else -1j
+        return -1j if self.upright else 1 + 0j
 
     def at(self, place: complex) -> complex:
         """The point that lies at these shares, from -1 to 1, of its half-width and half-height."""
@@ -104,6 +111,14 @@ class Room:
             if other.half_width or not words_only:
                 np.minimum(nearest, _gaps(places, Shape(), other), out=nearest)
         return nearest
+
+
+def first_fit(arrange: Callable[[int], T | None]) -> T:
+    """The first arrangement that succeeds. Each attempt, counted from 0, should ask for less room than the last."""
+    for attempt in range(_MOST_ATTEMPTS):
+        if (found := arrange(attempt)) is not None:
+            return found
+    raise UserError("This class has too many concepts to lay out. Compute the study again with fewer --concepts.")
 
 
 def _gaps(places: Places, shape: Shape, other: Shape) -> Floats:

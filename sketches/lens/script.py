@@ -62,11 +62,11 @@ def _movements(script: Script, cast: Cast, tour: Sequence[tuple[int, int]]) -> N
     for number, (index, concept) in enumerate(tour):
         family, home = cast.family(index), Shot("constellation", index)
         if number == 0:
-            script.show(Shot("noise", index), 1.8, -0.8)
-            script.show(Shot("forming", index), 8.5 if family.concepts[0].reel.grows else 3.5, 0.3)
+            script.show(Shot("noise", index), 2.4, -1.0)
+            script.show(Shot("forming", index), 8 if family.concepts[0].reel.grows else 4.5, -0.4)
         else:
             script.show(cast.family(tour[number - 1][0]).bridge_to(index), 3.5, 4.5)
-        script.show(Shot("drifting", index), 3.5, 2)
+        script.show(Shot("drifting", index), 5 if number else 3.5, 1.8)
         script.show(home, 3, 4, best=not chosen)
         if number % 2 == 0:
             script.show(Shot("map", index), 3.5, 5)

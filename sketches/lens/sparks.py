@@ -40,7 +40,7 @@ class Swarm:
         else:
             shares = np.array([np.interp(lags, np.arange(len(AGO)), share) for _, share in parts])
             total = shares.sum(axis=0) + 1e-12
-            values = sum(table * (share / total) for (table, _), share in zip(parts, shares, strict=True))
+            values = np.einsum("srn,sn->rn", [table for table, _ in parts], shares / total)
             values[Of.OPACITY] *= total**2
             homes = np.array([places_in(table) for table, _ in parts])
             places = _swirled(homes, shares)
@@ -63,16 +63,26 @@ class Swarm:
         haze = (
             values[Of.OPACITY]
             * values[Of.HAZE]
-            * (0.014 if blend == "glow" else 0.07)
+            * (0.009 if blend == "glow" else 0.06)
             * (80 / max(len(places), 40)) ** 0.7
         )
-        yield Ellipses(x, y, z, rx=0.1, blur=0.06, color=colors, opacity=haze, blend=blend, space="facing")
+        yield Ellipses(
+            x,
+            y,
+            z,
+            rx=0.1,
+            blur=0.065,
+            color=colors ** (2 if blend == "glow" else 0.8),
+            opacity=haze,
+            blend=blend,
+            space="facing",
+        )
         ties = values[Of.TIE] * values[Of.OPACITY]
         if ties.max() > FAINTEST and (figures := moment.figures.get(self.family.index)) is not None:
             anchors = figures[:, self.family.dominant[few]]
             depths = mix(anchors[Of.DEPTH, :, None], values[Of.DEPTH, :, None], ALONG)
             x, y, z, _ = moment.in_world(filaments(places_in(anchors), places), depths)
-            opacity = (ties * anchors[Of.OPACITY])[:, None] * ease(ALONG, 0.35, 1) * (0.2 if blend == "glow" else 0.5)
+            opacity = (ties * anchors[Of.OPACITY])[:, None] * ease(ALONG, 0.35, 1) * (0.16 if blend == "glow" else 0.65)
             yield Strokes(x, y, z, width=0.0014, color=colors, opacity=opacity, blend=blend)
 
     def before(self) -> Iterator[Batch]:
@@ -85,7 +95,7 @@ class Swarm:
             opacities = fading * np.linspace(0.7, 0, _TRAIL) ** 2
             yield Strokes(x, y, z, width=0.0024, color=colors[few], opacity=opacities, blend=blend)
         x, y, z, far = moment.in_world(self.places, values[Of.DEPTH])
-        radius = values[Of.SIZE] * far
+        radius = values[Of.SIZE] * far * (1 if blend == "glow" else 1 + 0.35 * values[Of.HAZE])
         if blend == "glow":
             lit = slice(4 * _MOST_ADORNED)
             halo, glow = radius[lit], 0.3 * opacity[lit] * (0.3 + 0.7 * values[Of.HAZE, lit])

@@ -98,7 +98,7 @@ class Setting:
         """The page within its margins, and above the captions."""
         left, right, bottom, top = self.page
         band = CAPTION_BAND + 0.1 * (top - 1) if self.params.captions else MARGIN
-        return Stage(left + MARGIN, right - MARGIN, bottom + band, top - MARGIN / 2)
+        return Stage(left + MARGIN, right - MARGIN, bottom + band, top - MARGIN * (0.5 if top == 1 else 1.2))
 
     def name(self, named: Family | Concept) -> str:
         return self.words.name(named.key)

@@ -8,6 +8,7 @@ from pellucid.sketches.lens.captions import CHANGING, captions
 from pellucid.sketches.lens.model import Model
 from pellucid.sketches.lens.moment import AGO, Moment
 from pellucid.sketches.lens.sparks import Swarm
+from pellucid.sketches.lens.staging import tableau_of
 from pellucid.sketches.lens.tableau import Of, Setting
 from pellucid.sketches.lens.visit import Visit, current, showing
 
@@ -39,7 +40,7 @@ def _marks(moment: Moment) -> Iterator[Batch]:
         if (shown := ease(share, 0.8, 1)) > 0:
             pulse = moment.frame.time / _PULSE_SECONDS % 1 * 1.5 - 0.5
             for stream in tableau.streams:
-                yield stream.between(0, shown, 0.2).faded(0.5 * shown)
+                yield stream.between(0, shown, 0.2).faded((0.5 if moment.setting.theme.blend == "glow" else 1) * shown)
                 yield stream.between(pulse, pulse + 0.5, 0.2).faded(0.6 * shown)
             yield from (mark.faded(shown) for mark in tableau.marks)
 
@@ -56,6 +57,8 @@ def _upcoming(model: Model, visit: Visit, moment: Moment) -> list[Picture]:
         family = cast.family(shot.family)
         lead = family.concepts[shot.concept]
         pictures += [*(picture for _, picture in lead.reel.sheets), *lead.patches]
+        if shot.kind == "photo":
+            pictures += tableau_of(moment.setting, shot).pictures
         pictures += [concept.reel.picture for concept in family.concepts]
     if visit.shot:
         for side in (1, -1):

@@ -44,7 +44,7 @@ def showing(model: Model, visit: Visit, frame: Frame, ago: Floats, longest: floa
 
 def home_of(model: Model, family: int) -> Shot:
     layout = model.cast.params.layout
-    return Shot(layout if layout in ("plate", "map") else "constellation", family)  # type: ignore[arg-type]
+    return Shot(layout if layout in ("plate", "map") else "constellation", family)
 
 
 def current(model: Model, visit: Visit, playhead: float) -> Shot:
