@@ -1,5 +1,6 @@
 """The title, the goals' marks and the one sentence at a time."""
 
+import math
 from collections.abc import Iterator
 from functools import lru_cache, partial
 
@@ -112,13 +113,15 @@ def sentences(model: Model, visit: Visit, stack: Stack, pose: Pose, camera: Came
 def _title(model: Model, camera: Camera, frame: Frame, shown: float) -> Iterator[Batch]:
     """It straddles zero, and changes medium at the line as the layers will."""
     params, words, width = model.params, frame.words, 2 * (frame.half_width - MARGIN)
+    # It rises slowly through the join between performances, so that no two frames are the same.
+    rise = 0.012 * math.remainder(frame.playhead, frame.duration)
     for medium in model.media:
         for text, y, size, font, color in (
             (words("title"), 0.07, 0.26, params.serif_font, medium.theme.ink),
             (words("subtitle"), -0.16, 0.07, params.italic_font, medium.theme.muted),
         ):
             size = fit_text(text, size, width, size, font)
-            yield _text(text, 0, y, size=size, font=font, color=color, side=medium.side).faded(shown)
+            yield _text(text, 0, y + rise, size=size, font=font, color=color, side=medium.side).faded(shown)
         name = words("negative" if medium.sign < 0 else "positive")
         x, y, font = camera.shift_x + 0.05 * medium.sign, -frame.half_height * 0.75, params.italic_font
         size, align = fit_text(name, 0.055, 0.8, 0.055, font), "right" if medium.sign < 0 else "left"
