@@ -21,6 +21,7 @@ from pellucid.cli.export_options import (
 from pellucid.cli.options import Force, Output
 from pellucid.cli.piece_options import DEFAULTS, PieceName, PieceOptions, parse_size
 from pellucid.common.errors import UserError
+from pellucid.common.files import check_destination
 
 
 def print_(
@@ -86,6 +87,7 @@ def sheet(
 
     shape = {"aspect": aspect and _parse_aspect(aspect), "size": size and parse_size(size), "columns": columns}
     wanted = SheetOptions.given(**shape, each=each, page=page, landscape=landscape, ppi=ppi)
+    check_destination(output, force=force)
     work = staged(options, piece, time, touches, relayout=False)
     with exporting() as progress:
         write_all([plan_sheet(work, output, wanted)], force, progress)

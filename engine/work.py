@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from pydantic_core import to_jsonable_python
+
 from pellucid.common.errors import UserError
 from pellucid.engine.params import validated
 from pellucid.engine.piece import Piece, blamed_on
@@ -53,7 +55,8 @@ class Work:
 def start_of(piece: Piece, model: Any) -> dict[str, Any] | None:
     """The numbers that a performance was generated from, if its sketch tells them."""
     with blamed_on(piece.source):
-        return piece.sketch.start(model) if piece.sketch.start else None
+        numbers = piece.sketch.start(model) if piece.sketch.start else None
+        return dict(to_jsonable_python(numbers, fallback=lambda array: array.tolist())) if numbers else None
 
 
 def _varied(exhibit: Exhibit, seed: int | None, settings: Mapping[str, Any]) -> Exhibit:

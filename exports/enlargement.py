@@ -12,6 +12,7 @@ from typing import NamedTuple
 from pellucid.engine.piece import Piece
 from pellucid.engine.render import Renderer
 from pellucid.exports.mount import Mount
+from pellucid.exports.recipes import has_built_in_study
 
 _BEARABLE = 2.0
 _FINEST_ANGLE = math.radians(1 / 60)
@@ -26,18 +27,21 @@ class _Stretch(NamedTuple):
 
 
 def advice_on_enlargement(shown: Sequence[tuple[Piece, Mount]]) -> Iterator[str]:
-    """A picture is too small once it is more than doubled, and its pixels show from a diagonal's distance."""
+    """A picture is too small once it is more than doubled, and its pixels show from half a diagonal away."""
     concepts: dict[Path, dict[str, _Stretch]] = defaultdict(dict)
     others = 0.0
     for piece, mount in shown:
-        bearable = max(_BEARABLE, math.hypot(*mount.size) * _FINEST_ANGLE)
+        bearable = max(_BEARABLE, math.hypot(*mount.size) / 2 * _FINEST_ANGLE)
         scenes = ((scene, frame) for mix, frame, _ in mount.placed for scene, weight in mix if weight >= 0.5)
         ratios = (pair for scene, frame in scenes for pair in Renderer.enlargements(scene, frame[2:]).items())
         for picture, ratio in ratios:
             if ratio * bearable >= 1:
                 continue
             if picture.label and piece.study_file and picture.label in piece.study.names:
-                side, known = max(picture.load().shape[:2]), concepts[piece.study_file]
+                side, known = (
+                    max(picture.load().shape[:2]),
+                    concepts[Path(piece.name) if has_built_in_study(piece) else piece.study_file],
+                )
                 stretch = _Stretch(1 / ratio, side / ratio / bearable, side)
                 known[picture.label] = max(stretch, known.get(picture.label, stretch))
             else:
@@ -56,7 +60,7 @@ def _on_concepts(study: Path, stretches: dict[str, _Stretch]) -> str:
         return f"{advice} None larger can be drawn."
     wanted = max(stretches[key].side_wanted for key in keys)
     side = next((side for side in _REDRAWN_SIDES if side >= wanted), _REDRAWN_SIDES[-1])
-    larger = f"./{study.stem}-{side}.study" if study.stem.startswith("-") else f"{study.stem}-{side}.study"
+    larger = f"{study.stem.lstrip('-')}-{side}.study"
     concepts = [word for key in keys for word in ("--concept", key)]
     command = ["pellucid", "redraw", str(study), *concepts, "--size", str(side), "-o", larger]
     typed = subprocess.list2cmdline(command) if os.name == "nt" else shlex.join(command)

@@ -15,6 +15,7 @@ from pellucid.engine.scene import Mix
 from pellucid.engine.text.batch import Align
 from pellucid.exports.formats.raster import Bits
 
+MARGINS_NOTE = "The original has another shape, so it gets margins. With --relayout it is composed anew instead."
 _BAND_PIXELS = 2**22
 _SAME_SHAPE = 0.005
 """Shapes this near, such as A4's and A0's, count as one, so that no sliver of margin is left."""

@@ -21,7 +21,7 @@ from pellucid.exports.background import in_background
 from pellucid.exports.enlargement import advice_on_enlargement
 from pellucid.exports.formats import format_of
 from pellucid.exports.formats.raster import Raster
-from pellucid.exports.mount import Mount
+from pellucid.exports.mount import MARGINS_NOTE, Mount
 from pellucid.exports.profiles import Intent
 
 
@@ -42,6 +42,8 @@ class Plan:
     recipe: Recipe
     piece: Piece
     """The one that is on."""
+    has_margins: bool = False
+    """Whether its recipe's shape leaves some of the room for it empty."""
     intent: Intent = "relative"
 
 
@@ -62,6 +64,8 @@ def write_pictures(
     for plan in plans:
         check_destination(plan.path, force=force)
         format_of(plan.path).check(plan.raster, plan.path)
+    if plans[0].has_margins:
+        progress.note(MARGINS_NOTE)
     for advice in advice_on_enlargement([(plan.piece, plan.mount) for plan in plans]):
         progress.note(advice)
     with ExitStack() as stack:

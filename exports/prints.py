@@ -101,7 +101,7 @@ def _plan(work: Work, path: Path, options: PrintOptions, page: Page, raster: Ras
     export = options.record(path, page=str(page), landscape=None, bits=raster.bits, profile=profile)
     recipe = recipe_of(moment.work, room.width / room.height, path.parent, export)
     mount = Mount(raster.size, options.margin_color, placed)
-    return Plan(path, moment.work, mount, raster, recipe, moment.performance.piece, options.intent)
+    return Plan(path, moment.work, mount, raster, recipe, moment.performance.piece, frame != room, options.intent)
 
 
 def _bled(frame: Window, trim: Window, whole: Window) -> Window:

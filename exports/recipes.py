@@ -1,6 +1,7 @@
 """Writing down how an export was made, and finding that again in the file."""
 
 import json
+import math
 import mmap
 import os
 from collections.abc import Mapping
@@ -98,6 +99,10 @@ def credits_of(work: Work) -> str:
     return " ".join(dict.fromkeys(credit for study in studies for credit in study.provenance.credits))
 
 
+def has_built_in_study(piece: Piece) -> bool:
+    return bool(piece.study_file and piece.study_file.parts[-3:] == ("sketches", piece.name, f"{piece.name}.study"))
+
+
 def beside(path: Path) -> Path:
     """Where the recipe goes if the file has no room for it."""
     return path.with_name(f"{path.name}.recipe.json")
@@ -148,7 +153,7 @@ def _from_within(file: Path) -> object:
 
 def _part(exhibit: Exhibit, folder: Path) -> Part:
     piece, study_file = exhibit.piece, exhibit.piece.study_file
-    built_in = study_file is not None and study_file.parts[-3:] == ("sketches", piece.name, f"{piece.name}.study")
+    built_in = has_built_in_study(piece)
     if piece.study and not study_file:
         raise UserError("A recipe names its study by a file. Save the study, and load the piece from that.")
     names = {key: name.text for key, name in piece.study.names.items()} if piece.study else {}
@@ -182,8 +187,10 @@ def _settings(piece: Piece, folder: Path) -> dict[str, JsonValue]:
     )
     chosen = piece.params.model_dump(exclude_unset=True, warnings=False)
     settings = {name: portable(value, dumps[name]) for name, value in values.items()}
-    # A file that is only a default is the sketch's own to find.
-    return {name: value for name, value in settings.items() if name in chosen or value == dumps[name]}
+    # Defaults that are files, or that JSON cannot hold, are left to the sketch.
+    simple = (name for name, value in settings.items() if value == dumps[name] and value not in (math.inf, -math.inf))
+    kept = {*chosen, *simple}
+    return {name: value for name, value in settings.items() if name in kept}
 
 
 def _is_a_file(value: object) -> bool:

@@ -31,9 +31,10 @@ def plan_still(work: Work, path: Path, options: StillOptions) -> Plan:
     check_size(size)
     aspect = size[0] / size[1]
     moment = moment_of(witnessed(work), aspect)
-    mount = Mount(size, "#000000", [Placed(moment.mix, fitted(work.aspect, Window(0, 0, *size)))])
+    frame = fitted(work.aspect, Window(0, 0, *size))
+    mount = Mount(size, "#000000", [Placed(moment.mix, frame)])
     recipe = recipe_of(moment.work, aspect, path.parent, options.record(path, size=size, bits=bits))
-    return Plan(path, moment.work, mount, Raster(size, bits), recipe, moment.performance.piece)
+    return Plan(path, moment.work, mount, Raster(size, bits), recipe, moment.performance.piece, frame[2:] != size)
 
 
 def write_still(

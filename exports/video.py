@@ -1,5 +1,6 @@
 """A performance, an exhibition's round or a recorded visit, as a film."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -20,7 +21,7 @@ from pellucid.engine.render import Renderer, Window
 from pellucid.engine.work import Work
 from pellucid.exports import recipes
 from pellucid.exports.encoder import Encoder
-from pellucid.exports.mount import fitted, size_for
+from pellucid.exports.mount import MARGINS_NOTE, fitted, size_for
 from pellucid.exports.options import Options, Size
 from pellucid.exports.presets import FRAMES, PRESETS, preset_name
 from pellucid.exports.sequence import check_folder, write_sequence
@@ -98,6 +99,9 @@ def write_video(film: Film, *, force: bool = False, progress: Progress = SILENT)
     encoder, text = film.encoder, recipes.as_text(film.recipe)
     (check_folder if encoder.preset is FRAMES else check_destination)(encoder.path, force=force)
 
+    if encoder.frame[2:] != encoder.size:
+        progress.note(MARGINS_NOTE)
+
     def numbers() -> Iterator[int]:
         for number in range(film.count):
             yield number
@@ -108,7 +112,7 @@ def write_video(film: Film, *, force: bool = False, progress: Progress = SILENT)
         if encoder.preset is FRAMES:
             write_sequence(encoder.path, (_as_stored(frame, encoder) for frame in frames), text, force=force)
             return
-        samples = film.frames(renderer, range(0, film.count, max(film.count // _PALETTE_SAMPLES, 1)))
+        samples = film.frames(renderer, range(0, film.count, math.ceil(film.count / _PALETTE_SAMPLES)))
         tags = {"pellucid_recipe": text, "credits": recipes.credits_of(film.work)}
         with whole_file(encoder.path, force=force) as scratch:
             encoder.encode(scratch, frames, samples, tags, recipes.as_xmp(film.recipe, film.work))

@@ -58,7 +58,7 @@ class _Remaker:
     def exhibit(self, part: Part, languages: int) -> Exhibit:
         if isinstance(part.sketch, str):
             if part.sketch not in catalog.BUILT_IN:
-                raise UserError(f"{self.export} shows '{part.sketch}', which is not built into this Pellucid.")
+                raise UserError(f"{self.export} shows {part.sketch!r}, which is not built into this Pellucid.")
             name, source, sketch = part.sketch, None, catalog.built_in(part.sketch)
         else:
             source = self._sketch_file(part.sketch)
@@ -69,7 +69,7 @@ class _Remaker:
         wordings = [one if piece.words.fit == part.fit else Wording(words=one.words) for one in part.wordings]
         words = self.reworded(piece.words, wordings, languages)
         starts = {(start.seed, start.performance): start.numbers for start in part.starts}
-        starts = starts if bool(study) == bool(part.study) else {}
+        starts = starts if bool(study) == bool(part.study) and piece.words.fit == part.fit else {}
         piece = replace(piece, words=words[0], starts=starts, duration=part.duration)
         return Exhibit(part.name, piece, part.stay, words)
 
@@ -113,7 +113,7 @@ class _Remaker:
         settings = {}
         for name, value in part.settings.items():
             if name not in fields:
-                self.progress.note(f"The recipe's '{name}' is no longer a parameter, so it is left out.")
+                self.progress.note(f"The recipe's {name!r} is no longer a parameter, so it is left out.")
             elif name in self.changes.settings and _names_a_file(value):
                 settings[name] = self.changes.settings[name]
             # A default is never checked, so it need not be a value that could be set.

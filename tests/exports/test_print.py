@@ -1,5 +1,6 @@
 import io
 import re
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +9,10 @@ import tifffile
 from export_fixtures import decoded, icc, names_in, pixels_of, sketch, tool
 from hypothesis import given
 from hypothesis import strategies as st
+from lens_fixtures import made_up_study
 from PIL import Image, ImageCms
 
+from pellucid.cli.app import app
 from pellucid.engine.render import Window
 from pellucid.exports.formats import tiff
 from pellucid.exports.formats.raster import Raster
@@ -236,3 +239,14 @@ def test_an_impossible_picture_is_refused_before_any_drawing(pellucid, monkeypat
     command, *options = arguments.split()
     assert pellucid(command, sketch("red"), *options).refused(phrase)
     assert names_in() == ["red.py"]
+
+
+def test_a_concept_with_too_few_pixels_comes_with_the_command_that_mends_it(pellucid):
+    study = made_up_study()
+    study.save("my; study.study")
+    advice = pellucid("print", "my; study.study", "-o", "a.tif", "--page", "A4", "--ppi", 80).err
+    program, *arguments = shlex.split(advice.splitlines()[-1])
+    command, bound, _ = app.parse_args(arguments)
+    assert (program, command.__name__, bound.args) == ("pellucid", "redraw", ("my; study.study",))
+    assert set(bound.kwargs["concept"]) <= set(study.names) and bound.kwargs["size"] == 1024
+    assert pellucid("print", "my; study.study", "-o", "b.tif", "--page", "A4", "--ppi", 10).err == ""

@@ -6,6 +6,7 @@ import fontpkg
 import numpy as np
 import pytest
 from export_fixtures import decoded, names_in, pixels_of, recipe_in, sketch
+from lens_fixtures import made_up_study
 from PIL import Image
 
 from pellucid.cli.piece_options import DEFAULTS
@@ -83,7 +84,7 @@ def test_a_remade_print_keeps_its_page_and_caption(pellucid):
 
 def test_a_still_becomes_a_larger_print_of_the_same_picture(pellucid):
     pellucid("still", "perceptron", "-o", "a.png", "--size", "200x100", "--seed", 2, "--time", 9)
-    pellucid("print", "a.png", "-o", "b.png", "--page", "8x6in", "--ppi", 100)
+    assert "--relayout" in pellucid("print", "a.png", "-o", "b.png", "--page", "8x6in", "--ppi", 100).err
     page = pixels_of("b.png")
     assert (page[:100] == 255).all() and (page[500:] == 255).all()
     assert abs(page[100:500].reshape(100, 4, 200, 4, 3).mean(axis=(1, 3)) - pixels_of("a.png")).mean() < 2.5
@@ -259,3 +260,43 @@ def test_a_file_without_a_whole_recipe_is_refused(pellucid):
     reasons = {"photo.png": "no recipe", "empty.mp4": "no recipe", "cut.png": "damaged", "none.tif": "Cannot read"}
     for file, reason in reasons.items():
         assert pellucid("print", file, "-o", "b.tif").refused(file, reason)
+
+
+def test_a_built_in_study_is_found_without_a_path_and_its_change_is_reported(pellucid, monkeypatch):
+    shipped = Path("installed/sketches/lens/lens.study").absolute()
+    made_up_study().save(shipped)
+    monkeypatch.setattr("pellucid.sketches.catalog.shipped_study", lambda name: shipped)
+    pellucid("still", "lens", "-o", "a.png", *SMALL)
+    assert recipe_in(pellucid, "a.png")["pieces"][0]["study"]["file"] == "lens.study"
+    assert pellucid("still", "a.png", "-o", "b.png").status == 0 and same("a.png", "b.png")
+    made_up_study(concepts=3).save(shipped, force=True)
+    assert pellucid("still", "a.png", "-o", "c.png").refused("study of the lens piece has changed", "--study")
+
+
+def test_parameters_of_any_shape_come_back_from_a_recipe(pellucid, tmp_path):
+    Path("grey.txt").write_text("0.4")
+    Path("mine.py").write_text(
+        """from pathlib import Path
+from pydantic import Field
+from pellucid.engine import *
+class Params(BaseParams):
+    grey: Path
+    own: Path = Path(__file__).absolute()
+    reach: float = float("inf")
+    count: int = None
+    pair: tuple[float, float] = (0.2, 0.6)
+    from_: int = Field(1, alias="from")
+def view(params, state, frame):
+    return Scene(background=[float(params.grey.read_text()), params.pair[1], 1 / params.from_])
+sketch = Sketch(view, params=Params)
+"""
+    )
+    assert (
+        pellucid(
+            "still", "mine.py", "-o", "a.png", *SMALL, "--set", f"grey={tmp_path}/grey.txt", "--set", "from=5"
+        ).status
+        == 0
+    )
+    assert tmp_path.name.encode() not in Path("a.png").read_bytes()
+    assert pellucid("still", "a.png", "--sketch", "mine.py", "-o", "b.png").status == 0
+    assert pixels_of("b.png")[0, 0].tolist() == [102, 153, 51]

@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from export_fixtures import names_in, pixels_of, recipe_in, sketch, tool
+from lens_fixtures import made_up_study
 from scipy import ndimage
 
 from pellucid.cli.piece_options import DEFAULTS
@@ -104,3 +105,13 @@ def test_values_are_lists_and_ranges(each, values):
 def test_an_impossible_sheet_is_refused(pellucid, arguments, phrase):
     assert pellucid("sheet", "perceptron", "-o", "a.png", *arguments.split()).refused(phrase)
     assert names_in() == []
+
+
+def test_a_series_varies_a_studys_class(pellucid):
+    made_up_study().save("a.study")
+    assert (
+        pellucid("still", "a.study", "-o", "a.png", "--size", "160x90", "--each", "class=thing 1,thing 2").status == 0
+    )
+    pellucid("still", "a.study", "-o", "second.png", "--size", "160x90", "--set", "class=thing 2")
+    assert (pixels_of("a-class-thing_2.png") == pixels_of("second.png")).all()
+    assert (pixels_of("a-class-thing_1.png") != pixels_of("second.png")).any()
