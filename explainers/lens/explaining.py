@@ -1,6 +1,7 @@
 """From folders of photos to a LENS study."""
 
 from pathlib import Path
+from zlib import crc32
 
 from pellucid.common.errors import UserError
 from pellucid.common.progress import SILENT, Progress
@@ -88,8 +89,8 @@ def explain_lens(
             left_out = options.draft and options.picture_steps is None and rank * len(fits) + label >= _DRAFT_PICTURES
             drawing = None if left_out else leading if rank < LEADING else usual
             patches = [patch.pixels(ground) for patch in best[rank]] if options.keep_photos else []
-            # Each its own noise, or all would share one composition.
-            seeded = drawing and drawing.changed(seed=(options.seed + rank + concepts * label) % 2**63)
+            # Each its own noise, or all would share one composition; by key, so adding a class redraws no other.
+            seeded = drawing and drawing.changed(seed=(options.seed + crc32(keys[rank].encode()) % 1000) % 2**63)
             subjects.append(Subject(keys[rank], target, seeded, patches))
         progress.update("Describing concepts", label + 1, len(fits))
     return illustrate(study, subjects, network, ground.cache, progress)
