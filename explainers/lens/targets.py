@@ -11,13 +11,14 @@ from pellucid.explainers.maco import Target
 from pellucid.explainers.vision.cache import Arrays, digest
 from pellucid.explainers.vision.ground import Ground
 
-_TRAIT_WEIGHTS = {-3: 0.7, -2: 1.5}
+_TRAIT_WEIGHTS = {-5: 0.4, -3: 0.7, -2: 1.5}
 
 
 def targets_of(ground: Ground, bank: Floats, best: Sequence[Sequence[Patch]]) -> list[Target]:
-    """Each concept's own direction, and what sets its best patches apart in the two stages before.
+    """Each concept's own direction, and what sets its best patches apart in earlier stages.
 
-    The last stage alone is satisfied by scraps scattered over the crop. The earlier ones ask for one coherent surface.
+    The last stage alone is satisfied by scraps scattered over the crop. The middle ones ask for one coherent surface,
+    and the first for its colour.
     """
     network = ground.network.as_loaded()
     stages = [stage for stage in _TRAIT_WEIGHTS if -stage <= len(network.stages)]
@@ -28,10 +29,10 @@ def targets_of(ground: Ground, bank: Floats, best: Sequence[Sequence[Patch]]) ->
         def compute() -> Arrays:
             # Not enlarged as for CRAFT, or the pictures would show magnified JPEG blocks.
             with torch.inference_mode():
-                maps = [network.features(network.inputs(pixels), stage) for stage in stages]
+                maps = network.maps(network.inputs(pixels), stages)
             return {str(stage): cells.mean((0, 2, 3)).cpu().numpy() for stage, cells in zip(stages, maps, strict=True)}
 
-        return ground.cache.arrays(digest("lens traits", 1, network.fingerprint, pixels), compute)
+        return ground.cache.arrays(digest("lens traits", 1, network.fingerprint, stages, pixels), compute)
 
     measured = [measure(patches) for patches in best]
     traits = {}

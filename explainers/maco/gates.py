@@ -43,7 +43,8 @@ class _SoftRelu(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, values: Tensor, softness: float, in_place: bool) -> Tensor:
         sample = values[:, :, ::3, ::3] if values.ndim == 4 else values
-        width = softness * sample.abs().mean() + 1e-12
+        # Each crop by itself, so that a picture doesn't depend on the others in its batch.
+        width = softness * sample.abs().mean(dim=tuple(range(1, values.ndim)), keepdim=True) + 1e-12
         context.save_for_backward((values / width).sigmoid_())
         if in_place:
             context.mark_dirty(values)

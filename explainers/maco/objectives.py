@@ -31,7 +31,7 @@ def toward_target(network: Network, target: Target) -> Objective:
     vectors = [torch.tensor(vector, dtype=torch.float32, device=network.device) for vector in directions.values()]
 
     def score(crops: Tensor) -> Tensor:
-        maps = network.run(crops, list(directions))[0] if target.traits else [network.features(crops, target.stage)]
+        maps = network.maps(crops, list(directions))
         scores = [_score(cells, vector, target.focus) for cells, vector in zip(maps, vectors, strict=True)]
         return torch.stack(scores).sum(dim=0)
 
