@@ -46,7 +46,7 @@ def prepare(study: Study | None, params: Params, rng: np.random.Generator) -> Mo
 
 
 def start(model: Model) -> dict[str, Any]:
-    return {"tour": model.tour}
+    return {"tour": [list(visit) for visit in model.tour]}
 
 
 def restart(study: Study, params: Params, numbers: dict[str, Any]) -> Model:

@@ -62,7 +62,7 @@ class Moment:
             drift = values[Of.SWAY] * np.exp(1j * (self.phase + 2.4 * np.arange(values.shape[1])))
             values[Of.X] += drift.real
             values[Of.Y] += drift.imag
-            values[Of.SIZE] *= 1 + 2 * drift.imag
+            values[Of.SIZE] *= 1 + 2 * values[Of.SWAY] * math.sin(self.phase)
         return sums
 
     @property
