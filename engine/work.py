@@ -13,6 +13,8 @@ from pellucid.engine.player import Player
 from pellucid.engine.programme import Exhibit, Programme
 from pellucid.engine.recording import LONGEST_SECONDS, Recording
 
+_TRIAL_SEEDS = 8
+
 
 @dataclass(frozen=True, eq=False)
 class Work:
@@ -70,10 +72,16 @@ def _varied(exhibit: Exhibit, seed: int | None, settings: Mapping[str, Any]) -> 
         after = replace(after, words=after.words.changed_by(params.words))
         languages = tuple(words.changed_by(params.words) for words in languages)
     # Kept starting numbers outlast a new palette, but not a parameter that would have drawn others.
-    if before.sketch.start and _fresh_start(before) != _fresh_start(after):
+    if before.sketch.start and _draws_differently(before, after):
         after = replace(after, starts={})
     return exhibit._replace(piece=after, words=languages)
 
 
-def _fresh_start(piece: Piece) -> dict[str, Any] | None:
-    return start_of(piece, replace(piece, starts={}).perform().model)
+def _draws_differently(before: Piece, after: Piece) -> bool:
+    def drawn(piece: Piece, seed: int) -> dict[str, Any] | None:
+        return start_of(piece, replace(piece, seed=seed, starts={}).perform().model)
+
+    own = drawn(before, before.seed)
+    # If the kept numbers are no longer the seed's own, one draw could agree with the new parameter by chance.
+    others = () if before.starts.get((before.seed, 0), own) == own else range(_TRIAL_SEEDS)
+    return own != drawn(after, before.seed) or any(drawn(before, seed) != drawn(after, seed) for seed in others)

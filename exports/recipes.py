@@ -121,7 +121,7 @@ def read_recipe(path: Path) -> Recipe:
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from error
     except (ValueError, RecursionError) as error:
-        raise UserError(f"The recipe in {path} is damaged. Use another copy of the export.") from error
+        raise UserError(f"The recipe in {path} is damaged ({error}). Mend it, or use another copy.") from error
     version = content.get("pellucid_recipe") if isinstance(content, dict) else None
     if version is None:
         raise UserError(f"{path} holds no recipe. Give a file as Pellucid wrote it: other programs may strip that.")

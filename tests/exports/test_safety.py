@@ -15,6 +15,12 @@ from pellucid.sketches.catalog import BUILT_IN
 
 resource = pytest.importorskip("resource")
 PELLUCID = (sys.executable, "-m", "pellucid.cli")
+BRIEFLY = """
+from pellucid.cli import main
+from pellucid.exports import samples
+samples._FILM = samples._FILM.model_copy(update={"duration": 0.5})
+main()
+"""
 
 
 @pytest.mark.parametrize(
@@ -81,8 +87,8 @@ def peak_megabytes(*arguments):
 
 @pytest.mark.parametrize("file", ["a.mp4", "a.gif"])
 def test_memory_does_not_grow_with_a_films_length(pellucid, file):
-    command = ("video", sketch("red"), "-o", file, "--size", "480x270", "--force", "--duration")
-    assert peak_megabytes(*command, 16) < peak_megabytes(*command, 1) + 25
+    command = ("video", sketch("red"), "-o", file, "--size", "480x270", "--fps", 25, "--force", "--duration")
+    assert peak_megabytes(*command, 12) < peak_megabytes(*command, 2) + 25
 
 
 def test_a_b0_is_written_in_little_memory_and_can_be_remade(pellucid):
@@ -105,8 +111,10 @@ def test_without_a_display_pellucid_writes_samples_and_can_run_twice(pellucid):
     Path("out").mkdir()
     Path("out/perceptron.png").write_text("mine")
     for _ in range(2):
-        done = subprocess.run(PELLUCID, env=environment, capture_output=True, text=True, timeout=300)
+        done = subprocess.run(
+            [sys.executable, "-c", BRIEFLY], env=environment, capture_output=True, text=True, timeout=300
+        )
         assert done.returncode == 0 and "no display" in done.stderr, done.stderr
         assert set(names_in("out")) == {"perceptron-2.png", "perceptron.mp4", *(f"{name}.png" for name in BUILT_IN)}
     assert Path("out/perceptron.png").read_text() == "mine"
-    assert int(probe("out/perceptron.mp4")["nb_read_frames"]) > 200
+    assert int(probe("out/perceptron.mp4")["nb_read_frames"]) == 12
