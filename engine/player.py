@@ -21,6 +21,7 @@ from pellucid.engine.visitor import Visitor
 __all__ = ["IDLE_SECONDS", "Player"]
 
 _BARE = Scene()
+_REHEARSED = (0.0, 2.0)
 
 
 class Player:
@@ -106,10 +107,17 @@ class Player:
 
     def upcoming(self, time: float) -> Scene | None:
         """The first scene of the next piece, in the seconds before it is due."""
-        with self._guarded(time):
-            if showing := self._rota.upcoming(time):
-                return showing.view(time, self._setting(showing))
-        return None
+        place = self._rota.upcoming(time)
+        self._announced = None if place is None else self._announced or self._preview(place, 0.0)
+        return self._announced
+
+    def rehearsals(self) -> Iterator[Scene | None]:
+        """How each of the other pieces opens, or None for as long as one is still being prepared."""
+        for place in range(len(self.programme.exhibits)):
+            for moment in _REHEARSED if place != self._first else ():
+                while self._rota.preparing(place):
+                    yield None
+                yield self._preview(place, moment)
 
     def handle(self, gesture: Gesture, time: float) -> None:
         self._advance(time)
@@ -124,7 +132,16 @@ class Player:
         with self._guarded(time, self._rota.showing):
             raise error
 
+    def _preview(self, place: int, moment: float) -> Scene | None:
+        if self._rota.preparing(place) or self._rota.rests(place, self._now):
+            return None
+        with self._guarded(self._now):
+            showing = self._rota.preview(place)
+            return showing.view(moment, self._setting(showing))
+        return None
+
     def _rewind(self) -> None:
+        self._announced: Scene | None = None
         self._now, self._replayed = self._start, 0
         self._acts: list[Act] = []
         self.visitor = Visitor((self._recording or self.programme.exhibition).idle)

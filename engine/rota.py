@@ -1,7 +1,7 @@
 """The order of play: which piece comes next, for how long, and how one dissolves into another."""
 
 from collections.abc import Callable
-from concurrent.futures import Executor
+from concurrent.futures import Executor, Future
 from functools import cache, partial
 
 from pellucid.engine.motion import ease
@@ -28,6 +28,7 @@ class Rota:
         self._transition = programme.exhibition.transition if len(self._exhibits) > 1 else 0.0
         self._openers: dict[int, Callable[[], Performance]] = {}
         self._next: dict[int, Callable[[], Performance]] = {}
+        self._jobs: dict[int, Future[Performance]] = {}
         self._resting: dict[int, float] = {}
         self._layers: list[tuple[Showing, float, float]] = []
         self.attending = 0
@@ -62,17 +63,25 @@ class Rota:
         """The nearest piece that way that is not resting, which may be the same one."""
         count = len(self._exhibits)
         places = ((place + by * steps) % count for steps in range(1, count + 1))
-        return next((place for place in places if self._resting.get(place, time) <= time), None)
+        return next((place for place in places if not self.rests(place, time)), None)
 
-    def upcoming(self, time: float) -> Showing | None:
-        """The next piece as it will begin, once it is nearly due."""
+    def upcoming(self, time: float) -> int | None:
+        """The next piece, once it is nearly due."""
         showing = self.showing
         if showing is None or showing.stay_left > 0 or time < showing.end - _NOTICE_SECONDS:
             return None
-        if (place := self.neighbour(showing.place, 1, time)) is None or place == showing.place:
-            return None
+        return None if (place := self.neighbour(showing.place, 1, time)) == showing.place else place
+
+    def rests(self, place: int, time: float) -> bool:
+        return self._resting.get(place, time) > time
+
+    def preparing(self, place: int) -> bool:
+        return place in self._jobs and not self._jobs[place].done()
+
+    def preview(self, place: int) -> Showing:
+        """A piece's next performance, as though it began at 0."""
         performance = self._ready(place)
-        return Showing(place, performance, performance.piece.sketch.state, performance.duration, 0, time, (time, 0))
+        return Showing(place, performance, performance.piece.sketch.state, performance.duration, 0, 0, (0, 0))
 
     def weighted(self, time: float) -> list[tuple[Showing, float]]:
         """What is in view, oldest first, with weights that add up to 1."""
@@ -161,4 +170,7 @@ class Rota:
 
     def _prepared(self, place: int, number: int) -> Callable[[], Performance]:
         prepare = partial(self._exhibits[place].piece.perform, number)
-        return self._backstage.submit(prepare).result if self._backstage else cache(prepare)
+        if self._backstage is None:
+            return cache(prepare)
+        self._jobs[place] = self._backstage.submit(prepare)
+        return self._jobs[place].result

@@ -1,6 +1,7 @@
 """From touch screens, mice, trackers and keys to gestures, through one recogniser."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import NamedTuple
 
 import pygame
@@ -14,7 +15,7 @@ from pellucid.engine.recogniser import STALE_SECONDS, Recogniser
 CLOSE = "close"
 """Stands among the keys for the window's own close button."""
 _ZOOM_PER_NOTCH = 1.15
-_MOST_NOTCHES = 10
+_MOST_NOTCHES, _MOST_SCALE = 10, 100.0
 _FINGERS: dict[int, Phase] = {pygame.FINGERDOWN: "down", pygame.FINGERMOTION: "move", pygame.FINGERUP: "up"}
 _MOUSE: dict[int, Phase] = {pygame.MOUSEBUTTONDOWN: "down", pygame.MOUSEMOTION: "move", pygame.MOUSEBUTTONUP: "up"}
 _MODIFIERS = {"ctrl": pygame.KMOD_CTRL, "alt": pygame.KMOD_ALT, "shift": pygame.KMOD_SHIFT}
@@ -75,7 +76,7 @@ class Devices:
         for contact in self._tuio.contacts(time) if self._tuio else ():
             feel(contact)
         heard.touched.extend(self._recogniser.tick(time))
-        return heard
+        return heard._replace(touched=_joined(heard.touched))
 
 
 def in_picture(across: float, down: float, quarter_turns: int, aspect: float) -> tuple[float, float]:
@@ -83,6 +84,21 @@ def in_picture(across: float, down: float, quarter_turns: int, aspect: float) ->
     for _ in range(quarter_turns):
         across, down = down, 1 - across
     return (2 * across - 1) * max(aspect, 1), (1 - 2 * down) * max(1 / aspect, 1)
+
+
+def _joined(gestures: list[Gesture]) -> list[Gesture]:
+    """One movement a frame. Fingers report by turns, so that a steady pinch would otherwise shake."""
+    joined: list[Gesture] = []
+    for gesture in gestures:
+        match joined[-1:], gesture:
+            case [Drag() as first], Drag(dx=dx, dy=dy):
+                joined[-1] = replace(gesture, dx=first.dx + dx, dy=first.dy + dy)
+            case [Pinch() as first], Pinch(scale=scale, dx=dx, dy=dy):
+                scale = min(max(first.scale * scale, 1 / _MOST_SCALE), _MOST_SCALE)
+                joined[-1] = replace(first, scale=scale, dx=first.dx + dx, dy=first.dy + dy)
+            case _:
+                joined.append(gesture)
+    return joined
 
 
 def _contact(event: pygame.Event, size: tuple[int, int]) -> Contact | None:

@@ -4,6 +4,8 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import islice
 from typing import Self
 
 from pellucid.engine.governor import Governor
@@ -18,6 +20,7 @@ from pellucid.engine.scene import Mix, Scene
 BLACK = Scene(background="#000000")
 _LONGEST_STEP = 2.0
 """After a longer gap, as when the computer has slept, the piece goes on from where it was."""
+_MOST_REHEARSAL_FRAMES = 300
 _THREAD_SLICE = 0.0002
 """Drawing gives up Python's lock hundreds of times a frame, and by default would wait 5 ms to get it back."""
 
@@ -75,9 +78,14 @@ class Loop:
             on_attend=on_attend,
             backstage=self._backstage,
         )
+        self._rehearsals = islice(self.player.rehearsals(), _MOST_REHEARSAL_FRAMES)
 
     def step(self, finish: Callable[[Mix], Mix] = list) -> list[str]:
         """Draw one frame, as `finish` leaves it, and give the keys that were pressed."""
+        # Shaders, letters and pictures are made ready in the first moments, so that no change of piece stalls later.
+        if self._read is not None and (rehearsal := next(self._rehearsals, None)):
+            with suppress(Exception):  # The piece answers for it when its turn comes.
+                self.screen.render([(rehearsal, 1.0)])
         player, seen, reading = self.player, self.time, self._clock()
         self.time += 0 if self._read is None else min(reading - self._read, _LONGEST_STEP)
         self._read = reading

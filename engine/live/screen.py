@@ -100,10 +100,14 @@ class Screen:
         return sdl.is_fullscreen() and sdl.window_display() == self.display
 
     def draw(self, mix: Mix) -> None:
+        self.render(mix)
+        self._window.flip()
+
+    def render(self, mix: Mix) -> None:
+        """Draw without showing."""
         width, height = (max(side, 1) for side in sdl.drawable_size())
         turns, scale = self.panel.rotation // 90, self.panel.render_scale
         self.renderer.present(mix, (width, height), quarter_turns=turns, scale=scale)
-        self._window.flip()
 
     def pace(self) -> None:
         """Drivers don't wait for a refresh when the window is hidden, and some never do."""

@@ -169,6 +169,7 @@ def test_later_performances_are_prepared_backstage_and_announced():
     with ThreadPoolExecutor(1, "backstage") as backstage:
         player = Player([witness("a"), piece], 1, backstage=backstage)
         assert player.upcoming(2) is None
+        assert {scene.seen[0] for scene in player.rehearsals() if scene} == {"b"}
         assert player.upcoming(9).seen[0] == "b"
         player.scenes(60)
     assert len(threads) > 2 and all(name.startswith("backstage") for name in threads)

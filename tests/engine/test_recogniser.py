@@ -85,3 +85,9 @@ def test_the_governor_lets_an_unsteady_drag_through_but_not_a_shaking():
     assert all(governor.admit(Drag(dx=0.02, dy=0.01 * (-1) ** n), n / 60) for n in range(120))
     shaken = [drag.dy for n in range(60) if (drag := governor.admit(Drag(dy=0.4 * (-1) ** n), 5 + n / 60))]
     assert sum(before * after < 0 for before, after in zip(shaken, shaken[1:], strict=False)) <= 3
+
+
+def test_the_governor_grants_one_bold_pinch_and_then_slows_it():
+    governor = Governor()
+    scales = [pinch.scale for n in range(60) if (pinch := governor.admit(Pinch(scale=1.1), n / 60))]
+    assert scales[:9] == pytest.approx([1.1] * 9) and math.prod(scales) < 5
