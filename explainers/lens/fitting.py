@@ -51,6 +51,8 @@ def factorise(activations: Floats, concepts: int, seed: int) -> Floats:
 
 def cluster_graph(importances: Floats, seed: int) -> Floats:
     """UMAP of the photos' importance vectors."""
+    if not np.ptp(importances, axis=0).any():  # UMAP would answer NaN.
+        return np.zeros((len(importances), 2))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # About optional parts, and about threads, which a seed turns off.
         from umap import UMAP

@@ -59,15 +59,16 @@ def disc(side: int, solid: float, clear: float) -> Tensor:
 class Canvas:
     """Holds only the frequencies that the crops so far could see, and grows as they shrink."""
 
-    def __init__(self, drawing: Drawing, device: torch.device, generator: torch.Generator, finer_than: float = 0):
+    def __init__(self, drawing: Drawing, generator: torch.Generator, finer_than: float = 0) -> None:
         """With `finer_than`, in cycles per canvas, it is a layer of detail for an existing picture."""
-        self._drawing, self._device, self._generator, self._finer_than = drawing, device, generator, finer_than
+        self._drawing, self._generator, self._finer_than = drawing, generator, finer_than
+        self._device = generator.device
         self._phase = torch.empty(0)
         self.side = 0
 
     def grow(self, side: int) -> None:
         """Add the frequencies up to `side` pixels. The first are plain noise; later ones start in the corners."""
-        noise = torch.randn(3, side, side, generator=self._generator).to(self._device)
+        noise = torch.randn(3, side, side, generator=self._generator, device=self._device)
         self._middle = disc(side, 0.65, 0.95).to(self._device)
         phase = rfft2(noise * (1 - self._middle) if self.side or self._finer_than else noise).sgn()
         if self.side:

@@ -1,14 +1,14 @@
 """Drawing a study's concepts, and keeping the pictures in it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from pellucid.common.progress import SILENT, Progress
-from pellucid.explainers.maco.objectives import toward_target
-from pellucid.explainers.maco.optimise import OnProgress, Picture, draw
+from pellucid.explainers.maco.objectives import toward_targets
+from pellucid.explainers.maco.optimise import LARGEST_AT_ONCE, OnProgress, Picture, draw, draw_together
 from pellucid.explainers.maco.settings import Drawing, Target
 from pellucid.explainers.portraits import Portrait, Snapshot, encode_picture, with_portraits
 from pellucid.explainers.study import Study
@@ -19,6 +19,8 @@ from pellucid.explainers.vision.photos import Pixels
 _RECIPE = 1
 """Raise it whenever the same settings give another picture, so that cached ones are not reused."""
 _SNAPSHOT_QUALITY = 75
+_TOGETHER_ON_A_GPU = 8
+"""One crop leaves a GPU idle. A CPU gains nothing from a batch, and would lose more when stopped."""
 LOOK = {"seed", "smoothness", "contrast", "saturation"}
 
 
@@ -32,71 +34,94 @@ class Subject:
     patches: Sequence[Pixels] = ()
 
 
+Job = tuple[Target, Drawing]
+
+
 def illustrate(
     study: Study, subjects: Sequence[Subject], network: Network, cache: Cache, progress: Progress = SILENT
 ) -> Study:
-    """A copy of the study with a portrait of each subject. Each finished picture is cached."""
-    total = sum(subject.drawing.steps for subject in subjects if subject.drawing)
-    portraits, files, finished = {}, {}, 0
-
-    def report(before: int, steps: int, share: float) -> None:
-        progress.update("Drawing concepts", before + steps * share, total)
-
+    """A copy of the study with a portrait of each subject."""
+    jobs = [(subject.target, subject.drawing) for subject in subjects if subject.drawing]
+    pictures = iter(drawn(network, jobs, cache, lambda done: progress.update("Drawing concepts", 100 * done, 100)))
+    portraits, files = {}, {}
     for subject in subjects:
-        key, target, drawing = subject.key, subject.target, subject.drawing
+        key, target = subject.key, subject.target
         patches = {f"patches/{key}/{rank}.webp": encode_picture(patch) for rank, patch in enumerate(subject.patches)}
         files |= patches
         portraits[key] = Portrait(
             stage=target.stage, focus=target.focus, trait_stages=tuple(target.traits), patches=tuple(patches)
         )
-        if drawing:
-            encoded = drawn(network, target, drawing, cache, partial(report, finished, drawing.steps))
-            portraits[key], pictures = portrayed(key, portraits[key], drawing, encoded)
-            files |= pictures
-            finished += drawing.steps
+        if subject.drawing:
+            portraits[key], more = portrayed(key, portraits[key], subject.drawing, next(pictures))
+            files |= more
     return with_portraits(study, portraits, {subject.key: subject.target for subject in subjects}, files)
 
 
-def drawn(network: Network, target: Target, drawing: Drawing, cache: Cache, on_progress: OnProgress) -> Arrays:
-    def make() -> Picture:
-        return draw(network, toward_target(network, target), drawing, on_progress)
+def drawn(network: Network, jobs: Sequence[Job], cache: Cache, on_progress: OnProgress) -> list[Arrays]:
+    """Each job's encoded picture. Each is cached as soon as it is finished."""
+    keys = [cache_key(network, *job) for job in jobs]
+    found = {key: arrays for key in keys if (arrays := cache.load(key)) is not None}
+    missing = {key: job for key, job in zip(keys, jobs, strict=True) if key not in found}
+    total, finished = sum(drawing.steps for _, drawing in missing.values()), 0
 
-    encoded = cached(make, network, target, drawing, cache)
-    on_progress(1)
-    return encoded
+    def report(before: int, steps: int, done: float) -> None:
+        on_progress((before + steps * done) / total)
 
-
-def cached(
-    make: Callable[[], Picture], network: Network, target: Target, drawing: Drawing, cache: Cache, start: bytes = b""
-) -> Arrays:
-    """The encoded `picture`, its `colour`, and each snapshot under its step's number."""
-
-    def encode() -> Arrays:
-        picture = make()
-        files = {str(earlier.step): encode_picture(earlier.rgba(), _SNAPSHOT_QUALITY) for earlier in picture.snapshots}
-        files |= {"picture": encode_picture(picture.rgba()), "colour": _typical_colour(picture)}
-        return {name: np.frombuffer(content, np.uint8) for name, content in files.items()}
-
-    vectors = (target.direction, *target.traits.values())
-    what = (network.as_loaded().fingerprint, target.stage, target.focus, list(target.traits), *vectors)
-    return cache.arrays(digest("maco", _RECIPE, *what, drawing.model_dump(), start), encode)
+    for group in batches(missing, 1 if network.device.type == "cpu" else _TOGETHER_ON_A_GPU):
+        steps = sum(missing[key][1].steps for key in group)
+        pictures = encoded_pictures(network, [missing[key] for key in group], partial(report, finished, steps))
+        for key, arrays in zip(group, pictures, strict=True):
+            cache.store(key, arrays)
+            found[key] = arrays
+        finished += steps
+    return [found[key] for key in keys]
 
 
-def portrayed(key: str, portrait: Portrait, drawing: Drawing, encoded: Arrays) -> tuple[Portrait, dict[str, bytes]]:
+def batches(jobs: Mapping[str, Job], most: int) -> list[list[str]]:
+    """The keys of jobs that can share their passes through the network."""
+    alike: dict[object, list[str]] = {}
+    for key, (target, drawing) in jobs.items():
+        settings = (drawing.changed(seed=0), target.stage, target.focus, tuple(target.traits))
+        alike.setdefault(settings if drawing.size <= LARGEST_AT_ONCE else key, []).append(key)
+    return [keys[start : start + most] for keys in alike.values() for start in range(0, len(keys), most)]
+
+
+def encoded_pictures(network: Network, jobs: Sequence[Job], on_progress: OnProgress = lambda _: None) -> list[Arrays]:
+    """Draw one of `batches`."""
+    objective, drawings = toward_targets(network, *(target for target, _ in jobs)), [drawing for _, drawing in jobs]
+    if len(jobs) == 1:
+        return [encoded(draw(network, objective, drawings[0], on_progress))]
+    return [encoded(picture) for picture in draw_together(network, objective, drawings, on_progress)]
+
+
+def encoded(picture: Picture) -> Arrays:
+    """The bytes of the `picture`, of its `colour`, and of each snapshot under its step's number."""
+    files = {str(earlier.step): encode_picture(earlier.rgba(), _SNAPSHOT_QUALITY) for earlier in picture.snapshots}
+    files |= {"picture": encode_picture(picture.rgba()), "colour": _typical_colour(picture)}
+    return {name: np.frombuffer(content, np.uint8) for name, content in files.items()}
+
+
+def cache_key(network: Network, target: Target, drawing: Drawing, start: bytes = b"") -> str:
+    """`start` is the picture that is refined, if there is one."""
+    what = (target.stage, target.focus, list(target.traits), target.direction, *target.traits.values())
+    return digest("maco", _RECIPE, network.as_loaded().fingerprint, *what, drawing.model_dump(), start)
+
+
+def portrayed(key: str, portrait: Portrait, drawing: Drawing, arrays: Arrays) -> tuple[Portrait, dict[str, bytes]]:
     """The portrait with a new picture, and that picture's files."""
-    steps = sorted(int(name) for name in encoded if name.isdecimal())
+    steps = sorted(int(name) for name in arrays if name.isdecimal())
     snapshots = tuple(Snapshot(step=step, file=f"snapshots/{key}/{step}.webp") for step in steps)
-    files = {snapshot.file: encoded[str(snapshot.step)].tobytes() for snapshot in snapshots}
+    files = {snapshot.file: arrays[str(snapshot.step)].tobytes() for snapshot in snapshots}
     name = f"pictures/{key}.webp"
     changes = {
         "picture": name,
         "size": drawing.size,
         "steps": drawing.steps,
         "settings": drawing.model_dump(include=LOOK),
-        "colour": f"#{encoded['colour'].tobytes().hex()}",
+        "colour": f"#{arrays['colour'].tobytes().hex()}",
         "snapshots": snapshots,
     }
-    return portrait.model_copy(update=changes), files | {name: encoded["picture"].tobytes()}
+    return portrait.model_copy(update=changes), files | {name: arrays["picture"].tobytes()}
 
 
 def _typical_colour(picture: Picture) -> bytes:

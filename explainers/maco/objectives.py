@@ -21,29 +21,40 @@ def toward_output(network: Network, output: int) -> Objective:
     return lambda crops: network.logits(crops)[:, output]
 
 
-def toward_target(network: Network, target: Target) -> Objective:
-    """The weighted sum of the cosines with the target's directions, with the gradient of dot product times cosine."""
-    directions = {**target.traits, target.stage: target.direction / (np.linalg.norm(target.direction) + 1e-12)}
-    stages = network.stages
-    for stage, direction in directions.items():
-        if not -len(stages) <= stage < len(stages) or direction.shape != (stages[stage].channels,):
+def toward_targets(network: Network, *targets: Target) -> Objective:
+    """The weighted sum of the cosines with a target's directions, with the gradient of dot product times cosine.
+
+    Several targets share their stages and their focus, and each scores an equal part of the batch.
+    """
+    directions = [
+        {**target.traits, target.stage: target.direction / (np.linalg.norm(target.direction) + 1e-12)}
+        for target in targets
+    ]
+    known, stages = network.stages, list(directions[0])
+    for stage, direction in (entry for each in directions for entry in each.items()):
+        if not -len(known) <= stage < len(known) or direction.shape != (known[stage].channels,):
             raise UserError(f"The concept does not belong to stage {stage} of {network.name}. Compute it again.")
-    vectors = [torch.tensor(vector, dtype=torch.float32, device=network.device) for vector in directions.values()]
+    vectors = [
+        torch.tensor(np.stack([each[stage] for each in directions]), dtype=torch.float32, device=network.device)
+        for stage in stages
+    ]
 
     def score(crops: Tensor) -> Tensor:
-        maps = network.maps(crops, list(directions))
-        scores = [_score(cells, vector, target.focus) for cells, vector in zip(maps, vectors, strict=True)]
+        scores = [
+            _score(cells, rows.repeat_interleave(len(crops) // len(targets), dim=0), targets[0].focus)
+            for cells, rows in zip(network.maps(crops, stages), vectors, strict=True)
+        ]
         return torch.stack(scores).sum(dim=0)
 
     return score
 
 
-def _score(cells: Tensor, vector: Tensor, focus: float) -> Tensor:
+def _score(cells: Tensor, vectors: Tensor, focus: float) -> Tensor:
     side = cells.shape[-1]
     weights = (-(((2 * torch.arange(side, device=cells.device) + 1 - side) / side / focus) ** 2)).softmax(dim=0)
     pooled = (cells * torch.outer(weights, weights)).sum(dim=(2, 3))
-    dot, length = pooled @ vector, pooled.norm(dim=1) + 1e-12
-    cosine = (dot / (length * vector.norm() + 1e-12)).clamp(min=_LEAST_COSINE)
+    dot, length = (pooled * vectors).sum(dim=1), pooled.norm(dim=1) + 1e-12
+    cosine = (dot / (length * vectors.norm(dim=1) + 1e-12)).clamp(min=_LEAST_COSINE)
     # Stages differ in scale, and so do crops. Dividing by constants evens them out and keeps the gradient's direction.
     evened: Tensor = dot * cosine / (length * cosine).detach()
     return evened

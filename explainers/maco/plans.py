@@ -41,7 +41,14 @@ class Step:
     """Its weight in the transparency."""
 
 
-def one_subject(drawing: Drawing, input_size: int, rng: np.random.Generator) -> Iterator[Step]:
+def from_noise(drawing: Drawing, input_size: int) -> Iterator[Step]:
+    rng = np.random.default_rng(drawing.seed)
+    if drawing.crop:
+        return _fixed_crops(drawing, drawing.crop, input_size, rng)
+    return _one_subject(drawing, input_size, rng)
+
+
+def _one_subject(drawing: Drawing, input_size: int, rng: np.random.Generator) -> Iterator[Step]:
     """Crops of the whole canvas settle a subject. Then they shrink and wander, until they resolve its pixels."""
     last = min(0.7, input_size / drawing.size)
     for done in np.linspace(0, 1, drawing.steps):
@@ -59,7 +66,7 @@ def one_subject(drawing: Drawing, input_size: int, rng: np.random.Generator) -> 
         )
 
 
-def fixed_crops(
+def _fixed_crops(
     drawing: Drawing, sides: tuple[float, float], input_size: int, rng: np.random.Generator
 ) -> Iterator[Step]:
     """The published plan: crops of one range of sizes throughout, which fill the canvas with many subjects."""
@@ -77,12 +84,12 @@ def fixed_crops(
         )
 
 
-def finer_detail(drawing: Drawing, alpha: NDArray[np.float32], input_size: int, rng: np.random.Generator) -> list[Step]:
+def finer_detail(drawing: Drawing, alpha: NDArray[np.float32], input_size: int) -> list[Step]:
     """Pass after pass over all that is visible of a finished picture, with crops too small for it."""
     first, last = 1.2 * input_size / len(alpha), 1.3 * input_size / drawing.size
     octaves = max(0.0, math.log2(first / last))
     passes = round(_DETAIL_PASSES * max(1, octaves) * drawing.steps / Drawing().steps) or 1
-    steps = []
+    rng, steps = np.random.default_rng(drawing.seed), []
     for done in np.linspace(0, 1, passes) if passes > 1 else [1.0]:
         side = first * (last / first) ** done
         grid = np.arange(-side, 1, 0.8 * side)

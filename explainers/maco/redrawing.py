@@ -7,10 +7,10 @@ import numpy as np
 
 from pellucid.common.errors import UserError
 from pellucid.common.progress import SILENT, Progress
-from pellucid.explainers.maco.illustrating import LOOK, cached, drawn, portrayed
-from pellucid.explainers.maco.objectives import toward_target
-from pellucid.explainers.maco.optimise import Picture, refine
-from pellucid.explainers.maco.settings import Drawing
+from pellucid.explainers.maco.illustrating import LOOK, cache_key, drawn, encoded, portrayed
+from pellucid.explainers.maco.objectives import toward_targets
+from pellucid.explainers.maco.optimise import OnProgress, Picture, refine
+from pellucid.explainers.maco.settings import Drawing, Target
 from pellucid.explainers.portraits import (
     Portrait,
     find_concept,
@@ -20,7 +20,7 @@ from pellucid.explainers.portraits import (
     with_portraits,
 )
 from pellucid.explainers.study import Study
-from pellucid.explainers.vision.cache import Cache
+from pellucid.explainers.vision.cache import Arrays, Cache
 from pellucid.explainers.vision.loading import restore_network
 from pellucid.explainers.vision.network import Network
 
@@ -66,21 +66,25 @@ def redraw(
                 progress.note(f"{key} has {len(picture.rgb)} pixels already and stays. --seed gives another picture.")
                 continue
             drawing = before.changed(size=size, steps=steps or Drawing().steps)
-            make = partial(refine, network, toward_target(network, target), picture, drawing, report)
-            encoded = cached(make, network, target, drawing, store, start=study.files[portrait.picture])
-            changed, files = portrayed(key, portrait, drawing, encoded)
+            entry = cache_key(network, target, drawing, study.files[portrait.picture])
+            arrays = store.arrays(entry, partial(_refined, network, target, picture, drawing, report))
+            changed, files = portrayed(key, portrait, drawing, arrays)
             changed = changed.model_copy(update={"steps": portrait.steps, "snapshots": portrait.snapshots})
         else:
             if portrait.picture and same_look and steps is None:
                 before = before.changed(seed=next_seed(portrait))
             drawing = before.changed(size=size, steps=steps, **look)
-            changed, files = portrayed(key, portrait, drawing, drawn(network, target, drawing, store, report))
+            changed, files = portrayed(key, portrait, drawing, *drawn(network, [(target, drawing)], store, report))
         study = with_portraits(study, {key: changed}, {}, files)
     return study
 
 
 def next_seed(portrait: Portrait) -> int:
     return (_drawing_of(portrait).seed + 1) % _SEEDS
+
+
+def _refined(network: Network, target: Target, picture: Picture, drawing: Drawing, report: OnProgress) -> Arrays:
+    return encoded(refine(network, toward_targets(network, target), picture, drawing, report))
 
 
 def _drawing_of(portrait: Portrait) -> Drawing:

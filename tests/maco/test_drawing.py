@@ -1,0 +1,148 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from photo_fixtures import tiny_network
+from PIL import Image
+
+pytest.importorskip("torch")
+
+import torch
+
+from pellucid.common.errors import UserError
+from pellucid.explainers import PhotoOptions, load_network, visualize
+from pellucid.explainers.maco import Drawing, Target
+from pellucid.explainers.maco.canvas import to_planes
+from pellucid.explainers.maco.crops import Crop, Resampler
+from pellucid.explainers.maco.gates import SoftGates
+from pellucid.explainers.maco.illustrating import batches
+from pellucid.explainers.maco.objectives import toward_output, toward_targets
+from pellucid.explainers.maco.optimise import draw, draw_together, refine
+
+SMALL = Drawing(size=64, steps=12, snapshots=0)
+CPU = torch.device("cpu")
+
+
+@pytest.fixture(scope="module")
+def network():
+    return load_network(PhotoOptions(model=tiny_network(), device="cpu"))
+
+
+def plain_logits(picture):
+    """By the module itself, on the middle of the picture."""
+    quarter = len(picture.rgb) // 4
+    middle = torch.tensor(picture.rgb[quarter:-quarter, quarter:-quarter]).permute(2, 0, 1)[None]
+    with torch.no_grad():
+        return tiny_network()((middle - 0.5) / 0.25)[0].numpy()
+
+
+def spectrum(picture):
+    return np.fft.rfft2(to_planes(torch.tensor(picture.rgb).permute(2, 0, 1)).numpy().astype(float))
+
+
+@pytest.mark.parametrize(("output", "crop"), [(0, None), (1, (0.4, 0.5)), (2, None)])
+def test_drawing_raises_the_logit_that_it_is_asked_to(network, output, crop):
+    picture = visualize(network, output, size=64, steps=16, crop=crop, snapshots=1)
+    before, after = plain_logits(picture.snapshots[0]), plain_logits(picture)
+    assert after.argmax() == output
+    assert after[output] > 1.8 * before[output]
+
+
+def test_the_phases_turn_and_the_magnitude_stays(network):
+    picture = draw(network, toward_output(network, 0), SMALL.changed(snapshots=1, contrast=0.4))
+    before, after = spectrum(picture.snapshots[0]), spectrum(picture)
+    before[:, 0, 0] = after[:, 0, 0] = 1  # The mean colour is free.
+    np.testing.assert_allclose(abs(after), abs(before), rtol=0.01)
+    assert abs(np.angle(after / before)).mean() > 0.5
+
+
+def test_a_growing_canvas_keeps_the_magnitude_that_it_had(network):
+    pictures = [draw(network, toward_output(network, i), SMALL.changed(size=200, contrast=0.4, seed=i)) for i in (0, 1)]
+    first, second = (abs(spectrum(picture))[:, 1:] for picture in pictures)
+    np.testing.assert_allclose(first, second, rtol=0.02)
+
+
+@pytest.mark.parametrize(("size", "steps"), [(33, 1), (97, 5)])
+def test_any_canvas_fades_out_before_its_edge(network, size, steps):
+    picture = draw(network, toward_output(network, 0), Drawing(size=size, steps=steps, snapshots=3))
+    assert picture.rgb.shape == (size, size, 3)
+    assert picture.snapshots[0].step == 0
+    for state in (picture, *picture.snapshots):
+        alpha = state.rgba()[..., 3]
+        assert alpha.max() == 255
+        assert max(alpha[[0, -1]].max(), alpha[:, [0, -1]].max()) <= 3
+
+
+def test_a_constant_objective_gives_numbers(network):
+    picture = draw(network, lambda crops: 0 * crops.sum((1, 2, 3)), SMALL)
+    assert np.isfinite(picture.rgb).all() and np.isfinite(picture.alpha).all()
+
+
+def test_one_seed_gives_one_picture_and_leaves_global_randomness_alone(network):
+    state = torch.get_rng_state()
+    with torch.no_grad():
+        first, again, other = (visualize(network, 0, size=64, steps=4, seed=seed).rgb for seed in (1, 1, 2))
+    assert np.array_equal(first, again) and not np.allclose(first, other, atol=0.05)
+    assert torch.equal(state, torch.get_rng_state())
+
+
+def test_pictures_drawn_in_one_batch_equal_those_drawn_alone(network):
+    targets = [Target(np.eye(8)[i], traits={0: 0.5 * np.eye(8)[i]}) for i in range(3)]
+    drawings = [SMALL.changed(seed=seed, crops=2, steps=5) for seed in range(3)]
+    together = draw_together(network, toward_targets(network, *targets), drawings, lambda _: None)
+    for channel, (target, drawing, picture) in enumerate(zip(targets, drawings, together, strict=True)):
+        np.testing.assert_allclose(picture.rgb, draw(network, toward_targets(network, target), drawing).rgb, atol=2e-3)
+        assert plain_logits(picture).argmax() == channel
+
+
+def test_only_alike_jobs_share_a_batch():
+    target, huge = Target(np.ones(8)), Drawing(size=4096)
+    jobs = {key: (target, SMALL.changed(seed=seed)) for seed, key in enumerate("abc")}
+    jobs |= {"d": (target, SMALL.changed(steps=1)), "e": (replace(target, stage=0), SMALL)}
+    jobs |= {"f": (target, huge), "g": (target, huge)}
+    assert batches(jobs, 2) == [["a", "b"], ["c"], ["d"], ["e"], ["f"], ["g"]]
+
+
+def test_refining_keeps_the_composition_and_adds_finer_detail(network):
+    objective = toward_output(network, 0)
+    small = draw(network, objective, SMALL.changed(size=96))
+    large = refine(network, objective, small, Drawing(size=288, steps=40))
+    reduced = large.rgb.reshape(16, 18, 16, 18, 3).mean((1, 3))
+    assert abs(reduced - small.rgb.reshape(16, 6, 16, 6, 3).mean((1, 3))).mean() < 0.01
+    enlarged = np.asarray(Image.fromarray(small.rgb[..., 0]).resize((288, 288), Image.BICUBIC))
+    window = np.outer(*[np.hanning(288)] * 2)
+    added, interpolated = (abs(np.fft.rfft2(red * window))[:, 70:] for red in (large.rgb[..., 0], enlarged))
+    assert added.mean() > 5 * interpolated.mean()
+
+
+@given(st.integers(8, 60), st.integers(0, 30), st.integers(0, 30))
+def test_a_crop_is_what_pillow_cuts(side, top, left):
+    canvas = np.random.default_rng(0).random((128, 128), np.float32)
+    top, left = top + 10, left + 10
+    cutter = Resampler(Crop((top + side / 2) / 128, (left + side / 2) / 128, side / 128), 128, 16, CPU)
+    expected = Image.fromarray(canvas).resize((16, 16), Image.BILINEAR, box=(left, top, left + side, top + side))
+    np.testing.assert_allclose(cutter.cut(cutter.window(torch.tensor(canvas))), expected, atol=1e-4)
+
+
+def test_soft_gates_change_gradients_but_no_value():
+    from timm import create_model
+
+    module = create_model("resnet10t").eval()
+    inputs = torch.randn(2, 3, 64, 64, requires_grad=True)
+    exact = module(inputs)
+    with SoftGates(0.5):
+        soft = module(inputs)
+    assert torch.equal(soft, exact)
+    plain, smoothed = (torch.autograd.grad(logits[:, 0].sum(), inputs)[0] for logits in (exact, soft))
+    assert 0 < torch.cosine_similarity(plain.flatten(), smoothed.flatten(), dim=0) < 0.99
+
+
+@pytest.mark.parametrize(
+    ("output", "settings", "phrase"),
+    [(3, {}, "no output 3"), (-1, {}, "no output"), (0, {"size": 5000}, "4096"), (0, {"crop": (0, 1)}, "crop")],
+)
+def test_bad_settings_are_refused(network, output, settings, phrase):
+    with pytest.raises(UserError, match=phrase):
+        visualize(network, output, **settings)
