@@ -1,31 +1,38 @@
 """The table of commands, and the one place where errors become exit statuses."""
 
+import io
+import os
 import sys
 from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError
 
-from pellucid.cli.show import welcome
+from pellucid.cli.doctor import doctor
+from pellucid.cli.explain_acdte import acdte
+from pellucid.cli.explain_lens import lens
+from pellucid.cli.explain_perceptron import perceptron
+from pellucid.cli.explain_photo import photo
+from pellucid.cli.export import still, video
+from pellucid.cli.inspect import inspect
+from pellucid.cli.kiosk import kiosk
+from pellucid.cli.pages import print_, sheet
+from pellucid.cli.redraw import redraw
+from pellucid.cli.show import show, welcome
+from pellucid.cli.words import rename, words
 from pellucid.common.errors import UserError
 
-app = App(name="pellucid", help="Generative art that shows how machine-learning models decide.")
-app.command("pellucid.cli.show:show", name="show")
-app.command("pellucid.cli.kiosk:kiosk", name="kiosk")
-app.command("pellucid.cli.doctor:doctor", name="doctor")
-app.command("pellucid.cli.export:still", name="still")
-app.command("pellucid.cli.export:video", name="video")
-app.command("pellucid.cli.pages:print_", name="print")
-app.command("pellucid.cli.pages:sheet", name="sheet")
-app.command("pellucid.cli.words:words", name="words")
-app.command("pellucid.cli.words:rename", name="rename")
+_INTERRUPTED = 130
+
+app = App(
+    name="pellucid",
+    help="Generative art that shows how machine-learning models decide. With no command, it plays the built-in pieces.",
+)
 explain = App(name="explain", help="Compute a study of a model.")
+for place, explainer in enumerate((perceptron, lens, acdte, photo)):
+    explain.command(explainer, sort_key=place)
+for place, command in enumerate((show, kiosk, doctor, still, video, print_, sheet, inspect, words, rename, redraw)):
+    app.command(command, sort_key=place)
 app.command(explain)
-explain.command("pellucid.cli.explain_perceptron:perceptron", name="perceptron")
-explain.command("pellucid.cli.explain_lens:lens", name="lens")
-explain.command("pellucid.cli.explain_acdte:acdte", name="acdte")
-explain.command("pellucid.cli.explain_photo:photo", name="photo")
-app.command("pellucid.cli.redraw:redraw", name="redraw")
-app.command("pellucid.cli.inspect:inspect", name="inspect")
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -42,4 +49,12 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
-    sys.exit(run(sys.argv[1:]))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        sys.exit(run(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough. Python would complain again on leaving.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)

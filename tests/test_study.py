@@ -1,5 +1,7 @@
 import io
 import json
+import subprocess
+import sys
 import zipfile
 
 import numpy as np
@@ -67,3 +69,16 @@ def test_a_failed_write_leaves_the_earlier_file_and_nothing_else(tmp_path):
         scratch.write_text("half")
         raise KeyboardInterrupt
     assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_the_next_write_clears_what_a_killed_one_left(tmp_path):
+    dying = "from pathlib import Path; import os; from pellucid.common.files import whole_file\n"
+    subprocess.run([sys.executable, "-c", dying + "with whole_file(Path('a'), force=False): os._exit(9)"], cwd=tmp_path)
+    assert [file.suffix for file in tmp_path.iterdir()] == [".partial"]
+    with whole_file(tmp_path / "a", force=False):
+        pass
+    assert [file.name for file in tmp_path.iterdir()] == ["a"]
+
+
+def test_a_name_that_is_too_long_is_refused(pellucid):
+    assert pellucid("explain", "perceptron", "-o", "a" * 300 + ".study").refused("Cannot write")
