@@ -9,7 +9,6 @@ from pathlib import Path
 from pellucid.common.errors import UserError
 from pellucid.engine.batch import Side
 from pellucid.engine.controls.lettering import ink_on, sides_of
-from pellucid.engine.exhibition import Panel
 from pellucid.engine.frame import Frame
 from pellucid.engine.live.devices import CLOSE
 from pellucid.engine.live.loop import Loop
@@ -121,7 +120,7 @@ def studio(
         if not (watcher and watcher.file.is_file()):
             raise
         programme, broken = Programme.of([]), error
-    panel = Panel(render_scale=programme.exhibition.screen.render_scale).model_copy(update={"display": display})
+    panel = programme.exhibition.screen.model_copy(update={"display": display, "rotation": 0, "touch_rotation": 0})
     with (
         listening(programme.exhibition.tuio) as tuio,
         Screen("Pellucid", size, fullscreen=fullscreen, panel=panel) as screen,
