@@ -1,36 +1,43 @@
-"""ACDTE's fidelity and speed on folders of photos: python benchmarks/acdte.py fidelity|local|features|whole PHOTOS"""
+"""ACDTE's fidelity and speed on folders of photos: python benchmarks/acdte.py [fidelity|local|whole|breadth] PHOTOS"""
 
 import os
 import resource
+import runpy
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
 
 import numpy as np
+import torch
 from cyclopts import App
 
 from pellucid.common.progress import SILENT
 from pellucid.explainers.acdte.features import Embedder
-from pellucid.explainers.acdte.fitting import Method, Seen, fit, neighbourhood
+from pellucid.explainers.acdte.fitting import Method, Seen, fit, neighbourhood, reference_method
 from pellucid.explainers.acdte.segments import Slic
 from pellucid.explainers.acdte.stages import Cart
 from pellucid.explainers.vision import PhotoOptions
 from pellucid.explainers.vision.cache import Cache
-from pellucid.explainers.vision.ground import Ground, prepare
+from pellucid.explainers.vision.folders import Photo
+from pellucid.explainers.vision.ground import Ground, prepare, split
 
+ROOT = Path(__file__).resolve().parents[1]
 app = App()
 OURS = Embedder(Slic())
 
 
+def see(ground: Ground, embedder: Embedder, photos: Sequence[Photo]) -> Iterator[Seen]:
+    for arrays in embedder.look(ground, photos, SILENT, ""):
+        yield Seen(arrays["vectors"], arrays["pooled"], int(ground.answers(arrays["logits"][None])[0]))
+
+
 def read(photos: Path, options: PhotoOptions) -> tuple[Ground, list[Seen], np.ndarray]:
     ground = prepare(photos, options, look=OURS.look)
-    seen = [
-        Seen(arrays["vectors"], arrays["pooled"], int(ground.answers(arrays["logits"][None])[0]))
-        for arrays in OURS.look(ground, ground.photos, SILENT, "")
-    ]
+    seen = list(see(ground, OURS, ground.photos))
     return ground, seen, np.array([photo.answer for photo in seen])
 
 
@@ -79,32 +86,45 @@ def local(photos: Path, queries: int = 20, depth: int = 4, sizes: tuple[int, ...
         )
 
 
-@app.command
-def features(photos: Path, count: int = 16, rounds: int = 2) -> None:
-    """One pass for each photo against one for each cropped segment: from files to vectors, without the cache."""
+@app.default
+def speed(photos: Path, each: int = 20, classes: int = 3) -> None:
+    """From photo files to a tree without the cache: our way and the reference way, on one loaded network."""
     ground = replace(prepare(photos, PhotoOptions(), look=OURS.look), cache=Cache(None))
-    sample = ground.photos[:: len(ground.photos) // count][:count]
-    seconds = {OURS: np.inf, Embedder(Slic(), crops=True): np.inf}
-    for _ in range(rounds):
-        for embedder in seconds:
-            start = perf_counter()
-            list(embedder.look(ground, sample, SILENT, ""))
-            seconds[embedder] = min(seconds[embedder], (perf_counter() - start) / count)
-    ours, reference = seconds.values()
-    print(f"ours {1000 * ours:.0f} ms a photo, reference {1000 * reference:.0f} ms: {reference / ours:.1f} times")
+    sample = [photo for label in range(classes) for photo in ground.of_class(label)[:each]]
+    training = np.flatnonzero(~split(sample, 0))
+    seconds = []
+    for embedder, method in ((OURS, Method()), (Embedder(Slic(), crops=True), reference_method(6, local=False))):
+        start = perf_counter()
+        seen = list(see(ground, embedder, sample))
+        looked = perf_counter()
+        fit(seen, training, len(ground.classes), method, 0)
+        seconds.append((looked - start, perf_counter() - start))
+    print(f"ACDTE on {len(sample)} photos, {torch.get_num_threads()} threads")
+    for what, ours, reference in zip(("features", "photos to tree"), *seconds, strict=True):
+        print(f"{what}: {ours:.1f} s, the reference way {reference:.1f} s: {reference / ours:.1f} times")
 
 
 @app.command
-def whole(photos: Path) -> None:
+def whole(photos: Path, *options: str) -> None:
     """The command's time and memory before the pictures: with an empty cache, then again."""
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, Path(__file__).parents[1] / "run.py", "explain", "acdte", photos]
+        command = [sys.executable, ROOT / "run.py", "explain", "acdte", photos, *options, "--picture-steps", "0"]
         for run in ("first", "second"):
-            start = perf_counter()
-            output = ["--picture-steps", "0", "-o", f"{folder}/{run}.study"]
-            subprocess.run([*command, *output], check=True, env=os.environ | {"PELLUCID_CACHE": folder})
+            start, environment = perf_counter(), os.environ | {"PELLUCID_CACHE": folder}
+            subprocess.run([*command, "-o", f"{folder}/{run}.study"], check=True, env=environment)
             peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 2**20  # Linux counts in kB.
             print(f"{run} run: {perf_counter() - start:.0f} s, at most {peak:.2f} GB")
+
+
+@app.command
+def breadth(counts: tuple[int, ...] = (30, 800, 8000)) -> None:
+    """The command on few and many made-up photos with a tiny network, which shows all costs but the network's."""
+    fixtures = ROOT / "tests" / "photo_fixtures.py"
+    for count in counts:
+        with tempfile.TemporaryDirectory() as folder:
+            runpy.run_path(str(fixtures))["write_classes"](Path(folder), count=-(-count // 3))
+            print(f"{count} photos", flush=True)
+            whole(Path(folder), "--model", f"{fixtures}:tiny_network")
 
 
 if __name__ == "__main__":

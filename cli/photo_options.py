@@ -38,6 +38,8 @@ class PhotoFlags:
     std: str | None = None
     """The deviation that they were divided by, as R,G,B."""
     device: Device = None
+    cluster: str | None = None
+    """The address of a Dask scheduler that you trust. Its workers are sent the network and reduced photos."""
     no_cache: bool = False
     """Neither read nor write the cache."""
     no_photos: bool = False
@@ -69,6 +71,7 @@ class PhotoFlags:
             mean=_colour("--mean", self.mean),
             std=_colour("--std", self.std),
             device=self.device,
+            cluster=self.cluster,
             cache=not self.no_cache,
             keep_photos=not self.no_photos,
             draft=self.draft,

@@ -8,11 +8,11 @@ import numpy as np
 from pellucid.common.errors import UserError
 from pellucid.common.progress import SILENT, Progress
 from pellucid.explainers.acdte.features import Embedder
-from pellucid.explainers.acdte.fitting import Method, Seen, fit, neighbourhood
+from pellucid.explainers.acdte.fitting import Method, Seen, fit, neighbourhood, reference_method
 from pellucid.explainers.acdte.material import Material
 from pellucid.explainers.acdte.recording import record
 from pellucid.explainers.acdte.segments import Segmenter, Slic
-from pellucid.explainers.acdte.stages import Cart, Clusterer, KMeansClusters, PcaLogistic, ProbeFitter, TreeGrower
+from pellucid.explainers.acdte.stages import Cart, Clusterer, ProbeFitter, TreeGrower
 from pellucid.explainers.study import Study
 from pellucid.explainers.vision import PhotoOptions
 from pellucid.explainers.vision.folders import Photo
@@ -47,12 +47,13 @@ def explain_acdte(
     `reference` follows the published method instead of ours. Each of the four stages can be replaced.
     """
     _check(depth, threshold, query, neighbours)
-    method = Method(
-        clusterer or KMeansClusters(0.6 if reference and neighbours else 0.4, broad=not reference),
-        probe_fitter or PcaLogistic(),
-        grower or (Cart(depth, "gini", least_photos=1, rivals=0) if reference else Cart(depth)),
-        threshold or (0.5 if reference else Method.threshold),
-        whole_photo=reference,
+    usual = reference_method(depth, local=bool(neighbours)) if reference else Method(grower=Cart(depth))
+    method = replace(
+        usual,
+        clusterer=clusterer or usual.clusterer,
+        probe_fitter=probe_fitter or usual.probe_fitter,
+        grower=grower or usual.grower,
+        threshold=threshold or usual.threshold,
     )
     embedder = Embedder(segmenter or Slic(), crops=reference)
     asked = Photo.at(query) if query else None

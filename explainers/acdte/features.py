@@ -2,18 +2,21 @@
 
 import io
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 from PIL import Image
 
 from pellucid.common.errors import UserError
 from pellucid.common.progress import Progress
-from pellucid.explainers.acdte.segments import Segmenter
+from pellucid.explainers.acdte.segments import Segmenter, Slic
 from pellucid.explainers.vision.cache import Arrays, Cache, digest
 from pellucid.explainers.vision.folders import Photo
-from pellucid.explainers.vision.ground import Ground
+from pellucid.explainers.vision.ground import Ground, PhotoJob
 from pellucid.explainers.vision.network import Network
 from pellucid.explainers.vision.photos import Pixels
 
@@ -44,38 +47,53 @@ class Embedder:
         for arrays in loaded.per_photo(
             photos,
             lambda photo: ("segment vectors", 1, self.crops, self.segmenter.key(photo)),
-            lambda some, pixels: self.embed(loaded.network, some, pixels, ground.cache),
+            partial(self.job, cache=ground.cache),
             progress,
             task,
         ):
             yield arrays | {"logits": head.weights @ arrays["pooled"] + head.bias} if head else arrays
 
-    def embed(self, network: Network, photos: Sequence[Photo], pixels: Pixels, cache: Cache) -> list[Arrays]:
-        (inner, last), logits = network.run(network.inputs(pixels), [-2, -1])
-        results = []
-        for i, photo in enumerate(photos):
-            segments = self._segments(photo, pixels[i], cache)
-            outline = read_outline(segments["outline"])
-            vectors = (
-                _cropped(network, pixels[i], outline) if self.crops else pool_segments(inner[i].cpu().numpy(), outline)
+    def job(self, photos: Sequence[Photo], pixels: Pixels, cache: Cache) -> PhotoJob:
+        """SLIC goes with the job. Other segmenters may need this machine's files, and are worth caching apart."""
+        if self.segmenter == Slic():
+            return partial(_embed_superpixels, photos, pixels, self.crops)
+        segments = [
+            cache.arrays(
+                digest("segments", 1, self.segmenter.key(photo), photo.digest, len(square)),
+                partial(_segments, self.segmenter, photo, square),
             )
-            whole = {"logits": logits[i].cpu().numpy(), "pooled": last[i].mean((1, 2)).cpu().numpy()}
-            results.append(segments | whole | {"vectors": vectors.astype(np.float16)})
-        return results
+            for photo, square in zip(photos, pixels, strict=True)
+        ]
+        return partial(_embed, segments, pixels, self.crops)
 
-    def _segments(self, photo: Photo, pixels: Pixels, cache: Cache) -> Arrays:
-        def compute() -> Arrays:
-            found = self.segmenter.segment(photo, pixels)
-            if found.ids.shape != pixels.shape[:2]:
-                raise UserError(f"The segmenter gave a map of shape {found.ids.shape}, not {pixels.shape[:2]}.")
-            ids, positions, areas = np.unique(found.ids, return_inverse=True, return_counts=True)
-            kept = (ids >= 0) & (areas >= SMALLEST_SEGMENT * found.ids.size)
-            encoded = io.BytesIO()
-            Image.fromarray((kept.cumsum() * kept).astype(np.uint8)[positions]).save(encoded, "PNG")
-            labels = [found.labels.get(number, "") for number in ids[kept].tolist()]
-            return {"outline": np.frombuffer(encoded.getvalue(), np.uint8), "labels": np.array(labels, str)}
 
-        return cache.arrays(digest("segments", 1, self.segmenter.key(photo), photo.digest, len(pixels)), compute)
+def _embed_superpixels(photos: Sequence[Photo], pixels: Pixels, crops: bool, network: Network) -> list[Arrays]:
+    with ThreadPoolExecutor(torch.get_num_threads()) as pool:
+        segments = list(pool.map(partial(_segments, Slic()), photos, pixels))
+    return _embed(segments, pixels, crops, network)
+
+
+def _embed(segments: Sequence[Arrays], pixels: Pixels, crops: bool, network: Network) -> list[Arrays]:
+    (inner, last), logits = network.run(network.inputs(pixels), [-2, -1])
+    results = []
+    for i, found in enumerate(segments):
+        outline = read_outline(found["outline"])
+        vectors = _cropped(network, pixels[i], outline) if crops else pool_segments(inner[i].cpu().numpy(), outline)
+        whole = {"logits": logits[i].cpu().numpy(), "pooled": last[i].mean((1, 2)).cpu().numpy()}
+        results.append(found | whole | {"vectors": vectors.astype(np.float16)})
+    return results
+
+
+def _segments(segmenter: Segmenter, photo: Photo, pixels: Pixels) -> Arrays:
+    found = segmenter.segment(photo, pixels)
+    if found.ids.shape != pixels.shape[:2]:
+        raise UserError(f"The segmenter gave a map of shape {found.ids.shape}, not {pixels.shape[:2]}.")
+    ids, positions, areas = np.unique(found.ids, return_inverse=True, return_counts=True)
+    kept = (ids >= 0) & (areas >= SMALLEST_SEGMENT * found.ids.size)
+    encoded = io.BytesIO()
+    Image.fromarray((kept.cumsum() * kept).astype(np.uint8)[positions]).save(encoded, "PNG")
+    labels = [found.labels.get(number, "") for number in ids[kept].tolist()]
+    return {"outline": np.frombuffer(encoded.getvalue(), np.uint8), "labels": np.array(labels, str)}
 
 
 def read_outline(encoded: NDArray[np.uint8]) -> NDArray[np.uint8]:
@@ -89,7 +107,9 @@ def pool_segments(features: NDArray[np.float32], outline: NDArray[np.uint8]) -> 
     cell = row[:, None] * side + row
     count = int(outline.max()) + 1
     cover = np.bincount((outline.astype(np.intp) * side**2 + cell).ravel(), minlength=count * side**2)
-    sums = cover.reshape(count, -1)[1:].astype(np.float32) @ features.reshape(channels, -1).T
+    # In torch, since numpy's own threads would go on spinning and slow the next pass.
+    weights = torch.tensor(cover.reshape(count, -1)[1:], dtype=torch.float32)
+    sums = (weights @ torch.from_numpy(features).reshape(channels, -1).T).numpy()
     return np.asarray(VECTOR_LENGTH * sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-12))
 
 

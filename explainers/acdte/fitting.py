@@ -39,6 +39,12 @@ class Method:
     """The reference way: ask the detectors about the photo as a whole instead."""
 
 
+def reference_method(depth: int, *, local: bool) -> Method:
+    """The published settings."""
+    clusterer = KMeansClusters(0.6 if local else 0.4, broad=False)
+    return Method(clusterer, PcaLogistic(), Cart(depth, "gini", least_photos=1, rivals=0), 0.5, whole_photo=True)
+
+
 @dataclass(frozen=True)
 class Seen:
     """What the network made of one photo."""

@@ -51,7 +51,7 @@ def explain_photo(
     weights = checked_array(study, PROBE_WEIGHTS, "f", (count, network.stages[embedder.stage].channels))
     bias = checked_array(study, PROBE_BIAS, "f", (count,))
     with torch.inference_mode():
-        (arrays,) = embedder.embed(network, [Photo.at(photo)], read_square(photo, network.size)[None], Cache(None))
+        (arrays,) = embedder.job([Photo.at(photo)], read_square(photo, network.size)[None], Cache(None))(network)
     answer = int(answers(arrays["logits"][None], saved_outputs(study, network, len(explanation.classes)))[0])
     strengths, _ = detect(
         [Seen(arrays["vectors"], arrays["pooled"], answer)], weights, bias, whole_photo=facts.reference

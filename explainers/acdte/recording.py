@@ -76,9 +76,8 @@ def record(material: Material, fit: Fit, method: Method, settings: dict[str, Any
         | {concept_key(i): name for i, name in enumerate(naming.made_unique(names))},
         fit=digest([photo.digest for photo in ground.photos], *members),
     )
-    return illustrate(
-        study, subjects(material, fit.clusters[: len(fit.tree.concepts)]), ground.network, ground.cache, progress
-    )
+    asked = subjects(material, fit.clusters[: len(fit.tree.concepts)])
+    return illustrate(study, asked, ground.network, ground.cache, progress, ground.workers)
 
 
 def _spaced(folder: str) -> str:

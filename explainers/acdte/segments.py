@@ -17,9 +17,9 @@ from pellucid.common.errors import UserError, suggest
 from pellucid.explainers.vision import require_explain_extra
 from pellucid.explainers.vision.cache import digest
 from pellucid.explainers.vision.folders import Photo, file_digest, plain
+from pellucid.explainers.vision.labels import read_labels
 from pellucid.explainers.vision.network import choose_device, first_line
 from pellucid.explainers.vision.photos import Pixels, read_photo, read_square
-from pellucid.explainers.vision.weights import read_labels
 
 DEEPLAB = "google/deeplabv3_mobilenet_v2_1.0_513"
 NOTHING = -1
@@ -81,6 +81,7 @@ class LabelMasks:
     def __init__(self, folder: Path | str, names: Path | str | None = None, ignore: Sequence[int | str] = ()) -> None:
         """Without `names`, a `classes.txt` in the folder or beside it is used."""
         self._folder = Path(folder)
+        self._owners: dict[Path, Photo] = {}
         self._files: dict[str, list[Path]] = defaultdict(list)
         for path in sorted(self._folder.rglob("*.[pP][nN][gG]")):
             self._files[plain(path.stem)].append(path)
@@ -88,13 +89,13 @@ class LabelMasks:
             raise UserError(f"{folder} holds neither PNG masks nor a model's config.json. Check --segmenter.")
         beside = [self._folder / "classes.txt", self._folder.resolve().parent / "classes.txt"]
         names = names or next((path for path in beside if path.is_file()), None)
-        self._labels = dict(enumerate(read_labels(Path(names)))) if names else {}
+        self._labels = read_labels(Path(names)) if names else {}
         self.ignored = _ignored_ids(self._labels, ignore)
         self.ignored += [number for number, name in self._labels.items() if plain(name) in _NOT_A_THING]
         self.ignored += [] if _VOID_ID in self._labels else [_VOID_ID]
 
     def key(self, photo: Photo) -> object:
-        return "masks", file_digest(self.mask_of(photo)), list(self._labels.values()), self.ignored
+        return "masks", file_digest(self.mask_of(photo)), self._labels, self.ignored
 
     def mask_of(self, photo: Photo) -> Path:
         found = self._files.get(plain(photo.path.stem), [])
@@ -104,6 +105,11 @@ class LabelMasks:
             raise UserError(
                 f"There is {problem} for {photo.name} in {self._folder}. "
                 f"Each photo needs one, as {Path(photo.name).with_suffix('.png')}."
+            )
+        if (owner := self._owners.setdefault(found[0], photo)).digest != photo.digest:
+            raise UserError(
+                f"{owner.name} and {photo.name} would share the mask {found[0]}. "
+                "Give each its own, in class folders like the photos'."
             )
         return found[0]
 

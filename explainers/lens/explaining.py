@@ -93,7 +93,7 @@ def explain_lens(
             seeded = drawing and drawing.changed(seed=(options.seed + crc32(keys[rank].encode()) % 1000) % 2**63)
             subjects.append(Subject(keys[rank], target, seeded, patches))
         progress.update("Describing concepts", label + 1, len(fits))
-    return illustrate(study, subjects, network, ground.cache, progress)
+    return illustrate(study, subjects, network, ground.cache, progress, ground.workers)
 
 
 def _drawings(

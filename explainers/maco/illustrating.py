@@ -1,6 +1,6 @@
 """Drawing a study's concepts, and keeping the pictures in it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -15,6 +15,7 @@ from pellucid.explainers.study import Study
 from pellucid.explainers.vision.cache import Arrays, Cache, digest
 from pellucid.explainers.vision.network import Network
 from pellucid.explainers.vision.photos import Pixels
+from pellucid.explainers.vision.workers import HERE, Workers
 
 _RECIPE = 1
 """Raise it whenever the same settings give another picture, so that cached ones are not reused."""
@@ -38,11 +39,18 @@ Job = tuple[Target, Drawing]
 
 
 def illustrate(
-    study: Study, subjects: Sequence[Subject], network: Network, cache: Cache, progress: Progress = SILENT
+    study: Study,
+    subjects: Sequence[Subject],
+    network: Network,
+    cache: Cache,
+    progress: Progress = SILENT,
+    workers: Workers = HERE,
 ) -> Study:
     """A copy of the study with a portrait of each subject."""
     jobs = [(subject.target, subject.drawing) for subject in subjects if subject.drawing]
-    pictures = iter(drawn(network, jobs, cache, lambda done: progress.update("Drawing concepts", 100 * done, 100)))
+    pictures = iter(
+        drawn(network, jobs, cache, lambda done: progress.update("Drawing concepts", 100 * done, 100), workers)
+    )
     portraits, files = {}, {}
     for subject in subjects:
         key, target = subject.key, subject.target
@@ -57,7 +65,9 @@ def illustrate(
     return with_portraits(study, portraits, {subject.key: subject.target for subject in subjects}, files)
 
 
-def drawn(network: Network, jobs: Sequence[Job], cache: Cache, on_progress: OnProgress) -> list[Arrays]:
+def drawn(
+    network: Network, jobs: Sequence[Job], cache: Cache, on_progress: OnProgress, workers: Workers = HERE
+) -> list[Arrays]:
     """Each job's encoded picture. Each is cached as soon as it is finished."""
     keys = [cache_key(network, *job) for job in jobs]
     found = {key: arrays for key in keys if (arrays := cache.load(key)) is not None}
@@ -67,13 +77,19 @@ def drawn(network: Network, jobs: Sequence[Job], cache: Cache, on_progress: OnPr
     def report(before: int, steps: int, done: float) -> None:
         on_progress((before + steps * done) / total)
 
-    for group in batches(missing, 1 if network.device.type == "cpu" else _TOGETHER_ON_A_GPU):
-        steps = sum(missing[key][1].steps for key in group)
-        pictures = encoded_pictures(network, [missing[key] for key in group], partial(report, finished, steps))
-        for key, arrays in zip(group, pictures, strict=True):
+    def work() -> Iterator[tuple[list[str], Callable[[Network], list[Arrays]]]]:
+        for group in batches(missing, 1 if network.device.type == "cpu" else _TOGETHER_ON_A_GPU):
+            job = partial(encoded_pictures, jobs=[missing[key] for key in group])
+            steps = sum(missing[key][1].steps for key in group)
+            # A worker elsewhere cannot report its steps.
+            yield group, job if workers.executor else partial(job, on_progress=partial(report, finished, steps))
+
+    for group, pictures in workers.run(network.as_loaded(), work()):
+        for key, arrays in zip(group, pictures or (), strict=True):
             cache.store(key, arrays)
             found[key] = arrays
-        finished += steps
+            finished += missing[key][1].steps
+        on_progress(finished / total)
     return [found[key] for key in keys]
 
 

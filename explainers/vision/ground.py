@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,9 @@ from pellucid.explainers.vision.loading import HEAD_BIAS, HEAD_WEIGHTS, load_net
 from pellucid.explainers.vision.network import Network
 from pellucid.explainers.vision.options import PhotoOptions
 from pellucid.explainers.vision.photos import Pixels
+from pellucid.explainers.vision.workers import Workers, workers_for
+
+PhotoJob = Callable[[Network], Sequence[Arrays]]
 
 HELD_OUT_SHARE = 0.2
 _TO_MATCH, _TO_SCORE, _TO_FIT = 32, 10, 200
@@ -36,6 +40,7 @@ class Ground:
     network: Network
     cache: Cache
     options: PhotoOptions
+    workers: Workers
     accuracy: tuple[int, int] = (0, 0)
     """Right answers among the held-out photos that were tried, and their number."""
 
@@ -46,39 +51,42 @@ class Ground:
         """The photo as the network sees it."""
         return photo.pixels(self.network.size, self.cache)
 
-    def batches(self, photos: Sequence[Photo], size: int | None = None) -> Iterator[tuple[list[Photo], Pixels]]:
-        """A few decoded photos at a time."""
-        size = size or self.network.batch_size
-        for start in range(0, len(photos), size):
-            some = list(photos[start : start + size])
-            yield some, np.stack([self.pixels(photo) for photo in some])
-
     def per_photo(
         self,
         photos: Sequence[Photo],
         what: object,
-        compute: Callable[[list[Photo], Pixels], Sequence[Arrays]],
+        job_for: Callable[[list[Photo], Pixels], PhotoJob],
         progress: Progress,
         task: str,
         batch: int | None = None,
     ) -> Iterator[Arrays]:
-        """`compute`'s arrays for each photo in turn, cached by the photo's content, the network and `what`.
+        """Arrays for each photo in turn, cached by the photo's content, the network and `what`.
 
-        `what` names the computation and its settings. It may be a function of the photo.
+        `what` names the computation and its settings. It may be a function of the photo. `job_for` turns a few
+        photos into a job, which may run on another machine: it should hold their pixels, but no network or ground.
         """
         size = batch or self.network.batch_size
-        for start in range(0, len(photos), size):
-            keys = {
-                photo: digest(what(photo) if callable(what) else what, self.network.fingerprint, photo.digest)
-                for photo in photos[start : start + size]
-            }
-            found = {photo: arrays for photo, key in keys.items() if (arrays := self.cache.load(key)) is not None}
-            for missing, pixels in self.batches([photo for photo in keys if photo not in found], size):
-                with torch.inference_mode():
-                    found.update(zip(missing, compute(missing, pixels), strict=True))
-                for photo in missing:
-                    self.cache.store(keys[photo], found[photo])
-            progress.update(task, start + len(keys), len(photos))
+
+        def jobs() -> Iterator[tuple[tuple[dict[Photo, str], dict[Photo, Arrays]], PhotoJob | None]]:
+            for start in range(0, len(photos), size):
+                keys = {
+                    photo: digest(what(photo) if callable(what) else what, self.network.fingerprint, photo.digest)
+                    for photo in photos[start : start + size]
+                }
+                found = {photo: arrays for photo, key in keys.items() if (arrays := self.cache.load(key)) is not None}
+                job = None
+                if missing := [photo for photo in keys if photo not in found]:
+                    with torch.inference_mode():
+                        made = job_for(missing, np.stack([self.pixels(photo) for photo in missing]))
+                    job = partial(_without_gradients, made) if callable(made) else partial(lambda done, _: done, made)
+                yield (keys, found), job
+
+        done = 0
+        for (keys, found), computed in self.workers.run(self.network, jobs()):
+            for photo, arrays in zip([photo for photo in keys if photo not in found], computed or (), strict=True):
+                found[photo] = arrays
+                self.cache.store(keys[photo], arrays)
+            progress.update(task, done := done + len(keys), len(photos))
             yield from (found[photo] for photo in keys)
 
     def answers(self, logits: NDArray[np.float32]) -> NDArray[np.intp]:
@@ -120,12 +128,18 @@ Look = Callable[[Ground, Sequence[Photo], Progress, str], Iterator[Arrays]]
 
 
 def first_look(ground: Ground, photos: Sequence[Photo], progress: Progress, task: str) -> Iterator[Arrays]:
-    def compute(_: list[Photo], pixels: Pixels) -> list[Arrays]:
-        (maps,), logits = ground.network.run(ground.network.inputs(pixels), [-1])
-        rows = zip(logits.cpu().numpy(), maps.mean((2, 3)).cpu().numpy(), strict=True)
-        return [{"logits": scores, "pooled": pooled} for scores, pooled in rows]
+    return ground.per_photo(photos, ("first look", 1), lambda _, pixels: partial(_glance, pixels), progress, task)
 
-    return ground.per_photo(photos, ("first look", 1), compute, progress, task)
+
+def _glance(pixels: Pixels, network: Network) -> list[Arrays]:
+    (maps,), logits = network.run(network.inputs(pixels), [-1])
+    rows = zip(logits.cpu().numpy(), maps.mean((2, 3)).cpu().numpy(), strict=True)
+    return [{"logits": scores, "pooled": pooled} for scores, pooled in rows]
+
+
+def _without_gradients(job: PhotoJob, network: Network) -> Sequence[Arrays]:
+    with torch.inference_mode():
+        return job(network)
 
 
 def prepare(
@@ -154,6 +168,7 @@ def prepare(
             "Give a folder that holds a folder of photos for each."
         )
     _check_enough({name: len(paths) for name, paths in files.items()}, min_photos)
+    workers = workers_for(options.cluster, progress)
     network = load_network(options)
     if check:
         check(network)
@@ -169,7 +184,7 @@ def prepare(
     counts = Counter(photo.label for photo in photos)
     _check_enough({name: counts[label] for label, name in enumerate(files)}, min_photos)
     unmatched = tuple(PhotoClass(name, ()) for name in files)
-    ground = Ground(tuple(photos), split(photos, options.seed), unmatched, network, cache, options)
+    ground = Ground(tuple(photos), split(photos, options.seed), unmatched, network, cache, options, workers)
     return _settle_classes(ground, stated, look, progress)
 
 

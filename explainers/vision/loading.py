@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import cloudpickle
 import timm
 import torch
 from pydantic import ValidationError
@@ -18,9 +19,10 @@ from torch import nn
 from pellucid.common.errors import UserError, suggest
 from pellucid.explainers.study import Study
 from pellucid.explainers.vision.cache import digest
+from pellucid.explainers.vision.labels import read_labels
 from pellucid.explainers.vision.network import LinearHead, Network, Origin, choose_device, first_line
 from pellucid.explainers.vision.options import PhotoOptions
-from pellucid.explainers.vision.weights import load_weights, read_checkpoint, read_labels, unwrapped, with_plain_head
+from pellucid.explainers.vision.weights import load_weights, read_checkpoint, unwrapped, with_plain_head
 
 HEAD_WEIGHTS, HEAD_BIAS = "network/head_weights", "network/head_bias"
 
@@ -29,7 +31,7 @@ def load_network(options: PhotoOptions) -> Network:
     """The network that the options describe."""
     device = choose_device(options.device)
     weights = Path(options.weights) if options.weights else None
-    labels = read_labels(Path(options.labels)) if options.labels else None
+    labels = list(read_labels(Path(options.labels)).values()) if options.labels else None
     if isinstance(options.model, str) and ".py:" not in options.model and not options.model.endswith(".py"):
         module, name = _from_timm(options.model, weights), _without_folders(options.model)
     else:
@@ -156,13 +158,16 @@ def _from_file(description: str) -> nn.Module:
 @contextmanager
 def _users_code(file: Path) -> Iterator[None]:
     """Let a file import its neighbours, as `python file.py` would, and tell its failures in one line."""
-    folder = str(file.resolve().parent)
+    folder, before = str(file.resolve().parent), set(sys.modules)
     sys.path.insert(0, folder)
     try:
         yield
     except UserError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise UserError(f"{file} failed with {first_line(error)}. Run it with Python to see where.") from error
     finally:
         sys.path.remove(folder)
+    for name in set(sys.modules) - before:
+        if "." not in name and (Path(folder, f"{name}.py").is_file() or Path(folder, name).is_dir()):
+            cloudpickle.register_pickle_by_value(sys.modules[name])  # A cluster's workers don't have these files.

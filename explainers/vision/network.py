@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -63,12 +63,12 @@ class Network:
         for layer in self._module.modules():
             if isinstance(layer, nn.Conv2d):
                 layer.weight.data = layer.weight.data.contiguous(memory_format=torch.channels_last)
-        self._layout = torch.channels_last
+        self._channels_last = True
         try:
             self.logits(self._probe[:1])
         except RuntimeError:  # Hand-written networks often flatten with `view`, which this layout forbids.
-            self._layout = torch.contiguous_format
-            self._module = self._module.to(memory_format=self._layout)
+            self._channels_last = False
+            self._module = self._module.to(memory_format=torch.contiguous_format)
         self.stages = find_stages(self._module, self._probe[:1])
         if len(self.stages) < 2:
             raise UserError(
@@ -134,6 +134,16 @@ class Network:
         network.fitted_head = None
         return network
 
+    def on(self, device: str | None) -> "Network":
+        """The same network on another device; with None, on the best that this machine has."""
+        target = choose_device(device)
+        if target == self.device:
+            return self
+        network = copy.copy(self)
+        network.device, network._probe = target, self._probe.to(target)
+        network._module = copy.deepcopy(self._module).to(target)
+        return network
+
     def _forward(self, inputs: Tensor, stages: Sequence[int], *, finish: bool) -> tuple[list[Tensor], Any]:
         wanted = [self.stages[number] for number in stages]
         maps: dict[int, Tensor] = {}
@@ -154,9 +164,10 @@ class Network:
             for position, stage in enumerate(wanted):
                 layer = self._module.get_submodule(stage.name)
                 stack.enter_context(layer.register_forward_hook(partial(keep, position)))
-            if self._bfloat16:
+            if self._bfloat16 and _has_bfloat16(self.device):  # A worker's hardware may be older.
                 stack.enter_context(torch.autocast(self.device.type, torch.bfloat16))
-            output = self._module(inputs.contiguous(memory_format=self._layout))
+            layout = torch.channels_last if self._channels_last else torch.contiguous_format
+            output = self._module(inputs.contiguous(memory_format=layout))
         return [maps[position] for position in range(len(wanted))], output
 
     def _check_classifies(self) -> Tensor:
@@ -200,6 +211,7 @@ def choose_device(name: str | None) -> torch.device:
     return torch.device((name or usable[0]).lower())
 
 
+@cache
 def _has_bfloat16(device: torch.device) -> bool:
     """Emulated bfloat16 is several times slower than float32."""
     if device.type == "cuda":

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -35,6 +36,8 @@ class PhotoOptions:
     mean: tuple[float, float, float] | None = None
     std: tuple[float, float, float] | None = None
     device: str | None = None
+    cluster: str | Executor | None = None
+    """Where to run the network: a Dask scheduler's address, or any executor. By default, in this thread."""
     cache: bool = True
     keep_photos: bool = True
     """Whether the study may hold pixels of the photos."""

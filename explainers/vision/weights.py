@@ -1,6 +1,5 @@
-"""Checkpoints and label files, as training scripts really save them."""
+"""Checkpoints, as training scripts really save them."""
 
-import json
 import pickle
 from argparse import Namespace
 from collections import Counter
@@ -9,15 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from charset_normalizer import from_path
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from pellucid.common.errors import UserError
 
 State = dict[str, Tensor]
-
-_MAX_LABEL_BYTES = 16 * 2**20
 
 
 def read_checkpoint(path: Path) -> State:
@@ -73,27 +69,6 @@ def load_weights(module: nn.Module, state: State, path: Path, model: str) -> Non
             f"{path} does not fit {model}: {faults[0]}. Name the architecture that it was trained as with --model."
         )
     module.load_state_dict(state, strict=False)
-
-
-def read_labels(path: Path) -> list[str]:
-    """Names in the order of their numbers: one a line, a JSON list, or a JSON object either way round."""
-    if not path.is_file() or path.stat().st_size > _MAX_LABEL_BYTES:
-        raise UserError(f"{path} is not a list of names. Give a text file with one name a line.")
-    text = str(from_path(path).best() or "").removeprefix("\ufeff")
-    if path.suffix.lower() != ".json":
-        return [line.strip() for line in text.splitlines() if line.strip()]
-    try:
-        content = json.loads(text)
-        if isinstance(content, dict):
-            content = content.get("id2label", content)
-            numbered = {
-                (value if isinstance(value, int) else int(key)): (key if isinstance(value, int) else value)
-                for key, value in content.items()
-            }
-            content = [numbered[number] for number in range(len(numbered))]
-        return [str(name[-1] if isinstance(name, list) else name) for name in content]
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise UserError(f"{path} is not a JSON list of names, nor an object that numbers them from 0.") from error
 
 
 def _states(content: Any) -> Iterator[State]:

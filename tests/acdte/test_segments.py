@@ -53,7 +53,7 @@ class Halves:
 
 def test_a_segments_vector_is_the_feature_map_averaged_under_its_mask(wide):
     network, pixels = load_network(PhotoOptions(model=tiny_network())), read_square(wide.path, 64)[None]
-    (arrays,) = Embedder(Halves()).embed(network, [wide], pixels, Cache(None))
+    (arrays,) = Embedder(Halves()).job([wide], pixels, Cache(None))(network)
     assert arrays["labels"].tolist() == ["", "right"]
     enlarged = network.features(network.inputs(pixels), -2)[0].cpu().numpy().repeat(4, 1).repeat(4, 2)
     for number, vector in enumerate(arrays["vectors"], 1):
@@ -87,6 +87,13 @@ def test_unusable_masks_are_refused(tmp_path, wide, name, mask, reason):
     mask.save(tmp_path / name)
     with pytest.raises(UserError, match=reason):
         segmented(LabelMasks(tmp_path), wide)
+
+
+def test_two_photos_of_one_name_cannot_share_a_mask(pellucid, tmp_path):
+    (tmp_path / "masks").mkdir()
+    for path in write_classes(tmp_path / "photos").glob("sky/*"):
+        Image.new("L", (64, 64)).save(tmp_path / "masks" / path.name)
+    assert pellucid("explain", "acdte", "photos", *TINY, "--segmenter", "masks", "-o", "a").refused("share the mask")
 
 
 def test_a_study_cut_by_masks_takes_their_names_and_needs_one_for_a_new_photo(pellucid, tmp_path):

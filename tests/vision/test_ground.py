@@ -87,7 +87,7 @@ def test_work_that_was_stopped_resumes_and_follows_content_not_names(photos):
 
     def compute(some, pixels):
         computed.extend(photo.name for photo in some)
-        return [{"mean": square.mean(axis=(0, 1))} for square in pixels]
+        return lambda _: [{"mean": square.mean(axis=(0, 1))} for square in pixels]
 
     def results():
         ground = prepare(photos, PhotoOptions(model=tiny_network()))

@@ -17,8 +17,8 @@ from torch import nn
 from pellucid.common.errors import UserError
 from pellucid.explainers.study import Provenance, Study
 from pellucid.explainers.vision import PhotoOptions
+from pellucid.explainers.vision.labels import read_labels
 from pellucid.explainers.vision.loading import load_network, restore_network
-from pellucid.explainers.vision.weights import read_labels
 
 FROM_FILE = f"{photo_fixtures.__file__}:tiny_network"
 
@@ -197,6 +197,7 @@ def test_inputs_are_normalised_as_told():
     [
         ("a.txt", "Möwe\r\nsea turtle\r\n\r\n".encode("utf-8-sig")),
         ("a.txt", "Möwe\nsea turtle".encode("utf-16")),
+        ("a.txt", "1: sea turtle\n0: Möwe\n".encode()),
         ("a.json", '["Möwe", "sea turtle"]'.encode()),
         ("a.json", '{"sea turtle": 1, "Möwe": 0}'.encode()),
         ("a.json", '{"id2label": {"1": "sea turtle", "0": "Möwe"}}'.encode()),
@@ -204,4 +205,4 @@ def test_inputs_are_normalised_as_told():
 )
 def test_labels_are_read_as_people_save_them(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
-    assert read_labels(tmp_path / name) == ["Möwe", "sea turtle"]
+    assert read_labels(tmp_path / name) == {0: "Möwe", 1: "sea turtle"}

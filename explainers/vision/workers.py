@@ -1,0 +1,127 @@
+"""Where the network's jobs run: here, on any `concurrent.futures` executor, or on a Dask cluster.
+
+A job is a function of the network that carries all else that it needs, so workers share no disk with the caller.
+"""
+
+import pickle
+import threading
+import weakref
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
+from dataclasses import dataclass, field
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from pellucid.common.errors import UserError
+from pellucid.common.progress import Progress
+
+if TYPE_CHECKING:  # A scheduler imports this module too, and has no use for torch.
+    from pellucid.explainers.vision.network import Network
+
+Tag = TypeVar("Tag")
+Result = TypeVar("Result")
+
+CONNECT_SECONDS = 15
+_JOBS_PER_WORKER = 3
+_at_worker = threading.local()
+"""Each thread has its own copy of the network, whose hooks would else see other threads' passes."""
+
+
+@dataclass(eq=False)
+class Workers:
+    executor: Executor | None = None
+    """With None, jobs run in this thread."""
+    count: Callable[[], int] = lambda: 1
+    share: Callable[[bytes], object] | None = None
+    """Stores the network among the workers, and returns what stands for it in a job's arguments."""
+    failures: tuple[type[BaseException], ...] = (BrokenExecutor,)
+    _packed: dict[str, object] = field(default_factory=dict)
+
+    def run(
+        self, network: "Network", jobs: Iterable[tuple[Tag, Callable[["Network"], Result] | None]]
+    ) -> Iterator[tuple[Tag, Result | None]]:
+        """Each job's result beside its tag, in order. Only a few jobs for each worker are made ahead of need."""
+        if self.executor is None:
+            yield from ((tag, job and job(network)) for tag, job in jobs)
+            return
+        import cloudpickle  # Unlike pickle, it can send a network that a user's own file defines.
+
+        executor, name = self.executor, network.fingerprint
+        waiting: deque[tuple[Tag, bytes, Future[Any] | None]] = deque()
+
+        def submit(job: bytes, *, with_network: bool) -> Future[Any]:
+            if with_network and name not in self._packed:
+                packed = cloudpickle.dumps(network.on("cpu"))
+                self._packed[name] = self.share(packed) if self.share else packed
+            return executor.submit(_work, job, name, self._packed[name] if with_network else None)
+
+        def oldest() -> tuple[Tag, Result | None]:
+            tag, job, future = waiting.popleft()
+            if future is None:
+                return tag, None
+            return tag, (future.result() or submit(job, with_network=True).result())[0]
+
+        # A network is large, so without `share` it goes only with the first jobs, and to any worker that lacks it.
+        introductions, ahead = 0 if name in self._packed else self.count(), _JOBS_PER_WORKER * self.count()
+        try:
+            for tag, job in jobs:
+                if job is None:
+                    waiting.append((tag, b"", None))
+                else:
+                    pickled, introductions = cloudpickle.dumps(job), introductions - 1
+                    waiting.append((tag, pickled, submit(pickled, with_network=bool(self.share) or introductions >= 0)))
+                if len(waiting) > ahead:
+                    yield oldest()
+            while waiting:
+                yield oldest()
+        except (*self.failures, CancelledError, ImportError) as error:
+            raise UserError(
+                f"The workers failed ({type(error).__name__}: {str(error)[:160]}). Check that they run, with the same "
+                "Pellucid and libraries as here, and start again: finished work is in the cache."
+            ) from error
+        finally:
+            for _, _, future in waiting:
+                if future:
+                    future.cancel()
+
+
+HERE = Workers()
+
+
+def workers_for(cluster: str | Executor | None, progress: Progress) -> Workers:
+    """From a Dask scheduler's address, or an executor, which stays the caller's to shut down."""
+    if cluster is None:
+        return HERE
+    if isinstance(cluster, Executor):
+        return Workers(cluster, lambda: getattr(cluster, "_max_workers", 16))
+    if not cluster.strip():
+        raise UserError("--cluster needs the address that the Dask scheduler printed.")
+    if find_spec("distributed") is None:
+        raise UserError("--cluster needs the 'cluster' extra. In Pellucid's folder, run: pip install '.[cluster]'")
+    from distributed import Client, KilledWorker
+
+    try:
+        client = Client(cluster, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise UserError(f"No Dask scheduler answers at '{cluster}'. Give the address that it printed.") from error
+    threads = sum(client.nthreads().values())
+    progress.note(f"The cluster has {threads} worker thread(s).{'' if threads else ' Waiting for some to join.'}")
+    workers = Workers(
+        client.get_executor(pure=False),
+        count=lambda: max(8, sum(client.nthreads().values())),
+        # A task's result, not scattered data, which would be lost with the workers that hold it.
+        share=lambda packed: client.submit(bytes, packed, pure=False),
+        failures=(KilledWorker, OSError),
+    )
+    weakref.finalize(workers, client.close)
+    return workers
+
+
+def _work(job: bytes, name: str, packed: bytes | None) -> tuple[Any] | None:
+    """The job's result, or None if this worker has yet to be sent the network."""
+    if getattr(_at_worker, "name", None) != name:
+        if packed is None:
+            return None
+        _at_worker.network, _at_worker.name = pickle.loads(packed).on(None), name
+    return (pickle.loads(job)(_at_worker.network),)
