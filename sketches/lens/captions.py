@@ -42,7 +42,7 @@ def captions(moment: Moment, prompt: dict[Shot, Floats]) -> Iterator[Batch]:
     for shot, tableau, share in quick:
         if (shown := calm * ease(share, 0.55, 1)) == 0 or not tableau.sentence:
             continue
-        sentence, veil = _sentence(setting, tableau.sentence)
+        sentence, veil = _sentence(setting, tableau.sentence, frame.live)
         yield veil.faded(ease(shown, 0, 0.5) * _intrusion(moment))
         yield sentence.faded(shown)
         if frame.live and shot.kind in _HINTS:
@@ -50,10 +50,12 @@ def captions(moment: Moment, prompt: dict[Shot, Floats]) -> Iterator[Batch]:
             hints = [hint for hint in _HINTS[shot.kind] if can_open or hint != "hint_steps"]
             turn, phase = divmod(frame.time, _HINT_SECONDS)
             yield _hint(setting, hints[int(turn) % len(hints)]).faded(shown * swell(phase, 0, _HINT_SECONDS, 0.8))
-    if frame.live and len(setting.cast) > 1:
+    if len(setting.cast) > 1:
         for family in {shot.family for shot, _, _ in quick}:
             share = sum(share for shot, tableau, share in quick if shot.family == family and tableau.sentence)
-            yield from (link.faded(calm * ease(share, 0.55, 1)) for link in _links(setting, family))
+            # A recorded visit must hit the same links when it is replayed without them.
+            links = (link for link in _links(setting, family) if frame.live or isinstance(link, Targets))
+            yield from (link.faded(calm * ease(share, 0.55, 1)) for link in links)
 
 
 def _intrusion(moment: Moment) -> float:
@@ -66,9 +68,9 @@ def _intrusion(moment: Moment) -> float:
 
 
 @lru_cache(maxsize=64)
-def _sentence(setting: Setting, text: str) -> tuple[Text, Ellipses]:
+def _sentence(setting: Setting, text: str, live: bool) -> tuple[Text, Ellipses]:
     """With a veil of the ground's colour to lay under it."""
-    low, high = setting.page.bottom + _FOOT + 0.04, setting.stage.bottom
+    low, high = setting.page.bottom + _FOOT + (0.04 if live else -0.04), setting.stage.bottom - (0 if live else 0.04)
     font, wrap = setting.params.serif_font, min(setting.stage.width, 3.3)
     size = fit_text(text, 0.066, wrap, high - low, font)
     taken, y, theme = measure_text(text, size, font, wrap), (low + high) / 2, setting.theme

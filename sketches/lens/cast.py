@@ -128,7 +128,7 @@ class Family:
             ]
             states = (*earlier, (portrait.steps, self._picture(portrait.picture, fitted, found.key)))
         elif patches:
-            states = ((0, self._picture(patches[0], lambda pixels: rounded(pixels, 0.8))),)
+            states = ((0, self._picture(patches[0], lambda pixels: rounded(pixels, 0.78, 0.9))),)
         else:
             states = ((0, Picture(lambda: orb(color))),)
         return Concept(

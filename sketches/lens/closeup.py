@@ -13,7 +13,7 @@ from pellucid.sketches.lens.room import Room, Shape
 from pellucid.sketches.lens.shots import Shot
 from pellucid.sketches.lens.tableau import BODY, Of, Setting, Tableau, table
 
-SHEET_RADIUS = 0.47
+SHEET_RADIUS = 0.46
 _LEANINGS = 3
 _SWING = 0.8
 _STACK_DEPTH = 2.4
@@ -75,7 +75,7 @@ def steps(setting: Setting, shot: Shot) -> Tableau:
         return closeup(setting, shot)
     length, breadth = max(stage.width, stage.height), min(stage.width, stage.height)
     count = len(concept.reel.sheets) + 1
-    front = min((breadth - (0.5 if upright else 0.2)) / (2 * SHEET_RADIUS), 0.46 * length)
+    front = min((breadth - (0.5 if upright else 0.2)) / (2 * SHEET_RADIUS), (0.58 if upright else 0.5) * length)
     sizes = front * np.geomspace(0.5, 1, count)
     halves = SHEET_RADIUS * sizes * math.cos(_SWING) * 1.1
     strides = np.concatenate([[0], np.cumsum(np.geomspace(0.5, 1, count - 1))])

@@ -21,7 +21,7 @@ def spark_sizes(family: Family) -> Floats:
 def clouds(family: Family, figures: Floats, room: Room, only: int | None = None) -> Floats:
     """The table of a class's sparks. The more clearly a concept leads in a photo, the nearer its spark lies."""
     rng, centres = np.random.default_rng(family.index), places_in(figures)
-    free = ease(room.clearance(room.grid), -0.07, 0.05) * ease(room.clearance(room.grid, words_only=True), 0.04, 0.15)
+    free = ease(room.clearance(room.grid), -0.03, 0.1) * ease(room.clearance(room.grid, words_only=True), 0.04, 0.15)
     free = free * ease(room.margin(room.grid, Shape()), 0, 0.15) + 1e-9
     places = centres[family.dominant]
     shown = np.ones(len(family), bool) if only is None else family.dominant == only
@@ -78,7 +78,7 @@ def stream(
     return Strokes(
         points.real,
         points.imag,
-        width=0.0016,
+        width=0.0016 if theme.blend == "glow" else 0.0024,
         color=np.broadcast_to(mix(colors[0], colors[1], ease(along, 0.3, 0.7)[:, None]), (*points.shape, 3)),
         opacity=rng.uniform(0.25, 0.8, (strands, 1)) * clear * ends_fade,
         blend=theme.blend,

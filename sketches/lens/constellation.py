@@ -17,14 +17,15 @@ from pellucid.sketches.lens.tableau import BODY, Of, Setting, Tableau, changed, 
 _RECEDING = 0.58
 """How much smaller the others are than their importance alone would make them beside the lead."""
 _SMALLEST = 0.14
-_MOST_FILLED = 0.2
+_MOST_FILLED = 0.15
 _NAMES_PER_UNIT = 1.1
+_LEAST_NAMED = 0.04
 
 
 @lru_cache(maxsize=64)
 def _constellation(setting: Setting, index: int) -> Tableau:
     family, stage = setting.cast.family(index), setting.stage
-    lead = min(0.8 * math.sqrt(stage.width * stage.height), min(stage.width, stage.height) / (2.06 * BODY))
+    lead = min(0.8 * math.sqrt(stage.width * stage.height), min(stage.width, stage.height) / (2.12 * BODY))
     others = np.maximum(_RECEDING * np.sqrt(family.weights[1:]), _SMALLEST) * lead
     filled = math.pi * np.sum((BODY * others) ** 2) / (stage.width * stage.height)
     others *= math.sqrt(_MOST_FILLED / max(filled, _MOST_FILLED))
@@ -67,25 +68,31 @@ def _arrange(
         ],
         stage.width - 0.2 if upright else 0.95 * type_scale,
     )
-    corner = room.place([heading.shape(0.05j)], stage.at(side.real + 1j) - 0.1 * side.real)
+    corner = room.place([heading.shape(0.05j)._replace(radius=0.05)], stage.at(side.real + 1j) - 0.1 * side.real)
     if corner is None:
         return None
     labels = heading.at(corner + 0.05j, "center" if upright else "left" if side.real < 0 else "right")
 
     places, named = [], 1 + _NAMES_PER_UNIT * stage.width * stage.height
     for rank, (concept, size, near) in enumerate(zip(family.concepts, sizes.tolist(), wanted.tolist(), strict=True)):
-        body, text_size = Shape(radius=BODY * size), (0.06 if rank else 0.095) * type_scale
-        tag = setting.tag(concept, setting.percent(concept.share), text_size, 8.5 * text_size)
+        body, text_size = Shape(radius=BODY * size), (0.062 if rank else 0.1) * type_scale
+        share = setting.percent(concept.share)
+        tag = setting.tag(
+            concept,
+            setting.words("lead_share", share=share) if share and not rank else share,
+            text_size,
+            8.5 * text_size,
+        )
         offset = tag.below(body.radius)
-        hangs = 0 < rank < named
-        place = room.place([body, tag.shape(offset)] if hangs else [body._replace(radius=body.radius + 0.02)], near)
+        hangs = 0 < rank < named and (rank < 3 or family.weights[rank] > _LEAST_NAMED)
+        place = room.place([body, tag.shape(offset)] if hangs else [body], near)
         if place is None:
             return None
         places.append(place)
         if hangs:
             labels += tag.at(place + offset)
         elif rank == 0:
-            beside = room.place([tag.shape()], place + body.radius * (-1j if upright else 0.8 * side - 0.6j))
+            beside = room.place([tag.shape()], place + body.radius * (-1j if upright else 0.75 * side - 0.66j))
             if beside is None:
                 return None
             labels += tag.at(beside)

@@ -1,6 +1,7 @@
 """Drawing the concepts: each at its point in its optimisation, its steps apart, and its patches."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -40,23 +41,15 @@ def sheets(moment: Moment, shot: Shot, tableau: Tableau, share: float) -> Iterat
     front, theme = moment.figures[shot.family][:, shot.concept, None], moment.setting.theme
     values = np.array(mix(front, tableau.sheets, share))
     values[:, -1:] = front
-    values[Of.OPACITY] = tableau.sheets[Of.OPACITY] * ease(share, 0.05, 0.8)
+    values[Of.OPACITY] = tableau.sheets[Of.OPACITY] * ease(share, 0.4 if moment.frame.thrifty else 0.1, 0.9)
     x, y, z, far = moment.in_world(places_in(values), values[Of.DEPTH])
     radius, shown = SHEET_RADIUS * values[Of.SIZE] * far, values[Of.OPACITY]
     color = moment.setting.cast.family(shot.family).concepts[shot.concept].tint
-    yield Ellipses(
-        x,
-        y,
-        z,
-        rx=radius,
-        width=0.002,
-        blur=values[Of.BLUR] * 0.7,
-        color=color,
-        opacity=0.8 * shown,
-        shade=0.97,
-        light=2.2,
-        blend=theme.blend,
-    )
+    glass = partial(Ellipses, x, y, z, rx=radius, color=color, light=2.2, blend=theme.blend)
+    sheen, rim = (0.012, 0.6) if theme.blend == "glow" else (0.12, 1.0)
+    if not moment.frame.thrifty:
+        yield glass(blur=0.02, opacity=sheen * shown, shade=1)
+    yield glass(width=0.0024, blur=0.7 * values[Of.BLUR] * (not moment.frame.thrifty), opacity=rim * shown, shade=0.9)
     yield _images(moment, list(tableau.pictures), values[:, :-1])
 
 
@@ -71,12 +64,12 @@ def patches(moment: Moment, shot: Shot, tableau: Tableau, share: float) -> Itera
     centre, size = complex(figure[Of.X], figure[Of.Y]), figure[Of.SIZE]
     # They come from the side away from the words.
     away = centre - np.mean([complex(text.x[0], text.y[0]) for text in tableau.labels])
-    rim = centre + away / abs(away) * np.exp(3.9j * (numbers * _GOLDEN % 1 - 0.5)) * size * 0.46
+    rim = centre + away / abs(away) * np.exp(3.9j * (numbers * _GOLDEN % 1 - 0.5)) * size * 0.48
     edge, stage = 0.1 * size, moment.setting.stage
     rim = rim.real.clip(page.left + edge, page.right - edge) + 1j * rim.imag.clip(stage.bottom + edge, page.top - edge)
     values = table(
-        rim + (centre - rim) * 0.7 * ages**2.5,
-        size=size * mix(0.17, 0.26, ages),
+        rim + (centre - rim) * 0.7 * ages**3.5,
+        size=size * mix(0.17, 0.24, ages),
         blur=0.03 * ease(ages, 0.6, 1),
         opacity=shown * ease(ages, 0, 0.12) * ease(ages, 1, 0.55),
     )
@@ -89,6 +82,8 @@ def _images(moment: Moment, pictures: list[Picture], values: Floats, gains: Arra
     strength, dark = values[Of.OPACITY].clip(0, 1), moment.setting.theme.blend == "glow"
     opacity = (strength**1.8 if dark else 1 - (1 - strength) ** 2.6) * gains
     angle = 4 * values[Of.SWAY] * np.sin(moment.phase + 2 * values[Of.X])
-    return Images(
-        pictures, x, y, z, size=values[Of.SIZE] * far, angle=angle, blur=values[Of.BLUR] * far, opacity=opacity
-    )
+    # On paper more of a picture's fringe shows, so it is drawn smaller.
+    size = values[Of.SIZE] * far * (1 if dark else 0.93)
+    # Without a GPU, blurring a large picture costs more than drawing it.
+    blur = values[Of.BLUR] * far * (ease(size, 0.8, 0.5) if moment.frame.thrifty else 1)
+    return Images(pictures, x, y, z, size=size, angle=angle, blur=blur, opacity=opacity * (opacity > FAINTEST))

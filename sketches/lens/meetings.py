@@ -10,7 +10,7 @@ from pellucid.sketches.lens.constellation import constellation
 from pellucid.sketches.lens.lettering import Label, Line
 from pellucid.sketches.lens.room import Room, Shape, first_fit
 from pellucid.sketches.lens.shots import Shot
-from pellucid.sketches.lens.tableau import BODY, Of, Setting, Tableau, changed, table
+from pellucid.sketches.lens.tableau import BODY, Of, Setting, Tableau, changed, places_in, table
 
 _SEATS = (-0.62 + 0.15j, 0.62 + 0.45j, 0.5 - 0.6j, -0.05 + 0.85j, -0.05 - 0.85j)
 """Round a photo, along and across the stage, for its concepts from the most important down."""
@@ -28,7 +28,10 @@ def photo(setting: Setting, shot: Shot) -> Tableau:
     home = constellation(setting, shot)
     figures = changed(home.figures[shot.family], opacity=0, blur=0.02)
     largest = min(0.62 * math.sqrt(stage.width * stage.height), 1.5)
-    centre = stage.centre + stage.along * (0.0 if picture else 0.18)
+    # The first concept stays on its own side, so that it need not cross the others.
+    ahead = (places_in(figures)[shot.concept] - places_in(figures)[ranks].mean()) / stage.along
+    along = -stage.along if ahead.real > 0 else stage.along
+    centre = stage.centre + along * (0.0 if picture else 0.18)
 
     def arrange(attempt: int) -> tuple[Room, list[Text], float] | None:
         room, labels, scale = Room(stage), list[Text](), 0.92**attempt
@@ -39,8 +42,8 @@ def photo(setting: Setting, shot: Shot) -> Tableau:
             share = setting.percent(parts[rank] / logit if logit > 0 else None)
             tag = setting.tag(family.concepts[rank], share, 0.07 * scale**0.5, 0.6 * scale**0.5)
             # Names stand on the side away from the stream.
-            near = stage.at(seat * stage.along)
-            offset = tag.below(BODY * size) * (-1 if (seat * stage.along).imag > 0.5 else 1)
+            near = stage.at(seat * along)
+            offset = tag.below(BODY * size) * (-1 if (seat * along).imag > 0.5 else 1)
             near = centre + (near - centre) * min(1, 1.5 / abs(near - centre))
             if (place := room.place([Shape(radius=BODY * size), tag.shape(offset)], near)) is None:
                 return None
@@ -56,7 +59,7 @@ def photo(setting: Setting, shot: Shot) -> Tableau:
             start, colors = complex(*figures[[Of.X, Of.Y], rank]), np.tile(family.concepts[rank].tint, (2, 1))
             widths = 0.3 * figures[Of.SIZE, rank], 0.3 * radius if picture else 0.0
             streams.append(stream((start, centre), widths, colors, 2 + int(_MOST_STRANDS * weights[rank]), room, theme))
-    sparks = changed(home.sparks[shot.family], opacity=0, tie=0)
+    sparks = changed(home.sparks[shot.family], size=0, opacity=0, tie=0)
     sparks[[Of.X, Of.Y, Of.DEPTH, Of.SIZE, Of.SWAY], shot.other] = centre.real, centre.imag, 0, 0.024, 0
     sparks[Of.OPACITY, shot.other] = picture is None
     color = family.colors[shot.concept]
@@ -122,7 +125,7 @@ def bridge(setting: Setting, shot: Shot) -> Tableau:
         unseen = changed(home.figures[family.index], behind, opacity=0, blur=0.02, growth=float(behind is not None))
         unseen[:, rank] = table(np.array([place]), size=radius / BODY, opacity=1, sway=0.01, growth=1)[:, 0]
         figures[family.index], own = unseen, family.dominant == rank
-        gone = changed(home.sparks[family.index], opacity=0, tie=0)
+        gone = changed(home.sparks[family.index], size=0, opacity=0, tie=0)
         sparks[family.index] = np.where(own, clouds(family, unseen, room, rank), gone)
     colors = np.array([family.concepts[rank].tint for family, rank in zip(families, ranks, strict=True)])
     strands = 2 + int(_MOST_STRANDS * max(link.likeness, 0))

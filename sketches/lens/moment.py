@@ -16,7 +16,7 @@ from pellucid.sketches.lens.visit import MEMORY
 
 AGO = np.linspace(0, MEMORY, 14)
 """The earlier moments at which shares are known, for sparks that lag."""
-FAINTEST = 0.002
+FAINTEST = 0.001
 _DISTANCE = 16.0
 _BREATH = 26.0
 

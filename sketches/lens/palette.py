@@ -1,7 +1,7 @@
 """Which colour each concept takes."""
 
 from collections.abc import Sequence
-from colorsys import rgb_to_hsv
+from colorsys import hsv_to_rgb, rgb_to_hsv
 
 import numpy as np
 
@@ -14,6 +14,8 @@ _PALETTES = {
     "paper": ("#d9650a", "#1f5fd6", "#c2185b", "#0b8a66", "#6a3fc8", "#8a4a1c", "#55801a", "#a02aa8"),
 }
 _UNEARNED = {"dark": "#9aa3ba", "paper": "#6f6668"}
+_TINTS = {"glow": (0.55, 0.95), "dye": (0.9, 0.6)}
+"""Saturation and value."""
 _MOST_DISTINCT = 5
 
 
@@ -31,7 +33,7 @@ def colors_of(concepts: Sequence[Concept], params: Params) -> Floats:
 
 def tint_of(concept: Concept, otherwise: Floats, theme: Theme) -> Floats:
     own = _own_color(concept)
-    return theme.legible(own) if own else otherwise
+    return rgb(hsv_to_rgb(rgb_to_hsv(*rgb(own))[0], *_TINTS[theme.blend])) if own else otherwise
 
 
 def _own_color(concept: Concept) -> str | None:

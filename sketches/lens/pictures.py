@@ -72,11 +72,11 @@ def _resized(values: NDArray[np.generic], side: int) -> Floats:
     return np.asarray(Image.fromarray(values).resize((side, side), Image.Resampling.BICUBIC), "f4")
 
 
-def rounded(pixels: Pixels, radius: float = 1.0) -> Pixels:
-    """A square patch as a disc, which takes the share `radius` of its canvas."""
+def rounded(pixels: Pixels, radius: float = 1.0, core: float = 0.66) -> Pixels:
+    """A square patch as a disc that fades outside its `core`, and takes the share `radius` of its canvas."""
     side = _ORB_SIDE // 2
     disc = _resized(pixels, side)
-    disc[..., 3] *= ease(_radii(side), 1, 0.93)
+    disc[..., 3] *= ease(_radii(side), 1, core) ** 2
     border = round(side * (1 / radius - 1) / 2)
     return np.pad(disc.astype(np.uint8), ((border, border), (border, border), (0, 0)))
 

@@ -1,6 +1,7 @@
 """A class as a naturalist's plate: specimens in mirror symmetry, each with its name and a tally of its photos."""
 
 import math
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ _BORDER = 0.075
 _INSET = 0.06
 _RULE_GAP = 0.011
 _LEAD_GAIN = 1.45
-_SMALLEST = 0.27
+_SMALLEST = 0.34
 _GROWTH_SIZE = 0.17
 
 
@@ -42,12 +43,12 @@ def plate(setting: Setting, shot: Shot) -> Tableau:
     border = Stage(page.left + _BORDER, page.right - _BORDER, page.bottom + 1.7 * _BORDER, page.top - _BORDER)
     stage, labels, marks = _furniture(setting, family, border)
     relative = np.array([_LEAD_GAIN, *np.maximum(np.sqrt(family.weights[1:]), _SMALLEST)])
-    unit = min(math.sqrt(0.95 * stage.width * stage.height / np.sum(relative**2)), stage.height / _LEAD_GAIN / 0.95)
+    unit = min(math.sqrt(0.95 * stage.width * stage.height / np.sum(relative**2)), stage.height / _LEAD_GAIN / 0.9)
 
     def arrange(attempt: int) -> tuple[list[_Specimen], Places] | None:
         text_size = min(0.05, 0.085 * math.sqrt(stage.width * stage.height / len(relative))) * 0.985**attempt
         specimens = _specimens(setting, family, relative * unit * 0.95**attempt, text_size)
-        places = _mirrored(specimens, Room(stage))
+        places = _arranged(specimens, Room(stage))
         return None if places is None else (specimens, places)
 
     specimens, places = first_fit(arrange)
@@ -81,31 +82,37 @@ def _specimens(setting: Setting, family: Family, sizes: Floats, text_size: float
     return specimens
 
 
-def _mirrored(specimens: list[_Specimen], room: Room) -> Places | None:
-    """The lead in the middle, then pairs at equal angles round it, and an odd one on the axis."""
-    stage, places = room.stage, list[complex]()
-    groups = [specimens[:1], *(specimens[first : first + 2] for first in range(1, len(specimens), 2))]
-    # The largest pairs take the corners, where there is most room.
-    pairs, odd = divmod(len(specimens) - 1, 2)
-    turns = (np.arange(pairs) + 0.5 + 0.5 * odd) / max(pairs + 0.5 * odd, 1) - 0.5
-    turns = turns[np.argsort(abs(abs(turns) - 0.25).round(2), kind="stable")]
-    for number, group in enumerate(groups):
+def _seats(others: int, stage: Stage) -> list[list[complex]]:
+    """For the concepts after the lead, one by one or as mirrored pairs, the places that they would like."""
+
+    def flank(count: int, raised: float = 0.0) -> list[complex]:
+        turns = (np.arange(count) + 0.5 + raised) / max(count + raised, 1) - 0.5
+        # The largest take the corners, where there is most room.
+        turns = turns[np.argsort(abs(abs(turns) - 0.25).round(2), kind="stable")]
+        offsets = 0.43 * np.exp(1j * np.pi * turns * (1 if stage.upright else 0.75))
+        return list(-offsets.real * min(stage.width, 3.4) - 1j * offsets.imag * stage.height)
+
+    pairs, odd = divmod(others, 2)
+    if not odd or stage.upright:
+        return [[seat, -seat.conjugate()] for seat in flank(pairs, 0.5 * odd)] + [[0.4j * stage.height]] * odd
+    # A wide plate has no room on its axis, so more and smaller ones on the right balance those on the left.
+    left, right = flank(pairs), [-seat.conjugate() for seat in flank(pairs + 1)]
+    return [[seat] for pair in zip_longest(left, right) for seat in pair if seat is not None]
+
+
+def _arranged(specimens: list[_Specimen], room: Room) -> Places | None:
+    places, middle = list[complex](), room.stage.centre
+    across = room.grid.real - middle.real
+    for seats in [[0.1j], *_seats(len(specimens) - 1, room.stage)]:
+        group = specimens[len(places) : len(places) + len(seats)]
         radius = BODY * max(specimen.size for specimen in group)
         width, height = max(specimen.width for specimen in group), max(specimen.height for specimen in group)
-        shapes = [
-            Shape(radius=radius + 0.015),
-            Shape(-1j * (radius + 0.022 + height / 2), 0.025, width / 2, height / 2),
-        ]
-        across = room.grid.real - stage.centre.real
-        if len(group) == 1:
-            near = stage.centre + 0.5j * height if number == 0 else stage.at(0.8j)
-            place = room.place(shapes, near, room.grid[abs(across) < 1e-9])
-        else:
-            near = stage.at(-0.86 * np.exp(1j * np.pi * turns[number - 1]))
-            place = room.place(shapes, near, room.grid[across < -max(radius, width / 2) - 0.03])
-        if place is None:
+        shapes = [Shape(radius=radius + 0.02), Shape(-1j * (radius + 0.022 + height / 2), 0.025, width / 2, height / 2)]
+        side = np.sign(seats[0].real)
+        allowed = side * across > max(radius, width / 2) + 0.03 if side else abs(across) < 1e-9
+        if (place := room.place(shapes, middle + seats[0], room.grid[allowed])) is None:
             return None
-        spots = [place, place - 2 * (place.real - stage.centre.real)][: len(group)]
+        spots = [place, place - 2 * (place.real - middle.real)][: len(group)]
         room.take(shapes, spots[-1])
         # Both of a pair stand on one line, so that their names do.
         places += [spot - 1j * (radius - BODY * specimen.size) for spot, specimen in zip(spots, group, strict=True)]

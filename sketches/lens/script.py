@@ -37,7 +37,7 @@ class Script:
 
     def pull_apart(self, seconds: float) -> None:
         self.openings.append((self.duration, self.duration + seconds))
-        self.duration += seconds - 1
+        self.duration += seconds
 
 
 def script_for(cast: Cast, tour: Sequence[tuple[int, int]]) -> Script:
@@ -73,6 +73,6 @@ def _movements(script: Script, cast: Cast, tour: Sequence[tuple[int, int]]) -> N
             script.show(home, 3, 1.5)
         if number % 2 or len(tour) == 1:
             script.show(family.shot_of(family.mixed_photo), 3, 5)
-        script.show(Shot("concept", index, concept), 3.2, 5.5, best=chosen)
+        script.show(Shot("concept", index, concept), 3.2, 5, best=chosen)
         if number % 2 == 0 and family.concepts[concept].reel.grows and script.held_open is None:
-            script.pull_apart(10.5)
+            script.pull_apart(10)

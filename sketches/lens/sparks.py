@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,11 +14,27 @@ from pellucid.sketches.lens.moment import AGO, FAINTEST, Moment
 from pellucid.sketches.lens.room import Places
 from pellucid.sketches.lens.tableau import Of, places_in
 
-_MOST_ADORNED = 160
-"""Only so many sparks have haze, filaments and trails."""
-_LAGS = 8
-_TRAIL = len(AGO) - _LAGS
+_FEW, _MANY = slice(160), slice(640)
+"""The sparks that have haze, filaments and trails, and those that have halos."""
+LAGS = 8
+_TRAIL = len(AGO) - LAGS
 _FINGER = 0.03
+_FILAMENT_FADE = ease(ALONG, 0.35, 1)
+_TRAIL_FADE = np.linspace(0.7, 0, _TRAIL) ** 2
+
+
+class _Medium(NamedTuple):
+    """How strongly each part of a spark is drawn in light, or in ink."""
+
+    haze: float
+    deepening: float
+    """The power of the haze's colour. Faint light turns muddy unless it is purer."""
+    halo: float
+    filament: float
+    swelling: float
+
+
+_MEDIA = {"glow": _Medium(0.009, 2.0, 0.4, 0.2, -0.2), "dye": _Medium(0.075, 0.8, 0.0, 0.8, 0.2)}
 
 
 @dataclass(frozen=True)
@@ -34,86 +52,71 @@ class Swarm:
         if not any(values[Of.OPACITY].any() for values, _ in parts):
             return None
         # Each spark sets out a little after the last, so that they flow rather than slide.
-        lags, trails = np.arange(len(family)) * 0.618034 % 1 * _LAGS, None
+        lags, trails = np.arange(len(family)) * 0.618034 % 1 * LAGS, None
         if len(parts) == 1 and parts[0][1].min() > 1 - 1e-9:
             values, places = parts[0][0], places_in(parts[0][0])
         else:
-            shares = np.array([np.interp(lags, np.arange(len(AGO)), share) for _, share in parts])
+            tables = np.array([table for table, _ in parts])
+            # A spark with no size has no place in that shot, and fades where it is.
+            placed = tables[:, Of.SIZE] > 0
+            shares = np.array([np.interp(lags, np.arange(len(AGO)), share) for _, share in parts]) * placed
             total = shares.sum(axis=0) + 1e-12
-            values = np.einsum("srn,sn->rn", [table for table, _ in parts], shares / total)
+            values = np.einsum("srn,sn->rn", tables, shares / total)
             values[Of.OPACITY] *= total**2
-            homes = np.array([places_in(table) for table, _ in parts])
+            homes = tables[:, Of.X] + 1j * tables[:, Of.Y]
             places = _swirled(homes, shares)
-            earlier = lags[:_MOST_ADORNED, None] + np.arange(_TRAIL) * 0.7
+            earlier = lags[_FEW, None] + np.arange(_TRAIL) * 0.7
             before = np.array([np.interp(earlier, np.arange(len(AGO)), share) for _, share in parts])
-            trails = _swirled(homes[:, :_MOST_ADORNED, None], before)
-        wind = np.exp(1j * (moment.phase * 2 + 7 * places.real)) + 0.6 * np.exp(
-            1j * (11 * places.imag - moment.phase * 3)
-        )
-        wind *= values[Of.SWAY]
-        return cls(
-            moment, family, values, places + wind, None if trails is None else trails + wind[:_MOST_ADORNED, None]
-        )
+            trails = _swirled(homes[:, _FEW, None], before * placed[:, _FEW, None] + 1e-4 * shares[:, _FEW, None])
+        gusts = np.array([7 * places.real + 2 * moment.phase, 11 * places.imag - 3 * moment.phase], "f4")
+        wind = values[Of.SWAY] * ((1, 0.6) @ (np.cos(gusts) + 1j * np.sin(gusts)))
+        return cls(moment, family, values, places + wind, None if trails is None else trails + wind[_FEW, None])
+
+    @cached_property
+    def _world(self) -> tuple[Floats, Floats, Floats, Floats]:
+        return self.moment.in_world(self.places, self.values[Of.DEPTH])
+
+    @property
+    def _medium(self) -> _Medium:
+        return _MEDIA[self.moment.setting.theme.blend]
+
+    def _dots(self, rows: slice, colors: Floats, **fields: Any) -> Ellipses:
+        x, y, z, _ = self._world
+        blend = self.moment.setting.theme.blend
+        return Ellipses(x[rows], y[rows], z[rows], color=colors[rows], blend=blend, space="facing", **fields)
+
+    def _lines(self, points: Places, depths: Floats, width: float, opacity: Floats) -> Strokes:
+        x, y, z, _ = self.moment.in_world(points, depths)
+        colors, blend = self.family.spark_colors[_FEW], self.moment.setting.theme.blend
+        return Strokes(x, y, z, width=width, color=colors, opacity=opacity, blend=blend)
 
     def behind(self) -> Iterator[Batch]:
-        """What the pictures may cover."""
-        moment, blend, few = self.moment, self.moment.setting.theme.blend, slice(_MOST_ADORNED)
-        values, places, colors = self.values[:, few], self.places[few], self.family.spark_colors[few]
-        x, y, z, _ = moment.in_world(places, values[Of.DEPTH])
-        haze = (
-            values[Of.OPACITY]
-            * values[Of.HAZE]
-            * (0.009 if blend == "glow" else 0.06)
-            * (80 / max(len(places), 40)) ** 0.7
-        )
-        yield Ellipses(
-            x,
-            y,
-            z,
-            rx=0.1,
-            blur=0.065,
-            color=colors ** (2 if blend == "glow" else 0.8),
-            opacity=haze,
-            blend=blend,
-            space="facing",
-        )
-        ties = values[Of.TIE] * values[Of.OPACITY]
-        if ties.max() > FAINTEST and (figures := moment.figures.get(self.family.index)) is not None:
-            anchors = figures[:, self.family.dominant[few]]
-            depths = mix(anchors[Of.DEPTH, :, None], values[Of.DEPTH, :, None], ALONG)
-            x, y, z, _ = moment.in_world(filaments(places_in(anchors), places), depths)
-            opacity = (ties * anchors[Of.OPACITY])[:, None] * ease(ALONG, 0.35, 1) * (0.16 if blend == "glow" else 0.65)
-            yield Strokes(x, y, z, width=0.0014, color=colors, opacity=opacity, blend=blend)
+        """All that is soft lies under the pictures, where the renderer can blur it in one go."""
+        medium, colors, few = self._medium, self.family.spark_colors, self.values[:, _FEW]
+        haze = few[Of.OPACITY] * few[Of.HAZE] * medium.haze * (80 / max(few.shape[1], 40)) ** 0.7
+        yield self._dots(_FEW, colors**medium.deepening, rx=0.1, blur=0.065, opacity=haze)
+        if medium.halo:
+            size, opacity, hazy = self.values[[Of.SIZE, Of.OPACITY, Of.HAZE], _MANY]
+            yield self._dots(
+                _MANY, colors, rx=1.6 * size, blur=1.5 * size, opacity=medium.halo * opacity * (0.3 + 0.7 * hazy)
+            )
+        ties = few[Of.TIE] * few[Of.OPACITY]
+        if ties.max() > FAINTEST and (figures := self.moment.figures.get(self.family.index)) is not None:
+            anchors = figures[:, self.family.dominant[_FEW]]
+            depths = mix(anchors[Of.DEPTH, :, None], few[Of.DEPTH, :, None], ALONG)
+            opacity = (medium.filament * ties * anchors[Of.OPACITY])[:, None] * _FILAMENT_FADE
+            yield self._lines(filaments(places_in(anchors), self.places[_FEW]), depths, 0.0014, opacity)
 
     def before(self) -> Iterator[Batch]:
-        moment, values, blend = self.moment, self.values, self.moment.setting.theme.blend
-        colors, opacity = self.family.spark_colors, values[Of.OPACITY]
+        values, medium, (x, y, z, far) = self.values, self._medium, self._world
         if self.trails is not None:
-            few = slice(_MOST_ADORNED)
-            x, y, z, _ = moment.in_world(self.trails, values[Of.DEPTH, few, None])
-            fading = (opacity[few] * ease(abs(self.trails[:, -1] - self.trails[:, 0]), 0, 0.1))[:, None]
-            opacities = fading * np.linspace(0.7, 0, _TRAIL) ** 2
-            yield Strokes(x, y, z, width=0.0024, color=colors[few], opacity=opacities, blend=blend)
-        x, y, z, far = moment.in_world(self.places, values[Of.DEPTH])
-        radius = values[Of.SIZE] * far * (1 if blend == "glow" else 1 + 0.35 * values[Of.HAZE])
-        if blend == "glow":
-            lit = slice(4 * _MOST_ADORNED)
-            halo, glow = radius[lit], 0.3 * opacity[lit] * (0.3 + 0.7 * values[Of.HAZE, lit])
-            yield Ellipses(
-                x[lit],
-                y[lit],
-                z[lit],
-                rx=2 * halo,
-                blur=1.5 * halo,
-                color=colors[lit],
-                opacity=glow,
-                blend=blend,
-                space="facing",
-            )
-            colors = mix(colors, 1.0, 0.35 * self.family.strengths[:, None])
-        yield Ellipses(x, y, z, rx=radius, color=colors, opacity=opacity, blend=blend, space="facing")
-        reach = np.maximum(_FINGER, 4 * radius)
-        yield Targets(x, y, z, rx=reach, opacity=opacity > 0.5, space="facing", name=f"sparks {self.family.index}")
+            moving = values[Of.OPACITY, _FEW] * ease(abs(self.trails[:, -1] - self.trails[:, 0]), 0, 0.1)
+            yield self._lines(self.trails, values[Of.DEPTH, _FEW, None], 0.0024, moving[:, None] * _TRAIL_FADE)
+        radius = values[Of.SIZE] * far * (1 + medium.swelling * values[Of.HAZE])
+        colors = mix(self.family.spark_colors, 1.0, medium.halo * (0.5 + self.family.strengths[:, None]))
+        yield self._dots(slice(None), colors, rx=radius, blur=0.5 * medium.halo * radius, opacity=values[Of.OPACITY])
+        reach, touchable = np.maximum(_FINGER, 4 * radius), values[Of.OPACITY] > 0.5
+        yield Targets(x, y, z, rx=reach, opacity=touchable, space="facing", name=f"sparks {self.family.index}")
 
 
 def _swirled(homes: Places, shares: Floats) -> Places:

@@ -11,7 +11,7 @@ from pellucid.sketches.lens.lettering import Label, Line
 from pellucid.sketches.lens.params import Params
 from pellucid.sketches.lens.room import Places, Stage
 
-BODY = 0.42
+BODY = 0.39
 """The radius of what shows of a concept's picture, as a share of its size. The rest of its canvas is clear."""
 MARGIN = 0.09
 CAPTION_BAND = 0.34
@@ -114,4 +114,4 @@ class Setting:
     def tag(self, concept: Concept, detail: str, size: float, wrap: float) -> Label:
         """A concept's name, and under it something smaller."""
         name = Line(self.name(concept), size, self.params.italic_font, concept.ink)
-        return Label.of([name, self.number(detail, 0.022 + 0.28 * size)], wrap)
+        return Label.of([name, self.number(detail, 0.03 + 0.17 * size)], wrap)

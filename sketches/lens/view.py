@@ -7,7 +7,7 @@ from pellucid.sketches.lens import figures
 from pellucid.sketches.lens.captions import CHANGING, captions
 from pellucid.sketches.lens.model import Model
 from pellucid.sketches.lens.moment import AGO, Moment
-from pellucid.sketches.lens.sparks import Swarm
+from pellucid.sketches.lens.sparks import LAGS, Swarm
 from pellucid.sketches.lens.staging import tableau_of
 from pellucid.sketches.lens.tableau import Of, Setting
 from pellucid.sketches.lens.visit import Visit, current, showing
@@ -36,8 +36,9 @@ def view(model: Model, visit: Visit, frame: Frame) -> Scene:
 
 
 def _marks(moment: Moment) -> Iterator[Batch]:
-    for _, tableau, share in moment.present:
-        if (shown := ease(share, 0.8, 1)) > 0:
+    for shot, tableau, share in moment.parts:
+        # The map's lines wait for the sparks that they join.
+        if (shown := ease(float(share[: LAGS if shot.kind == "map" else 1].min()), 0.8, 1)) > 0:
             pulse = moment.frame.time / _PULSE_SECONDS % 1 * 1.5 - 0.5
             for stream in tableau.streams:
                 yield stream.between(0, shown, 0.2).faded((0.5 if moment.setting.theme.blend == "glow" else 1) * shown)

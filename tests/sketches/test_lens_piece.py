@@ -104,7 +104,7 @@ def texts(scene):
 def widths(scene):
     """Of each concept's finished picture, by its key."""
     return {
-        batch.pictures[row].label: np.ptp(batch.extents(scene.camera)[row, ::2])
+        batch.pictures[row].label: (batch.size * scene.camera.project(batch.x, batch.y, batch.z).scale)[row]
         for batch, row in rows_of(scene, Images)
     }
 
