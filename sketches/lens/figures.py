@@ -63,9 +63,10 @@ def patches(moment: Moment, shot: Shot, tableau: Tableau, share: float) -> Itera
     ages = (turns - numbers) / len(numbers)
     centre, size = complex(figure[Of.X], figure[Of.Y]), figure[Of.SIZE]
     # They come from the side away from the words.
-    away = centre - np.mean([complex(text.x[0], text.y[0]) for text in tableau.labels])
+    stage = moment.setting.stage
+    away = places_in(tableau.figures[shot.family])[shot.concept] - stage.centre
     rim = centre + away / abs(away) * np.exp(3.9j * (numbers * _GOLDEN % 1 - 0.5)) * size * 0.48
-    edge, stage = 0.1 * size, moment.setting.stage
+    edge = 0.1 * size
     rim = rim.real.clip(page.left + edge, page.right - edge) + 1j * rim.imag.clip(stage.bottom + edge, page.top - edge)
     values = table(
         rim + (centre - rim) * 0.7 * ages**3.5,

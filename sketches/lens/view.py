@@ -13,6 +13,8 @@ from pellucid.sketches.lens.tableau import Of, Setting
 from pellucid.sketches.lens.visit import Visit, current, showing
 
 _PULSE_SECONDS = 3.25
+_MOST_UPCOMING = 56
+"""More would push one another out of the renderer's cache."""
 
 
 def view(model: Model, visit: Visit, frame: Frame) -> Scene:
@@ -64,4 +66,4 @@ def _upcoming(model: Model, visit: Visit, moment: Moment) -> list[Picture]:
     if visit.shot:
         for side in (1, -1):
             pictures += [concept.reel.picture for concept in cast.family((here.family + side) % len(cast)).concepts[:6]]
-    return pictures
+    return list(dict.fromkeys(pictures))[:_MOST_UPCOMING]
