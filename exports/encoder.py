@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from pellucid.common.errors import UserError
 from pellucid.engine.render import Window
 from pellucid.exports.background import in_background
+from pellucid.exports.grain import grained
 from pellucid.exports.presets import GIF, Preset
 
 Frames = Iterable[NDArray[Any]]
@@ -42,6 +43,7 @@ class Encoder:
         """Only a GIF reads the samples, to choose its colours without keeping the film in memory."""
         container = _CONTAINERS[self.path.suffix.lower()]
         encoding = self.preset.encoding(self.size, self.fps).split()
+        frames = map(grained, frames) if self.preset.needs_grain else frames
         with tempfile.TemporaryDirectory() as scratch:
             second = Path(scratch, "palette.png" if self.preset is GIF else "tags.txt")
             if self.preset is GIF:

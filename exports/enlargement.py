@@ -6,11 +6,13 @@ import shlex
 import subprocess
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from pellucid.engine.piece import Piece
 from pellucid.engine.render import Renderer
+from pellucid.explainers.study import Study
 from pellucid.exports.mount import Mount
 from pellucid.exports.recipes import has_built_in_study
 
@@ -37,11 +39,8 @@ def advice_on_enlargement(shown: Sequence[tuple[Piece, Mount]]) -> Iterator[str]
         for picture, ratio in ratios:
             if ratio * bearable >= 1:
                 continue
-            if picture.label and piece.study_file and picture.label in piece.study.names:
-                side, known = (
-                    max(picture.load().shape[:2]),
-                    concepts[Path(piece.name) if has_built_in_study(piece) else piece.study_file],
-                )
+            if piece.study_file and (side := _drawn_sides(piece.study).get(picture.label)):
+                known = concepts[Path(piece.name) if has_built_in_study(piece) else piece.study_file]
                 stretch = _Stretch(1 / ratio, side / ratio / bearable, side)
                 known[picture.label] = max(stretch, known.get(picture.label, stretch))
             else:
@@ -50,6 +49,15 @@ def advice_on_enlargement(shown: Sequence[tuple[Piece, Mount]]) -> Iterator[str]
         yield _on_concepts(study, stretches)
     if others:
         yield f"A photo or other picture is enlarged {others:.1f} times, and will look soft."
+
+
+@lru_cache(maxsize=1)
+def _drawn_sides(study: Study) -> dict[str, int | None]:
+    """A piece may show a concept's picture cropped, so the picture's own pixels do not tell."""
+    from pellucid.explainers.portraits import read_portraits
+
+    drawn = read_portraits(study) if study.kind != "perceptron" else {}
+    return {key: portrait.size for key, portrait in drawn.items()}
 
 
 def _on_concepts(study: Path, stretches: dict[str, _Stretch]) -> str:

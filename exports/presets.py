@@ -29,6 +29,7 @@ class Preset:
     """Both sides are multiples of this."""
     smallest_side: int = 1
     has_levels: bool = False
+    needs_grain: bool = False
     usual_size: Size = (1920, 1080)
     usual_fps: int = 30
     most_fps: int = 240
@@ -69,7 +70,7 @@ def _web(size: Size, fps: Fraction) -> str:
 def _hevc(size: Size, fps: Fraction) -> str:
     group = f"keyint={round(fps)}:min-keyint={round(fps)}:scenecut=0:open-gop=0"
     settings = f"-x265-params log-level=error:aq-mode=3:high-tier=0:{group}"
-    return f"-c:v libx265 -profile:v main10 -preset superfast -crf 14 {settings} {_capped(size)} -tag:v hvc1"
+    return f"-c:v libx265 -profile:v main10 -preset superfast -crf 9 {settings} {_capped(size)} -tag:v hvc1"
 
 
 def _prores(profile: str) -> Encoding:
@@ -86,7 +87,9 @@ PRESETS = {
     "hevc": Preset("HEVC", _MPEG, "rgb48le", "yuv420p10le", _hevc, step=2, smallest_side=32, has_levels=True),
     "prores": Preset("ProRes 422 HQ", (".mov",), "rgb48le", "yuv422p10le", _prores("hq"), step=2, smallest_side=2),
     "prores4444": Preset("ProRes 4444 XQ", (".mov",), "rgb48le", "yuv444p10le", _prores("4444xq")),
-    "hap": Preset("HAP Q", (".mov",), "rgb24", "rgba", lambda *_: "-c:v hap -format hap_q -chunks 4", step=4),
+    "hap": Preset(
+        "HAP Q", (".mov",), "rgb24", "rgba", lambda *_: "-c:v hap -format hap_q -chunks 4", step=4, needs_grain=True
+    ),
     "gif": GIF,
     "webp": Preset(
         "WebP",
@@ -94,10 +97,11 @@ PRESETS = {
         "rgb24",
         "bgra",
         # The libwebp_anim encoder would keep the whole film in memory.
-        lambda *_: "-c:v libwebp -quality 92 -compression_level 2 -loop 0",
+        lambda *_: "-c:v libwebp -quality 98 -compression_level 2 -loop 0",
         usual_size=_SMALL,
         usual_fps=25,
         most_fps=60,
+        needs_grain=True,
     ),
     "frames": FRAMES,
 }

@@ -171,6 +171,20 @@ def test_dark_gradients_do_not_band(pellucid, preset):
     assert contours(film) < 0.6 * contours(np.rint(luma))
 
 
+@pytest.mark.parametrize("output", ["a.mov --preset hap", "a.webp"])
+def test_grain_weakens_the_rings_of_codecs_with_coarse_colour(pellucid, monkeypatch, output):
+    pellucid("still", sketch("haze"), "-o", "a.tif", "--size", "960x540", "--time", 0)
+
+    def rings():
+        pellucid("video", "haze.py", "--size", "960x540", "--duration", 0.03, "--force", "-o", *output.split())
+        error = (pixels_of(output) if output == "a.webp" else decoded("a.mov")[0]) - tifffile.imread("a.tif") / 257
+        return (gaussian_filter(error, (5, 5, 0)) - gaussian_filter(error, (20, 20, 0))).std()
+
+    with_grain = rings()
+    monkeypatch.setattr("pellucid.exports.encoder.grained", lambda frame: frame)
+    assert with_grain < 0.8 * rings()
+
+
 @pytest.mark.parametrize(
     ("arguments", "phrase"),
     [
