@@ -73,7 +73,7 @@ def main():
         "--piece", action="append", help="By default all three for video, and the perceptron for print."
     )
     parser.add_argument("--preset", action="append", help="By default player.")
-    parser.add_argument("--frames", type=int, default=240, help="One whole performance is retimed to so many.")
+    parser.add_argument("--frames", type=int, default=120, help="One whole performance is retimed to so many.")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         # Prints come first, since a child's peak memory begins at its parent's.

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from pellucid.engine.piece import Piece
 from pellucid.engine.render import Renderer
+from pellucid.explainers.portraits import read_portraits
 from pellucid.explainers.study import Study
 from pellucid.exports.mount import Mount
 from pellucid.exports.recipes import has_built_in_study
@@ -54,10 +55,7 @@ def advice_on_enlargement(shown: Sequence[tuple[Piece, Mount]]) -> Iterator[str]
 @lru_cache(maxsize=1)
 def _drawn_sides(study: Study) -> dict[str, int | None]:
     """A piece may show a concept's picture cropped, so the picture's own pixels do not tell."""
-    from pellucid.explainers.portraits import read_portraits
-
-    drawn = read_portraits(study) if study.kind != "perceptron" else {}
-    return {key: portrait.size for key, portrait in drawn.items()}
+    return {key: portrait.size for key, portrait in read_portraits(study).items()}
 
 
 def _on_concepts(study: Path, stretches: dict[str, _Stretch]) -> str:

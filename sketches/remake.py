@@ -136,7 +136,9 @@ class _Remaker:
         other = next((file for file in files if file.name == wanted.name), files[0] if files and alone else None)
         if other and other.is_file():
             self.changed = True
-            self.progress.note(f"{other} differs from the file that {self.export} was made from, so the picture may.")
+            self.progress.note(
+                f"{other} differs from the file that {self.export} was made from, so the picture may too."
+            )
         return other
 
     def _found(self, wanted: Source, option: str) -> Path:
