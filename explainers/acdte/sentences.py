@@ -12,8 +12,7 @@ from pellucid.explainers.study import Study
 
 
 def rule_sentence(explanation: Explanation, rule: Rule) -> str:
-    has = [("" if test.present else "no ") + _quoted(explanation, test) for test in rule.tests]
-    condition = f"If it has {_listed(has)}" if has else "Whatever it has"
+    condition = _condition(explanation, rule.tests, "has", "lacks") if rule.tests else "Whatever it has"
     support = f"{rule.agreeing} of {rule.photos} training photos"
     return f"{condition}, the network says {explanation.classes[rule.answer]} ({support})."
 
@@ -23,8 +22,8 @@ def counterfactual_sentence(explanation: Explanation, change: Counterfactual | N
         return f"No rule gives {'another answer' if toward is None else explanation.classes[toward]}."
     if not change.flips:
         return f"The tree already says {explanation.classes[change.rule.answer]}."
-    had = [("" if flip.present else "no ") + _quoted(explanation, flip) for flip in change.flips]
-    return f"If it had {_listed(had)}, the tree would say {explanation.classes[change.rule.answer]}."
+    condition = _condition(explanation, change.flips, "had", "lacked")
+    return f"{condition}, the tree would say {explanation.classes[change.rule.answer]}."
 
 
 def photo_findings(explanation: Explanation, bits: Bits, answer: int, toward: int | None = None) -> dict[str, Any]:
@@ -126,11 +125,10 @@ def _photo_name(explanation: Explanation, row: int | None) -> str | None:
     return explanation.facts.photo_names[row] if explanation.facts.photo_names else f"photo {row}"
 
 
-def _quoted(explanation: Explanation, test: Test) -> str:
-    return f'"{explanation.concepts[test.concept].name}"'
+def _condition(explanation: Explanation, tests: Sequence[Test], has: str, lacks: str) -> str:
+    def listed(present: bool) -> str:
+        names = [f'"{explanation.concepts[test.concept].name}"' for test in tests if test.present == present]
+        return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
-
-def _listed(items: Sequence[str]) -> str:
-    """What is there comes first, so that a "no" never seems to cover it."""
-    *most, last = sorted(items, key=lambda item: item.startswith("no "))
-    return f"{', '.join(most)} and {last}" if most else last
+    clauses = [f"{verb} {names}" for verb, names in ((has, listed(True)), (lacks, listed(False))) if names]
+    return f"If it {' but '.join(clauses)}"
