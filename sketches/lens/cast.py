@@ -18,6 +18,8 @@ from pellucid.sketches.lens.pictures import Pixels, Reel, lit, mist, orb, rounde
 from pellucid.sketches.lens.room import Places
 from pellucid.sketches.lens.shots import Shot
 
+_LEAST_BRIDGING = 0.01
+
 
 @dataclass(frozen=True, eq=False)
 class Concept:
@@ -81,13 +83,18 @@ class Family:
 
     @cached_property
     def bridges(self) -> dict[int, Bridge]:
-        """To each other class, the two concepts that are most alike."""
+        """To each other class, the two concepts that are most alike, of those that matter."""
         bridges = {}
         for other in range(len(self._lens.classes)):
             if other != self.index:
                 cosines = self._lens.cosines(self.index, other)
-                own, theirs = divmod(int(cosines.argmax()), cosines.shape[1])
-                bridges[other] = Bridge(own, theirs, float(cosines.max()))
+                # Plain backgrounds are alike in every class, and say nothing about it.
+                idle = [
+                    np.array([concept.share < _LEAST_BRIDGING for concept in self._lens.classes[number].concepts])
+                    for number in (self.index, other)
+                ]
+                own, theirs = divmod(int((cosines - idle[0][:, None] - idle[1]).argmax()), cosines.shape[1])
+                bridges[other] = Bridge(own, theirs, float(cosines[own, theirs]))
         return bridges
 
     @property

@@ -82,7 +82,7 @@ def _images(moment: Moment, pictures: list[Picture], values: Floats, gains: Arra
     # In linear light, half opacity hardly dims a picture on a dark ground, and all but erases it on paper.
     strength, dark = values[Of.OPACITY].clip(0, 1), moment.setting.theme.blend == "glow"
     opacity = (strength**1.8 if dark else 1 - (1 - strength) ** 2.6) * gains
-    angle = 4 * values[Of.SWAY] * np.sin(moment.phase + 2 * values[Of.X])
+    angle = moment.whirl + 4 * values[Of.SWAY] * np.sin(moment.phase + 2 * values[Of.X])
     # On paper more of a picture's fringe shows, so it is drawn smaller.
     size = values[Of.SIZE] * far * (1 if dark else 0.93)
     # Without a GPU, blurring a large picture costs more than drawing it.

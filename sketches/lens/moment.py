@@ -19,6 +19,7 @@ AGO = np.linspace(0, MEMORY, 14)
 FAINTEST = 0.001
 _DISTANCE = 16.0
 _BREATH = 26.0
+_WHIRLING = 0.04
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,13 @@ class Moment:
     def phase(self) -> float:
         """The angle of all idle motion. What it moves is out of sight where performances join."""
         return 2 * math.pi * (self.frame.time / _BREATH % 1)
+
+    @cached_property
+    def whirl(self) -> float:
+        """The angle by which the noise has turned. It passes through 0, at one speed, where performances join."""
+        laps = self.frame.duration / (2 * math.pi)
+        noisy = sum(share for shot, _, share in self.present if shot.kind in ("title", "noise"))
+        return _WHIRLING * laps * math.sin(self.frame.playhead / laps) * noisy
 
     @cached_property
     def resting_camera(self) -> Camera:

@@ -30,7 +30,7 @@ WORDS = {
     "steps": "From noise to “{concept}”, in {count} small steps.",
     "noise": "noise",
     "step": "step {number}",
-    "bridge": "Of all that it looks for in “{name}” and in “{other}”, these two are most alike.",
+    "bridge": "Of what matters in “{name}” and in “{other}”, these two are most alike.",
     "likeness": "{share} alike",
     "percent": "{number}%",
     "specimen": "{number}. {concept}",

@@ -247,6 +247,7 @@ def test_the_bridge_joins_the_two_most_similar_concepts():
         (own.key, theirs.key): a @ b
         for own, a in zip(first.concepts, first.bank, strict=True)
         for theirs, b in zip(second.concepts, second.bank, strict=True)
+        if min(own.share, theirs.share) >= 0.01
     }
     performance = perform()
     scene = resting_on(performance, performance.model.cast.family(0).bridge_to(1))
