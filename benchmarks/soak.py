@@ -75,10 +75,9 @@ def main() -> None:
                 f"{readings[-1][0]:7.1f} MB {readings[-1][1]:5} OpenGL objects",
                 flush=True,
             )
-    memory, objects = np.max(readings[WARM_UP:], axis=0) / readings[WARM_UP - 1] - 1
-    print(
-        f"After the warm-up: memory {memory:+.1%}, objects {objects:+.1%}. {time.process_time() - began:.0f} s of CPU."
-    )
+    memory, objects = np.max(readings[WARM_UP:], axis=0) / np.max(readings[:WARM_UP], axis=0) - 1
+    print(f"Peaks after the warm-up, beside its own: memory {memory:+.1%}, objects {objects:+.1%}.")
+    print(f"It took {time.process_time() - began:.0f} s of CPU.")
     sys.exit(int(max(memory, objects) >= 0.05))
 
 

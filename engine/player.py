@@ -53,6 +53,7 @@ class Player:
         self._recording, self._records, self._thrifty = recording, records, thrifty
         self._rota = Rota(self.programme, repeating, backstage, on_attend)
         self._controls = Controls(self.programme) if live and self.programme.exhibition.controls else None
+        self._announced: Scene | None
         self._rewind()
 
     @property
@@ -141,7 +142,7 @@ class Player:
         return None
 
     def _rewind(self) -> None:
-        self._announced: Scene | None = None
+        self._announced = None
         self._now, self._replayed = self._start, 0
         self._acts: list[Act] = []
         self.visitor = Visitor((self._recording or self.programme.exhibition).idle)

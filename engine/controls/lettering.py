@@ -57,4 +57,4 @@ def _label(cell: Cell, ink: str, side: Side | None) -> Iterator[Batch]:
     if edge:
         tip = cell.x + edge * cell.ink_width / 2
         across, up = tip - edge * size * np.array([0.3, 0, 0.3]), cell.y + size * np.array([0.27, -0.03, -0.33])
-        yield Strokes(across, up, width=size * 0.06, color=ink, side=side, space="screen")
+        yield Strokes(across, up, width=size * 0.075, color=ink, side=side, space="screen")

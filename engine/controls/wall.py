@@ -15,7 +15,7 @@ _TITLE_SIZE, _TEXT_SIZE = 0.15, 0.068
 _LONGEST_LINE = 2.1
 _MARGIN = 0.2
 # Light is mixed linearly, where a little of it goes a long way on a dark ground.
-_GHOST_ON_DARK, _GHOST_ON_PAPER = 0.012, 0.08
+_GHOST_ON_DARK, _GHOST_ON_PAPER = 0.012, 0.05
 
 
 def with_wall_text(scene: Scene, shown: float, setting: Frame, params: BaseParams) -> Mix:

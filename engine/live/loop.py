@@ -10,6 +10,7 @@ from typing import Self
 
 from pellucid.engine.governor import Governor
 from pellucid.engine.live.devices import Devices
+from pellucid.engine.live.memory import give_back_memory
 from pellucid.engine.live.screen import Screen
 from pellucid.engine.live.tuio import Receiver
 from pellucid.engine.player import Player
@@ -21,6 +22,7 @@ BLACK = Scene(background="#000000")
 _LONGEST_STEP = 2.0
 """After a longer gap, as when the computer has slept, the piece goes on from where it was."""
 _MOST_REHEARSAL_FRAMES = 300
+_TIDY_EVERY = 10.0
 _THREAD_SLICE = 0.0002
 """Drawing gives up Python's lock hundreds of times a frame, and by default would wait 5 ms to get it back."""
 
@@ -103,6 +105,8 @@ class Loop:
                 self.screen.renderer.prefetch(upcoming)
         except Exception as error:
             player.fail(error, self.time)
+        if self.time // _TIDY_EVERY > seen // _TIDY_EVERY:
+            self._backstage.submit(give_back_memory)
         return heard.keys
 
     def rest(self) -> list[str]:

@@ -1,0 +1,12 @@
+"""Handing freed memory back to the system."""
+
+import ctypes
+import sys
+
+# glibc keeps the gaps between blocks that are in use. With pictures coming and going, they grow to hundreds of MB.
+_TRIM = getattr(ctypes.CDLL(None), "malloc_trim", None) if sys.platform == "linux" else None
+
+
+def give_back_memory() -> None:
+    if _TRIM:
+        _TRIM(0)
