@@ -13,7 +13,7 @@ from pellucid.engine.camera import NEAREST
 from pellucid.engine.render.geometry import REACH, Window
 
 TEXTURE_BUDGET = 512 * 2**20
-MOST_TEXTURES = 1024
+MOST_TEXTURES = 4096
 _SHADERS = files(__package__) / "shaders"
 
 

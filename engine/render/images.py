@@ -16,7 +16,7 @@ from pellucid.engine.images import Images, Picture
 from pellucid.engine.render.cards import card_bounds
 from pellucid.engine.render.geometry import REACH, Draw, Lens, Window
 from pellucid.engine.render.gpu import Gpu
-from pellucid.engine.render.texels import BLURS, blurred_layout, blurred_texels, sharp_texels
+from pellucid.engine.render.texels import BLURS, blurred_texels, half_sides, sharp_texels
 from pellucid.engine.scene import Scene
 
 _MOST_DECODED_AHEAD = 4
@@ -75,8 +75,7 @@ class ImagePainter:
         maps = []
         for unit, (each, texture) in enumerate(zip(rungs, textures, strict=True)):
             if each:
-                layout = blurred_layout(each, picture.aspect)
-                half_width, half_height = layout.half_width, layout.half_height
+                half_width, half_height = half_sides(each, picture.aspect)
             else:
                 half_width, half_height = edges[2:] * texture.size / (np.array(texture.size) - 2)
             maps.append((0.5 / half_width, -0.5 / half_height, 0.5, 0.5))

@@ -4,11 +4,13 @@ Colours are premultiplied in linear light and stored as square roots, which 8 bi
 """
 
 import math
-from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
+from threadpoolctl import ThreadpoolController
 
 from pellucid.engine.color import Floats, to_linear
 from pellucid.engine.images import Pixels
@@ -19,23 +21,12 @@ _SIGMA_IN_TEXELS = 1.6
 _MARGIN_IN_SIGMAS = 3.5
 _LINEAR = to_linear(np.arange(256) / 255).astype("f4")
 _ROWS_AT_ONCE = 64
+_MOST_TEXELS_TO_BLUR = 512
 
 
-@dataclass(frozen=True)
-class Layout:
-    """Where a texture's edges lie, in units of the picture's longer side from its centre."""
-
-    columns: int
-    rows: int
-    half_width: float
-    half_height: float
-
-
-def blurred_layout(rung: int, aspect: float) -> Layout:
-    texel = BLURS[rung] / _SIGMA_IN_TEXELS
-    sides = (min(aspect, 1), min(1 / aspect, 1))
-    columns, rows = (math.ceil((side + 2 * _MARGIN_IN_SIGMAS * BLURS[rung]) / texel) for side in sides)
-    return Layout(columns, rows, columns * texel / 2, rows * texel / 2)
+def half_sides(rung: int, aspect: float) -> Floats:
+    """Where a rung's right and top edges lie, in units of the picture's longer side from its centre."""
+    return np.array([min(aspect, 1), min(1 / aspect, 1)]) / 2 + _MARGIN_IN_SIGMAS * BLURS[rung]
 
 
 def sharp_texels(pixels: Pixels) -> Pixels:
@@ -48,16 +39,33 @@ def sharp_texels(pixels: Pixels) -> Pixels:
 
 def blurred_texels(pixels: Pixels, aspect: float) -> list[NDArray[Any]]:
     """Every rung but the sharp one. Each is made from the last, so that only the first costs anything."""
-    light = _light(pixels)
-    layout = Layout(light.shape[1], light.shape[0], min(aspect, 1) / 2, min(1 / aspect, 1) / 2)
-    ladder = []
-    for rung in range(1, len(BLURS)):
-        sigma, coarser = math.sqrt(BLURS[rung] ** 2 - BLURS[rung - 1] ** 2), blurred_layout(rung, aspect)
-        down = _weights(layout.rows, layout.half_height, coarser.rows, coarser.half_height, sigma)
-        across = _weights(layout.columns, layout.half_width, coarser.columns, coarser.half_width, sigma)
-        light, layout = across @ np.tensordot(down, light, 1), coarser
-        ladder.append(np.concatenate([np.sqrt(light[..., :3]), light[..., 3:]], axis=-1, dtype="f4"))
+    light, ladder = _reduced(_light(pixels)), []
+    # More threads would only take the cores from the drawing.
+    with _thread_pools().limit(limits=1):
+        for rung in range(1, len(BLURS)):
+            sigma = math.sqrt(BLURS[rung] ** 2 - BLURS[rung - 1] ** 2)
+            before, after = half_sides(rung - 1, aspect), half_sides(rung, aspect)
+            counts = np.ceil(2 * after / max(BLURS[rung] / _SIGMA_IN_TEXELS, 1 / max(pixels.shape))).astype(int)
+            across, down = map(partial(_weights, sigma=sigma), light.shape[1::-1], before, counts, after)
+            light = across @ np.tensordot(down, light, 1)
+            ladder.append(np.concatenate([np.sqrt(light[..., :3]), light[..., 3:]], axis=-1, dtype="f2"))
     return ladder
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def _reduced(light: Floats) -> Floats:
+    """No larger than the first blur can show."""
+    if (share := _MOST_TEXELS_TO_BLUR / max(light.shape)) >= 1:
+        return light
+    width, height = (math.ceil(side * share) for side in light.shape[1::-1])
+    planes = (
+        Image.fromarray(light[..., channel]).resize((width, height), Image.Resampling.BILINEAR) for channel in range(4)
+    )
+    return np.dstack([np.asarray(plane) for plane in planes])
 
 
 def _light(pixels: Pixels) -> Floats:
