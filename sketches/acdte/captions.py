@@ -64,14 +64,12 @@ def lines_of(material: Material, skeleton: Skeleton, beat: Beat, words: Words, l
     params, flock, stage, picture = material.params, material.flock, skeleton.stage, skeleton.picture
     theme, serif, italic = params.colors, params.serif_font, params.italic_font
     if beat.line == "title":
-        middle = stage.centre.imag
-        yield _fitted(words("title"), stage._replace(bottom=middle - 0.08, top=middle + 0.24), 0.3, serif, theme.ink)
-        yield _fitted(
-            words("subtitle"), stage._replace(bottom=middle - 0.2, top=middle - 0.11), 0.07, italic, theme.ink
-        )
+        middle, eye = stage.centre.imag, Box.about(0j, 1.0 if skeleton.upright else 1.5, 0)
+        yield _fitted(words("title"), eye._replace(bottom=middle - 0.08, top=middle + 0.24), 0.3, serif, theme.ink)
+        yield _fitted(words("subtitle"), eye._replace(bottom=middle - 0.28, top=middle - 0.11), 0.07, italic, theme.ink)
         return
 
-    floor = picture.bottom + CONTROLS
+    floor = picture.bottom + CONTROLS + 0.03 * skeleton.upright
     slot = Box(stage.left, floor, stage.right, floor + (0.09 if stage.width > 3 else 0.18))
     if beat.line:
         yield _fitted(_sentence(material, beat, words), slot, _SENTENCE_SIZE, serif, theme.ink)
@@ -94,7 +92,7 @@ def lines_of(material: Material, skeleton: Skeleton, beat: Beat, words: Words, l
         note = " ".join(
             _sentence(material, replace(beat, line=topic), words) for topic in ("threads", "choice", "fidelity")
         )
-        yield _fitted(note, slot._replace(bottom=picture.bottom + 0.035, top=floor - 0.008), 0.038, serif, theme.muted)
+        yield _fitted(note, slot._replace(bottom=picture.bottom + 0.055, top=floor - 0.008), 0.038, serif, theme.muted)
 
 
 def _sentence(material: Material, beat: Beat, words: Words) -> str:

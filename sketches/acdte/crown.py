@@ -79,6 +79,7 @@ def spread(flock: Flock, size: complex, radii: Floats, widths: Floats) -> Places
         force[0] = 0
         stride = _STRIDE * min(1, 3 * (1 - step / _STEPS))
         places = places + _unit(force) * np.minimum(abs(force) * 0.6, stride)
+        places.imag = places.imag.clip(0.8 * radii - size.imag, size.imag - 0.8 * radii)
     return places
 
 

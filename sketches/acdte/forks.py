@@ -34,7 +34,10 @@ def _stones(material: Material, skeleton: Skeleton, sizes: bytes, sharpness: byt
         skeleton.centres.imag,
         flock.levels,
     )
-    blur, opacity = radii * (0.1 * (1 - sharp) + 0.25 * (1 - shown)), shown * mix(0.2, 1.0, sharp)
+    blur, opacity = (
+        radii * (0.1 * (1 - sharp) + 0.25 * (1 - shown)),
+        shown * mix(0.2 if theme.blend == "glow" else 0.5, 1.0, sharp),
+    )
     concepts = {
         fork: concept for fork in reversed(flock.forks) if (concept := flock.tree.nodes[fork].concept) is not None
     }
@@ -86,7 +89,7 @@ def _stones(material: Material, skeleton: Skeleton, sizes: bytes, sharpness: byt
 @lru_cache(maxsize=4)
 def glass(material: Material, skeleton: Skeleton) -> list[Ellipses]:
     sheets, theme = sheets_of(skeleton), material.params.colors
-    tint, fill, rim = ("#7d9cf0", 0.03, 0.9) if theme.blend == "glow" else ("#7f96b8", 0.16, 0.9)
+    tint, fill, rim = ("#7d9cf0", 0.03, 0.9) if theme.blend == "glow" else ("#4f6fa8", 0.16, 1.0)
     return [
         Ellipses(
             sheets.centres.real,

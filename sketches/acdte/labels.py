@@ -13,7 +13,7 @@ from pellucid.sketches.acdte.flock import Flock
 from pellucid.sketches.acdte.model import Material
 from pellucid.sketches.acdte.skeleton import ALONG, Box, Skeleton
 
-WRAP = 0.68
+WRAP = 0.8
 _WORDING = {None: "question", True: "clause_yes", False: "clause_no"}
 _PURE = 0.75
 _SIDES = np.exp(2j * np.pi * np.arange(12) / 12)
@@ -46,7 +46,7 @@ def label_of(material: Material, words: Words, node: int, prominence: float, pre
         weight, sizes = flock.shares[node] / flock.shares[flock.leaves].max(), (0.044, 0.072, 0.1)
     else:
         text, ink = words(_WORDING[present], concept=concept_name(flock, words, concept)), params.colors.ink
-        weight, sizes = flock.shares[node], (0.044, 0.064, 0.095)
+        weight, sizes = flock.shares[node], (0.046, 0.064, 0.1)
     size = max(sizes[0] + (sizes[1] - sizes[0]) * weight**0.5, sizes[2] * prominence)
     font = params.serif_font if concept is None else params.italic_font
     size = fit_text(text, float(size), WRAP, max((2.3 + 0.5 * prominence) * size, 0.13), font)
@@ -90,13 +90,18 @@ def placed(
         centres = _centres(anchors[node], reaches[node], _SIDES, size)
         options = _boxes(centres, size)
         free = (_inside(skeleton.picture, options) >= _AIR) & (_gaps(options, boxes) >= _AIR).all(axis=1)
-        covered = ease(_distances(options, limbs), 0.035, 0.0) @ bulk * 0.6
+        covered = ease(_distances(options, limbs), 0.035, 0.0) @ bulk * (0.85 if label.italic else 0.6)
         covered += ease(_distances(options, anchors) / reaches, 0.95, 0.5) @ solid
+        between = anchors[node] + 0.95 * reaches[node] * _SIDES
+        covered += 0.5 * label.italic * ease(abs(between[:, None] - limbs), 0.07 * camera.zoom, 0.0) @ bulk
         # Beside another fork, a question would seem to be that one's.
         rivals = flock.is_fork * emphasis.clip(0, 1) * (np.arange(len(radii)) != node)
         covered += 0.5 * label.italic * ease(_distances(options, anchors) - reaches, 0.07, 0.0) @ rivals
         natural = -1j if label.italic and not skeleton.upright else skeleton.headings[node]
-        cost = np.where(free, covered + 0.12 * abs(_SIDES - natural), np.inf)
+        remote = abs(centres - anchors[node])
+        cost = np.where(
+            free, covered + 0.12 * abs(_SIDES - natural) + 0.5 * label.italic * (remote - remote.min()), np.inf
+        )
         bearable = 2.5 if node in flock.homes else 0.35 + 1.8 * flock.shares[node] ** 0.5
         if cost.min() < (np.inf if number < needed else bearable):
             boxes = np.vstack([boxes, options[cost.argmin()]])
@@ -110,17 +115,19 @@ def standing(
     camera: Camera,
     radii: Floats,
     taken: tuple[Floats, Floats],
+    haste: float,
 ) -> tuple[Floats, Floats]:
     """Each label's box and opacity now. It fades before it would touch the edge, or a label before it.
 
     `taken` holds the boxes and opacities of other things, to which it gives way as well.
+    With `haste` it starts to fade further from the edge, or a moving camera would snap it off.
     """
     anchors, reaches = _seen(skeleton, camera, radii)
     nodes = [label.node for label in labels]
     sizes = np.array([complex(label.width, label.height) for label in labels])
     boxes = _boxes(_centres(anchors[nodes], reaches[nodes], np.array([label.side for label in labels]), sizes), sizes)
     others, every = len(taken[1]), np.vstack([taken[0], boxes])
-    opacity = np.concatenate([taken[1], wanted * ease(_inside(skeleton.picture, boxes), 0, 0.9 * _AIR)])
+    opacity = np.concatenate([taken[1], wanted * ease(_inside(skeleton.picture, boxes), 0, 0.9 * _AIR + 0.7 * haste)])
     apart = ease(_gaps(boxes, every), 0, 0.9 * _AIR)
     for later, earlier in zip(*np.nonzero(np.tril(apart < 1, others - 1)), strict=True):
         opacity[others + later] *= 1 - (1 - apart[later, earlier]) * min(opacity[earlier] * 10, 1)

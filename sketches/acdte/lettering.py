@@ -27,7 +27,7 @@ def lettering(
         wanted *= shown[[label.node for label in labels]] ** 3
         photo = sum(moment.shares(lambda shot: shot.photo).values())
         taken = np.vstack([boxes, photo_box(skeleton)]), np.append(opacity, photo)
-        places, gains = standing(labels, wanted, skeleton, camera, radii, taken)
+        places, gains = standing(labels, wanted, skeleton, camera, radii, taken, moment.haste)
         boxes, opacity = np.vstack([boxes, places]), np.concatenate([opacity, gains])
         texts += _names(material, tuple(labels), places.tobytes(), gains.tobytes())
     yield _foreground(material, skeleton).faded(ease(camera.zoom, 1.02, 1.3) * material.params.captions)

@@ -35,6 +35,8 @@ class Beat:
     """The nodes that the camera comes close to."""
     focused: bool = True
     """Whether the ways not taken are blurred."""
+    named: bool = True
+    """Whether forks and leaves have their names."""
 
     @property
     def told(self) -> tuple[Test, ...]:
@@ -105,7 +107,7 @@ class _Writer:
 
 def script_of(flock: Flock, hero: Journey, stray: Journey | None, pictured: bool, held_open: float | None) -> Script:
     writer, branches = _Writer(-1.0), bool(flock.forks)
-    writer.show(Beat("title"), 0.5, 3.2)
+    writer.show(Beat("title", named=False), 0.5, 3.2)
     writer.show(Beat("threads"), 2.0, 4.4)
     writer.show(Beat("colours"), 1.2, 4.2)
     combing = [(writer.time + 1, TANGLED)]
@@ -124,9 +126,9 @@ def script_of(flock: Flock, hero: Journey, stray: Journey | None, pictured: bool
     pace = min(1.0, 6 / max(steps, 1)) ** 0.5
     for step, test in enumerate(hero.rule.tests):
         asking = Beat("", "", plain, step, step, active=test.node, framed=(test.node,))
-        travel = 1.9 if step else 3.2
-        writer.show(asking, travel * pace, (travel + 0.3) * pace)
-        writer.show(replace(asking, answered=step + 1), 0.9 * pace, (2.4 if test.present else 1.5) * pace)
+        travel = 1.8 if step else 3.0
+        writer.show(asking, travel * pace, (travel + 0.8) * pace)
+        writer.show(replace(asking, answered=step + 1), 0.7 * pace, (2.3 if test.present else 1.4) * pace)
     arrived = Beat("verdict", "", plain, steps, steps, framed=flock.routes[hero.rule.leaf][-2:])
     writer.show(arrived, 2.2, 4.2)
     writer.show(replace(arrived, hint="credentials", framed=(), focused=False), 3.0, 5.6)
@@ -146,10 +148,10 @@ def script_of(flock: Flock, hero: Journey, stray: Journey | None, pictured: bool
     opens = writer.time + 0.6 if branches and held_open is None else None
     if branches and held_open != 0:
         writer.show(Beat("levels", "hint_open"), 2.6, _OPENED_SECONDS - 1.4)
-    writer.show(Beat(), 1.6, 0.6)
+    writer.show(Beat(named=False), 1.6, 0.6)
     unravels = writer.time
     writer.time += 5.0
-    writer.show(Beat("title"), 3.0, 3.5)
+    writer.show(Beat("title", named=False), 3.0, 3.5)
     return Script(tuple(writer.cues), tuple(combing), opens, unravels, writer.time, best_moment, held_open)
 
 

@@ -93,7 +93,7 @@ class Shot:
         return ((beat.journey.row, lit),)
 
     def _labels(self, opened: float) -> tuple[Label, ...]:
-        if not self.material.params.captions:
+        if not (self.material.params.captions and self.beat.named):
             return ()
         beat, flock = self.beat, self.material.flock
         camera = camera_of(self.skeleton, self.framing, opened)
@@ -107,11 +107,12 @@ class Shot:
         others = [
             node for node in np.argsort(-worth).tolist() if self.sharp[node] and worth[node] * camera.zoom > _TWIG
         ]
+        passed = self.route if beat.focused and (beat.line or not beat.framed) else []
         own = beat.journey.rule.tests[: beat.answered] if beat.journey else ()
         answers = {test.node: test.present for test in (*own, *beat.told) if beat.focused}
         labels = [
             label_of(self.material, self.words, node, prominence.get(node, 0.0), answers.get(node))
-            for node in dict.fromkeys([*prominence, *self.route * beat.focused, *others])
+            for node in dict.fromkeys([*prominence, *passed, *others])
         ]
         emphasis = self.sharp + np.isin(np.arange(len(worth)), self.route)
         taken = [line.box for line in self.lines] + [photo_box(self.skeleton)] * len(self.photo)
@@ -136,6 +137,12 @@ class Moment:
         """Exactly the first shot's value wherever all agree, so that what is at rest stays cached."""
         first = np.asarray(of(self.shots[0][0]))
         return np.asarray(first + sum((np.asarray(of(shot)) - first) * weight for shot, weight in self.shots[1:]))
+
+    @property
+    def haste(self) -> float:
+        """How far apart the shots' framings are, and so how fast the camera may be moving. 0 at rest."""
+        framing = self.mean(lambda shot: shot.framing)
+        return float(sum(abs(framing - shot.framing).sum() * weight for shot, weight in self.shots))
 
     def shares(self, of: Callable[[Shot], Iterable[Thing]]) -> dict[Thing, float]:
         """For each thing, the weight of the shots that have it."""

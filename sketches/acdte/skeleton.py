@@ -91,7 +91,7 @@ def skeleton_of(flock: Flock, aspect: float, captions: bool) -> Skeleton:
     else:
         heading, roots = 1 + 0j, complex(0.22 * stage.width, stage.height / 2)
         foot = complex(picture.left + roots.real, stage.centre.imag)
-        crown = complex(stage.right - foot.real - 0.24, stage.height / 2 - 0.05)
+        crown = complex(stage.right - foot.real - 0.33, stage.height / 2 - 0.05)
 
     widths = _TRUNK_WIDTH * np.clip(np.sqrt(crown.real * crown.imag / 1.6), 0.7, 1.2) * flock.shares**0.6
     radii = _radii(flock, crown)

@@ -11,7 +11,7 @@ from pellucid.sketches.acdte.crown import Places
 from pellucid.sketches.acdte.flock import Flock, Rows
 from pellucid.sketches.acdte.skeleton import Skeleton
 
-_ROOT_SHARE = 0.3
+_ROOT_SHARE = 0.4
 _BENDS = np.array([7.0, 12.0, 17.0, 24.0])
 """The paces at which a loose thread's heading swings to and fro, like a meandering river's."""
 _BEND_SIZES = np.array([0.55, 0.8, 0.8, 0.5])

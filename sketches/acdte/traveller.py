@@ -15,9 +15,9 @@ from pellucid.sketches.acdte.shots import Moment, photo_box
 from pellucid.sketches.acdte.skeleton import Skeleton
 from pellucid.sketches.acdte.threads import threads_of
 
-_POINTS = 300
+_POINTS = 400
 _BEAD_SPACING = 0.02
-_SETS_OUT = 0.17
+_SETS_OUT = 0.23
 
 
 class Way(NamedTuple):
@@ -69,7 +69,9 @@ def _stops(skeleton: Skeleton, row: int) -> list[float]:
     """The shares of its thread at which a photo sets out, waits before each fork, and arrives."""
     flock, way = skeleton.flock, _way(skeleton, row)
     forks = list(flock.routes[flock.explanation.leaves[row]][:-1])
-    return [_SETS_OUT, *np.interp(skeleton.along[forks] - 0.015, way.along, np.linspace(0, 1, _POINTS)).tolist(), 1.0]
+    before = skeleton.centres[forks] - skeleton.headings[forks] * (1.3 * skeleton.radii[forks] + 0.02)
+    nearest = (abs(way.places - before[:, None]) + (way.along <= 0)).argmin(axis=1)
+    return [_SETS_OUT, *np.maximum.accumulate(nearest / (_POINTS - 1)).tolist(), 1.0]
 
 
 @lru_cache(maxsize=16)
@@ -77,7 +79,7 @@ def _ghost_way(skeleton: Skeleton, journey: Journey, leaf: int) -> Way:
     """From the photo's own thread at the first changed answer, up the middle of the other branches."""
     own, fork = _way(skeleton, journey.row), journey.flips[0].node
     route = list(skeleton.flock.routes[leaf])
-    along = np.linspace(skeleton.along[fork] - 0.015, skeleton.along[leaf], _POINTS)
+    along = np.linspace(skeleton.along[fork], skeleton.along[leaf], _POINTS)
     spine = skeleton.spine(leaf, along)
     places = spine + (np.interp(along[0], own.along, own.places) - spine[0]) * ease(along, along[0] + 0.13, along[0])
     lengths = np.concatenate([[0], np.cumsum(abs(np.diff(places)))])
@@ -94,12 +96,12 @@ def _photo_thread(
     color = material.colors[material.flock.explanation.answers[row]]
     share = np.linspace(0, come, _POINTS)
     x, y, z = way.at(share)
-    opacity = shown * ease(share, 0, 0.16)[None]
+    opacity = shown * ease(share, 0, 0.2)[None]
     yield Strokes(
         np.tile(x, (3, 1)),
         y,
         z,
-        width=scale * np.array([0.026, 0.011, 0.0052]),
+        width=scale * np.array([0.026, 0.011, 0.0052] if theme.blend == "glow" else [0.022, 0.015, 0.0075]),
         blur=scale * np.array([0.004, 0.002, 0.0]),
         color=np.stack([rgb(theme.ground), color, rgb(theme.ink)]),
         opacity=opacity * np.array([[0.92], [1], [1]]),
@@ -117,7 +119,15 @@ def _ghost(
     opacity = shown * ease(come * 1.03, share, share + 0.03)
     x, y, z = way.at(share)
     yield Strokes(x, y, z, width=0.016 * scale, blur=0.004 * scale, color=theme.ground, opacity=0.85 * opacity[None])
-    yield Ellipses(x, y, z, rx=0.005 * scale, color=theme.ink, opacity=opacity, space="facing")
+    yield Ellipses(
+        x,
+        y,
+        z,
+        rx=(0.005 if theme.blend == "glow" else 0.0068) * scale,
+        color=theme.ink,
+        opacity=opacity,
+        space="facing",
+    )
     head = way.at(np.array(come))
     yield _head(material, head, material.colors[journey.ghost.answer], shown, scale, hollow=True)
 

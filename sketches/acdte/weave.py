@@ -27,7 +27,7 @@ class Weave:
         flock = material.flock
         self.rows, self._stands_for = flock.merged(THRIFTY_THREADS if thrifty else len(flock))
         self._leaves = flock.explanation.leaves[self.rows]
-        self._points = 120 if thrifty else int(np.clip(_MOST_POINTS / len(flock), 110, 300))
+        self._points = 132 if thrifty else int(np.clip(_MOST_POINTS / len(flock), 120, 440))
         self._threads = threads_of(skeleton, self.rows, self._points)
         self._blend = material.params.colors.blend
         self._colors = material.colors[flock.explanation.answers]
@@ -77,7 +77,7 @@ class Weave:
         places, depth = (
             mix(values[at], values[after], share) for values in (self._threads.places, self._threads.depth)
         )
-        opacity = ease(way, 0.1, 0.3) * ease(way, 1, 0.93) * sharp[self._leaves[threads]] ** 2
+        opacity = ease(way, 0.15, 0.4) * ease(way, 1, 0.93) * sharp[self._leaves[threads]] ** 2
         opacity *= ease(comb, _SPARKS_FROM, COMBED)
         colors = self._colors[self.rows[threads]]
         colors = mix(colors, 1.0, 0.45) if self._blend == "glow" else colors * 0.7
@@ -120,7 +120,7 @@ class Weave:
 
     @cached_property
     def _blurred(self) -> dict[int, Strokes]:
-        return self._soft(16, 40, 0.11, blur=0.0115) if self._thrifty else self._soft(260, 110, 0.11, blur=0.0075)
+        return self._soft(16, 46, 0.11, blur=0.0115) if self._thrifty else self._soft(260, 110, 0.11, blur=0.0075)
 
     @cached_property
     def _haloes(self) -> dict[int, Strokes]:
@@ -131,7 +131,9 @@ class Weave:
         rows, stands_for = self._material.flock.merged(most)
         threads = threads_of(self._skeleton, rows, points)
         widths = _WIDTH * stands_for[:, None] ** 0.6
-        return self._by_leaf(rows, threads, widths, self._cover(threads, stands_for, widths, light), blur)
+        return self._by_leaf(
+            rows, threads, widths, self._cover(threads, stands_for, widths, light * self._strength**0.7), blur
+        )
 
     def _combing(self, sharp: Floats, comb: float, phase: float, parted: float) -> Strokes:
         threads = self._threads
