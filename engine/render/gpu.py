@@ -1,6 +1,6 @@
 """OpenGL objects and their lifetimes. Nothing is collected by itself, so everything is reused or released here."""
 
-from collections import OrderedDict, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Sized
 from importlib.resources import files
 from typing import Any, NamedTuple
@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from pellucid.engine.camera import NEAREST
 from pellucid.engine.render.geometry import REACH, Window
+from pellucid.engine.render.textures import TextureCache
 
-TEXTURE_BUDGET = 512 * 2**20
-MOST_TEXTURES = 4096
+MOST_LINES = 384
 _SHADERS = files(__package__) / "shaders"
 
 
@@ -108,8 +108,8 @@ class Gpu:
         self._constants: dict[Hashable, moderngl.Buffer] = {}
         self._spare: defaultdict[Hashable, list[Mesh]] = defaultdict(list)
         self._meshes: list[Mesh] = []
-        self._textures: OrderedDict[Hashable, tuple[moderngl.Texture, int]] = OrderedDict()
-        self._texture_bytes = 0
+        self.pictures = TextureCache(context, 4096, 512 * 2**20)
+        self.lettering = TextureCache(context, MOST_LINES, 128 * 2**20)
         self._surfaces: dict[Hashable, Surface] = {}
         self._quads: dict[Program, moderngl.VertexArray] = {}
 
@@ -119,7 +119,8 @@ class Gpu:
             self._programs,
             self._constants,
             self._meshes,
-            self._textures,
+            self.pictures,
+            self.lettering,
             self._surfaces,
             self._quads,
         )
@@ -166,35 +167,14 @@ class Gpu:
         self._surfaces[key].show(window)
         return self._surfaces[key]
 
-    def has_texture(self, key: Hashable) -> bool:
-        return key in self._textures
-
-    def texture(self, key: Hashable, make: Callable[[], NDArray[Any]], *, mipmaps: bool = False) -> moderngl.Texture:
-        """The cached texture of height x width x channels values. Those longest unused make way for it."""
-        if key not in self._textures:
-            texels = np.ascontiguousarray(make())
-            height, width, channels = texels.shape
-            texture = self.context.texture((width, height), channels, texels, dtype=f"f{texels.itemsize}")
-            texture.repeat_x = texture.repeat_y = False
-            if mipmaps:
-                texture.build_mipmaps()
-            self._textures[key] = texture, texels.nbytes
-            self._texture_bytes += texels.nbytes
-            # One draw uses two textures at once.
-            while len(self._textures) > (2 if self._texture_bytes > TEXTURE_BUDGET else MOST_TEXTURES):
-                _, (oldest, size) = self._textures.popitem(last=False)
-                oldest.release()
-                self._texture_bytes -= size
-        self._textures.move_to_end(key)
-        return self._textures[key][0]
-
     def release(self) -> None:
         owned: Any
         for owned in (
             *self._quads.values(),
             *(part for mesh in self._meshes for part in (mesh.array, *mesh.buffers)),
             *(program.compiled for program in self._programs.values()),
-            *(texture for texture, _ in self._textures.values()),
+            self.pictures,
+            self.lettering,
             *self._constants.values(),
             *self._surfaces.values(),
         ):

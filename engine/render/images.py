@@ -49,7 +49,7 @@ class ImagePainter:
         for picture in pictures:
             if len(self._decoding) >= _MOST_DECODED_AHEAD:
                 break
-            if picture not in self._decoding and not self._gpu.has_texture((picture, 0)):
+            if picture not in self._decoding and (picture, 0) not in self._gpu.pictures:
                 self._decoding[picture] = self._decoder.submit(_ladder, picture, len(BLURS))
 
     def release(self) -> None:
@@ -97,13 +97,13 @@ class ImagePainter:
     def _texture(self, picture: Picture, rung: int) -> moderngl.Texture:
         job = self._decoding.pop(picture, None)
         ladder = []
-        if job or not self._gpu.has_texture((picture, rung)):
+        if job or (picture, rung) not in self._gpu.pictures:
             ladder = job.result() if job else _ladder(picture, len(BLURS) if rung else 1)
             if max(ladder[0].shape) > (limit := self._gpu.context.info["GL_MAX_TEXTURE_SIZE"]):
                 raise UserError(f"A picture is too large for this graphics card. Keep its sides under {limit - 2} px.")
         for each in range(len(ladder)):
-            self._gpu.texture((picture, each), partial(ladder.__getitem__, each), mipmaps=each == 0)
-        return self._gpu.texture((picture, rung), lambda: ladder[rung], mipmaps=rung == 0)
+            self._gpu.pictures.get((picture, each), partial(ladder.__getitem__, each), mipmaps=each == 0)
+        return self._gpu.pictures.get((picture, rung), lambda: ladder[rung], mipmaps=rung == 0)
 
 
 def pixel_ratios(scene: Scene, lens: Lens) -> dict[Picture, float]:

@@ -61,7 +61,7 @@ def _paint(
 ) -> None:
     # One more texel all round lets neighbouring cells join without a seam.
     left, bottom, width, height = cell.x - 1, cell.y - 1, cell.width + 2, cell.height + 2
-    gpu.texture(
+    gpu.lettering.get(
         (line, texels_per_em, cell),
         # Floats, because software rasterisers filter bytes too coarsely for tiles to agree.
         lambda: line.coverage(texels_per_em, left, bottom, width, height)[..., None] * np.float32(1 / 255),

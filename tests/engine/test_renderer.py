@@ -161,7 +161,7 @@ def test_an_unchanged_batch_is_not_uploaded_again(renderer, monkeypatch):
 
 
 def test_live_objects_level_off(monkeypatch):
-    monkeypatch.setattr(gpu_module, "MOST_TEXTURES", 16)
+    monkeypatch.setattr(gpu_module, "MOST_LINES", 16)
     with Renderer() as renderer:
         counts = []
         for frame in range(120):
