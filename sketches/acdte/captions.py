@@ -84,7 +84,7 @@ def lines_of(material: Material, skeleton: Skeleton, beat: Beat, words: Words, l
         corner = Box(0.3, skeleton.foot.imag + 0.02, stage.right, skeleton.foot.imag + 0.16)
     else:
         corner = Box(stage.left, stage.top - 0.14, stage.left + min(0.3 * stage.width, 1.0), stage.top)
-    hint = "hint_thread" if beat.hint == "credentials" else beat.hint
+    hint = beat.hint.replace("credentials", "hint_fork" if flock.forks else "hint_thread")
     if live and hint:
         yield _fitted(words(hint), corner, 0.052, italic, theme.muted)
     elif beat.hint == "credentials":
@@ -92,7 +92,9 @@ def lines_of(material: Material, skeleton: Skeleton, beat: Beat, words: Words, l
         note = " ".join(
             _sentence(material, replace(beat, line=topic), words) for topic in ("threads", "choice", "fidelity")
         )
-        yield _fitted(note, slot._replace(bottom=picture.bottom + 0.055, top=floor - 0.008), 0.038, serif, theme.muted)
+        yield _fitted(
+            note, slot._replace(bottom=picture.bottom + 0.055, top=floor - 0.008), 0.033, params.sans_font, theme.muted
+        )
 
 
 def _sentence(material: Material, beat: Beat, words: Words) -> str:

@@ -141,7 +141,7 @@ def _seen(skeleton: Skeleton, camera: Camera, radii: Floats) -> tuple[Places, Fl
 
 @lru_cache(maxsize=4)
 def _limbs(skeleton: Skeleton) -> tuple[Places, Floats, list[int]]:
-    """Points at even steps along every branch, with their levels and the nodes that they lead to."""
+    """Points at even steps along every branch and among the roots, with their levels and the nodes that they lead to."""
     points, levels, nodes = [], [], []
     for node, route in enumerate(skeleton.flock.routes):
         ends = (skeleton.along[route[-2]] if node else 0.0, skeleton.along[node])
@@ -150,6 +150,12 @@ def _limbs(skeleton: Skeleton) -> tuple[Places, Floats, list[int]]:
         points.append(np.interp(np.interp(way, (0, 1), ends), ALONG, skeleton.spines[node]))
         levels.append(len(route) - 2 + way)
         nodes += [node] * len(way)
+    fan = (np.linspace(0.15, 0.8, 6) * np.exp(1j * np.linspace(-1.3, 1.3, 11))[:, None]).ravel()
+    points.append(
+        skeleton.foot - skeleton.heading * (skeleton.roots.real * fan.real + 1j * skeleton.roots.imag * fan.imag)
+    )
+    levels.append(np.full(len(fan), -0.5))
+    nodes += [0] * len(fan)
     return np.concatenate(points), np.concatenate(levels), nodes
 
 

@@ -139,7 +139,7 @@ def script_of(flock: Flock, hero: Journey, stray: Journey | None, pictured: bool
         doubt = replace(arrived, line="doubt", journey=hero, active=fork, framed=(fork,))
         writer.show(doubt, 2.4, 3.8)
         both = (fork, hero.rule.leaf, hero.ghost.leaf)
-        writer.show(replace(doubt, line="outcome", hint="hint_fork", haunted=True, framed=both), 3.2, 7.5)
+        writer.show(replace(doubt, line="outcome", haunted=True, framed=both), 3.2, 7.5)
     if stray:
         writer.show(Beat("strays", journey=stray), 2.4, 2.6)
         told = _travel(writer, stray, "strays", 0.6)

@@ -36,7 +36,7 @@ def view(model: Model, visit: Visit, frame: Frame) -> Scene:
     swung = 0.4 * ease(math.hypot(pose.tilt, pose.turn), 0, 0.6)
     camera = camera_of(skeleton, Framing(*moment.mean(lambda shot: shot.framing).tolist()), pose.open, swung)
     swing = mix(1.0, 0.4, pose.open)
-    orbit = _ORBIT * pose.open * script.orbit(playhead)
+    orbit = _ORBIT * pose.open * script.orbit(playhead) * (1 - pose.presence)
     tilt, turn = (0.0, orbit) if skeleton.upright else (orbit, 0.0)
     camera = pose._replace(tilt=tilt + pose.tilt * swing, turn=turn + pose.turn * swing).applied_to(camera)
     phase = 2 * math.pi * playhead / script.duration

@@ -120,7 +120,7 @@ class Weave:
 
     @cached_property
     def _blurred(self) -> dict[int, Strokes]:
-        return self._soft(16, 46, 0.11, blur=0.0115) if self._thrifty else self._soft(260, 110, 0.11, blur=0.0075)
+        return self._soft(22, 46, 0.11, blur=0.0115) if self._thrifty else self._soft(260, 110, 0.11, blur=0.0075)
 
     @cached_property
     def _haloes(self) -> dict[int, Strokes]:
@@ -130,7 +130,10 @@ class Weave:
     def _soft(self, most: int, points: int, light: float, blur: float) -> dict[int, Strokes]:
         rows, stands_for = self._material.flock.merged(most)
         threads = threads_of(self._skeleton, rows, points)
-        widths = _WIDTH * stands_for[:, None] ** 0.6
+        widths = _WIDTH * stands_for[:, None] ** 0.6 * np.ones(points)
+        if self._thrifty:  # A few strokes must fill each blossom.
+            widths = mix(widths, stands_for[:, None] / threads.crowding, ease(threads.along, 0, 0.1))
+            threads = threads._replace(presence=threads.presence * ease(np.linspace(0, 1, points), 1, 0.86) ** 1.5)
         return self._by_leaf(
             rows, threads, widths, self._cover(threads, stands_for, widths, light * self._strength**0.7), blur
         )
