@@ -130,7 +130,7 @@ class Weave:
     def _soft(self, most: int, points: int, light: float, blur: float) -> dict[int, Strokes]:
         rows, stands_for = self._material.flock.merged(most)
         threads = threads_of(self._skeleton, rows, points)
-        widths = _WIDTH * stands_for[:, None] ** 0.6 * np.ones(points)
+        widths: Floats = _WIDTH * stands_for[:, None] ** 0.6 * np.ones(points)
         if self._thrifty:  # A few strokes must fill each blossom.
             widths = mix(widths, stands_for[:, None] / threads.crowding, ease(threads.along, 0, 0.1))
             threads = threads._replace(presence=threads.presence * ease(np.linspace(0, 1, points), 1, 0.86) ** 1.5)
