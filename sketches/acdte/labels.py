@@ -141,7 +141,7 @@ def _seen(skeleton: Skeleton, camera: Camera, radii: Floats) -> tuple[Places, Fl
 
 @lru_cache(maxsize=4)
 def _limbs(skeleton: Skeleton) -> tuple[Places, Floats, list[int]]:
-    """Points at even steps along every branch and among the roots, with their levels and the nodes that they lead to."""
+    """Points along every branch and among the roots, with their levels and the nodes that they lead to."""
     points, levels, nodes = [], [], []
     for node, route in enumerate(skeleton.flock.routes):
         ends = (skeleton.along[route[-2]] if node else 0.0, skeleton.along[node])
