@@ -1,7 +1,6 @@
 """ACDTE's fidelity and speed on folders of photos: python benchmarks/acdte.py [fidelity|local|whole|breadth] PHOTOS"""
 
 import os
-import resource
 import runpy
 import subprocess
 import sys
@@ -63,7 +62,7 @@ def fidelity(photos: Path, splits: int = 5, model: str = PhotoOptions().model, c
 
 
 @app.command
-def local(photos: Path, queries: int = 20, depth: int = 4, sizes: tuple[int, ...] = (100, 200, 400)) -> None:
+def local(photos: Path, queries: int = 20, depth: int = 6, sizes: tuple[int, ...] = (100, 200, 400)) -> None:
     """Trees fitted near a held-out query, against the global tree, on the same held-out neighbours."""
     ground, seen, answers = read(photos, PhotoOptions())
     held_out, count, method = ground.held_out, len(ground.classes), Method(grower=Cart(depth))
@@ -111,9 +110,12 @@ def whole(photos: Path, *options: str) -> None:
         command = [sys.executable, ROOT / "run.py", "explain", "acdte", photos, *options, "--picture-steps", "0"]
         for run in ("first", "second"):
             start, environment = perf_counter(), os.environ | {"PELLUCID_CACHE": folder}
-            subprocess.run([*command, "-o", f"{folder}/{run}.study"], check=True, env=environment)
-            peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 2**20  # Linux counts in kB.
-            print(f"{run} run: {perf_counter() - start:.0f} s, at most {peak:.2f} GB")
+            process = subprocess.Popen([*command, "-o", f"{folder}/{run}.study"], env=environment)
+            _, status, used = os.wait4(process.pid, 0)
+            if status:
+                sys.exit("The command failed.")
+            busy, peak = used.ru_utime + used.ru_stime, used.ru_maxrss / 2**20  # Linux counts in kB.
+            print(f"{run} run: {perf_counter() - start:.0f} s ({busy:.0f} s of CPU), at most {peak:.2f} GB", flush=True)
 
 
 @app.command
