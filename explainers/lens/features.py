@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import torch
@@ -37,7 +38,7 @@ def look(ground: Ground, photos: Sequence[Photo], progress: Progress, task: str)
     """`whole_features` from the cache. The logits are those of the network's own head, never a fitted one's."""
     bare = _without_fitted_head(ground)
     return bare.per_photo(
-        photos, ("lens photo", 1), lambda _, pixels: whole_features(bare.network, pixels), progress, task
+        photos, ("lens photo", 1), lambda _, pixels: partial(whole_features, pixels=pixels), progress, task
     )
 
 
@@ -45,19 +46,20 @@ def patch_features(
     ground: Ground, photos: Sequence[Photo], patch: int, progress: Progress, task: str
 ) -> NDArray[np.float32]:
     """CRAFT's matrix: a row for each patch of each photo, enlarged to the input's size and pooled."""
-    network = ground.network
-    corners = patch_corners(network.size, patch)
+    corners = patch_corners(ground.network.size, patch)
 
-    def compute(_: list[Photo], pixels: Pixels) -> list[Arrays]:
+    def compute(pixels: Pixels, network: Network) -> list[Arrays]:
         inputs = network.inputs(pixels)
         cut = torch.stack([inputs[:, :, top : top + patch, left : left + patch] for top, left in corners], dim=1)
         pooled = [
             network.features(functional.interpolate(some, network.size, mode="bicubic")).mean((2, 3))
-            for some in cut.flatten(0, 1).split(network.batch_size)
+            for some in torch.split(cut.flatten(0, 1), network.batch_size)
         ]
-        return [{"rows": rows} for rows in torch.cat(pooled).unflatten(0, cut.shape[:2]).cpu().numpy()]
+        return [{"rows": rows} for rows in torch.cat(pooled).view(*cut.shape[:2], -1).cpu().numpy()]
 
-    found = _without_fitted_head(ground).per_photo(photos, ("lens patches", 1, patch), compute, progress, task)
+    found = _without_fitted_head(ground).per_photo(
+        photos, ("lens patches", 1, patch), lambda _, pixels: partial(compute, pixels), progress, task
+    )
     return np.concatenate([arrays["rows"] for arrays in found])
 
 
@@ -65,9 +67,13 @@ def window_features(
     ground: Ground, photos: Sequence[Photo], patch: int, progress: Progress, task: str
 ) -> NDArray[np.float32]:
     """A draft's stand-in for `patch_features`, which needs no further pass: the whole map, pooled under each patch."""
-    per_side = round(len(patch_corners(ground.network.size, patch)) ** 0.5)
-    maps = (torch.tensor(arrays["map"]) for arrays in look(ground, photos, progress, task))
-    return np.concatenate([functional.adaptive_avg_pool2d(cells, per_side).flatten(1).T.numpy() for cells in maps])
+    looks = look(ground, photos, progress, task)
+    return np.concatenate([under_patches(arrays["map"], ground.network.size, patch) for arrays in looks])
+
+
+def under_patches(cells: NDArray[np.float32], size: int, patch: int) -> NDArray[np.float32]:
+    per_side = round(len(patch_corners(size, patch)) ** 0.5)
+    return functional.adaptive_avg_pool2d(torch.tensor(cells), per_side).flatten(1).T.numpy()
 
 
 def _without_fitted_head(ground: Ground) -> Ground:

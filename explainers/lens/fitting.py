@@ -33,12 +33,12 @@ _NEIGHBOURS = 15
 @dataclass(frozen=True)
 class Patch:
     photo: Photo
-    top: int
-    left: int
+    corner: tuple[int, int]
     side: int
 
     def pixels(self, ground: Ground) -> Pixels:
-        return ground.pixels(self.photo)[self.top : self.top + self.side, self.left : self.left + self.side].copy()
+        top, left = self.corner
+        return ground.pixels(self.photo)[top : top + self.side, left : left + self.side].copy()
 
 
 def factorise(activations: Floats, concepts: int, seed: int) -> Floats:
@@ -105,7 +105,7 @@ def fit_class(
     strengths = encode(activations, bank).T.reshape(len(bank), len(cut), len(corners))
     # One patch from each photo, or a single photo of lawn would be all that anyone sees of "grass".
     best = [
-        [Patch(cut[i], *corners[each[i].argmax()], patch) for i in np.argsort(-each.max(axis=1))[:BEST_PATCHES]]
+        [Patch(cut[i], corners[each[i].argmax()], patch) for i in np.argsort(-each.max(axis=1))[:BEST_PATCHES]]
         for each in strengths
     ]
     return fit, best

@@ -105,7 +105,8 @@ def build_study(
     arrays: Mapping[str, NDArray[Any]] | None = None,
 ) -> Study:
     """A study without concept pictures. `head_weights` has a row for each of the network's outputs."""
-    names, stored, files, classes = {}, dict(arrays or {}), {}, []
+    names, stored, classes = {}, dict(arrays or {}), []
+    files: dict[str, bytes] = {}
     outputs = unit_rows(head_weights)
     for number, (fit, keys) in enumerate(zip(fits, concept_keys(fits), strict=True)):
         names[class_key(number)] = Name(text=fit.name.replace("_", " "), source="folder")

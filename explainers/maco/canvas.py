@@ -20,11 +20,11 @@ _MEMORY = 20
 
 def to_rgb(planes: Tensor) -> Tensor:
     """Colours from 0 to 1, 3 x H x W."""
-    return torch.tensordot(_TO_RGB.to(planes.device), planes, dims=1).sigmoid()
+    return torch.einsum("cp,phw->chw", _TO_RGB.to(planes.device), planes).sigmoid()
 
 
 def to_planes(rgb: Tensor) -> Tensor:
-    return torch.tensordot(torch.inverse(_TO_RGB).to(rgb.device), rgb.logit(eps=1 / 512), dims=1)
+    return torch.einsum("pc,chw->phw", torch.inverse(_TO_RGB).to(rgb.device), rgb.logit(eps=1 / 512))
 
 
 def frequencies(side: int) -> Tensor:

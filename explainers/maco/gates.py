@@ -29,7 +29,7 @@ class SoftGates(TorchFunctionMode):
     ) -> Any:
         kwargs = kwargs or {}
         if function in _RELUS and args and args[0].requires_grad:
-            return _SoftRelu.apply(args[0], self._softness, kwargs.get("inplace", False))  # type: ignore[no-untyped-call]
+            return _SoftRelu.apply(args[0], self._softness, kwargs.get("inplace", False))
         if function is functional.max_pool2d and len(args) > 1 and args[0].requires_grad:
             exact = function(args[0].detach(), *args[1:], **kwargs)
             geometry = {name: kwargs[name] for name in ("stride", "padding", "ceil_mode") if name in kwargs}

@@ -51,7 +51,8 @@ def illustrate(
     pictures = iter(
         drawn(network, jobs, cache, lambda done: progress.update("Drawing concepts", 100 * done, 100), workers)
     )
-    portraits, files = {}, {}
+    portraits = {}
+    files: dict[str, bytes] = {}
     for subject in subjects:
         key, target = subject.key, subject.target
         patches = {f"patches/{key}/{rank}.webp": encode_picture(patch) for rank, patch in enumerate(subject.patches)}

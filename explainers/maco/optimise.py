@@ -23,6 +23,7 @@ LARGEST_AT_ONCE = 1536
 """A larger picture is drawn at this size and then refined, since wandering crops would cover it too slowly."""
 _DUSK = -0.8
 """The mean lightness behind a lone subject, which then stands out as if lit."""
+_DETAIL_CONTRAST = 1.3
 
 OnProgress = Callable[[float], None]
 """Is told the share of the work that is done."""
@@ -40,7 +41,8 @@ class Picture:
 
     @classmethod
     def from_rgba(cls, pixels: NDArray[np.uint8]) -> "Picture":
-        return cls(pixels[..., :3] / np.float32(255), pixels[..., 3] / np.float32(255))
+        shares = np.divide(pixels, 255, dtype=np.float32)
+        return cls(shares[..., :3], shares[..., 3])
 
     def rgba(self) -> NDArray[np.uint8]:
         return np.dstack([(255 * part).round().astype(np.uint8) for part in (self.rgb, self.alpha)])
@@ -84,7 +86,8 @@ def refine(
 ) -> Picture:
     """The same picture, larger, with a new layer of the frequencies that it was too small to hold."""
     original = to_planes(torch.tensor(picture.rgb, device=network.device).permute(2, 0, 1))
-    easel = Easel(network, drawing, original, finer_than=len(picture.rgb) / 4)
+    bolder = drawing.model_copy(update={"contrast": _DETAIL_CONTRAST * drawing.contrast})
+    easel = Easel(network, bolder, original, finer_than=len(picture.rgb) / 6)
     plan = plans.finer_detail(drawing, picture.alpha, network.size)
     work = list(itertools.accumulate(len(step.crops) + 1 for step in plan))
     for step, done in zip(plan, work, strict=True):

@@ -14,7 +14,7 @@ from pellucid.explainers.vision.classes import stated_outputs
 from pellucid.explainers.vision.loading import load_network
 from pellucid.explainers.vision.network import Network
 
-_CROPS_OF_A_FIXED_SIZE = 3
+_CROPS_OF_A_FIXED_SIZE = 2
 
 
 def visualize(

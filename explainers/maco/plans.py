@@ -75,10 +75,10 @@ def _fixed_crops(
         yield Step(
             crops=[_about_centre(each, 0, rng) for each in rng.uniform(min(sides), max(sides), drawing.crops)],
             canvas=_canvas_for(min(sides), input_size, drawing),
-            rate=_between((1.5, 0.5), done) * min(1, side * math.sqrt(drawing.crops)),
+            rate=_between((0.9, 0.3), done) * min(1, side * math.sqrt(drawing.crops)),
             fading=0.02,
             band=(0, _FINEST * input_size / side),
-            softness=_between((0.6, 0.3), done),
+            softness=_between(_SOFTNESS, done),
             noise=0.05,
             say=done + 0.01,
         )
