@@ -4,6 +4,7 @@ Usage: python benchmarks/soak.py [EXHIBITION]. It fails if memory or OpenGL obje
 """
 
 import argparse
+import gc
 import os
 import sys
 import time
@@ -19,6 +20,8 @@ from stage import finger, key, staged
 
 from pellucid.cli.kiosk import exhibition_and_loader
 from pellucid.cli.piece_options import DEFAULTS
+from pellucid.engine import Images, Picture, Scene
+from pellucid.engine.live.screen import Screen
 from pellucid.engine.player import IDLE_SECONDS
 from pellucid.engine.programme import load_programme
 
@@ -37,6 +40,12 @@ def touch(rng: np.random.Generator, number: int) -> None:
         finger("move", *(place := (place + rng.normal(0, 0.15, 2)).clip(0, 1)), number)
     if rng.random() > 0.02:
         finger("up", *place, number)
+
+
+def draw_every_picture(screen: Screen) -> None:
+    """Chance would take days to reach the rarest, and the filling of their cache would pass for a leak."""
+    for picture in [thing for thing in gc.get_objects() if type(thing) is Picture]:
+        screen.render([(Scene(Images(picture, blur=0.01)), 1.0)])
 
 
 def main() -> None:
@@ -66,6 +75,8 @@ def main() -> None:
                 changes += stage.player.name != before
                 if rng.random() < 0.1:
                     screen._window.size = SIZES[rng.integers(len(SIZES))]
+            if report == WARM_UP:
+                draw_every_picture(screen)
             # Everyone leaves, and the piece eases home and plays on.
             stage.run(3 * IDLE_SECONDS, 2.0)
             frames += round(3 * IDLE_SECONDS / 2)

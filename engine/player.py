@@ -84,11 +84,7 @@ class Player:
     @property
     def best_moment(self) -> float:
         """The time of the first piece's best moment, or of a recording's end."""
-        if self._recording:
-            return self._recording.duration
-        self._rewind()
-        assert self._rota.showing
-        return self._start + self.performance.best_moment / self._rota.showing.speed
+        return self._recording.duration if self._recording else self._start + self._rota.best_moment(self._first)
 
     @property
     def recorded(self) -> Recording:

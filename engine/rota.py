@@ -59,6 +59,11 @@ class Rota:
             for place, exhibit in enumerate(self._exhibits)
         )
 
+    def best_moment(self, place: int) -> float:
+        """In seconds from the piece's first beginning."""
+        opener = self._opener(place)()
+        return opener.best_moment / (opener.length / _seconds_of(opener, self._stay(place)))
+
     def neighbour(self, place: int, by: int, time: float) -> int | None:
         """The nearest piece that way that is not resting, which may be the same one."""
         count = len(self._exhibits)
@@ -151,11 +156,10 @@ class Rota:
         return stay and stay - self._dissolve_before((place + 1) % len(self._exhibits))
 
     def _showing(self, place: int, began: float, stay: float | None, synchronised: tuple[float, float]) -> Showing:
-        """A stay is filled with whole performances, each retimed as little as may be."""
         performance = self._ready(place)
         if performance.generative:
             self._next[place] = self._prepared(place, performance.number + 1)
-        seconds = stay / max(round(stay / performance.duration), 1) if stay else performance.duration
+        seconds = _seconds_of(performance, stay)
         left = stay - seconds if stay else 0.0
         return Showing(place, performance, performance.piece.sketch.state, seconds, left, began, synchronised)
 
@@ -174,3 +178,8 @@ class Rota:
             return cache(prepare)
         self._jobs[place] = self._backstage.submit(prepare)
         return self._jobs[place].result
+
+
+def _seconds_of(performance: Performance, stay: float | None) -> float:
+    """A stay is filled with whole performances, each retimed as little as may be."""
+    return stay / max(round(stay / performance.duration), 1) if stay else performance.duration

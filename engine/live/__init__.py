@@ -6,6 +6,7 @@ import sys
 # pygame reads this when it is imported, and SDL the others when it starts.
 for _name, _value in {
     "PYGAME_HIDE_SUPPORT_PROMPT": "1",
+    "SDL_NO_SIGNAL_HANDLERS": "1",
     "SDL_TOUCH_MOUSE_EVENTS": "0",
     "SDL_MOUSE_FOCUS_CLICKTHROUGH": "1",
     "SDL_WINDOWS_DPI_AWARENESS": "permonitorv2",

@@ -41,7 +41,7 @@ def test_a_duration_is_filled_with_whole_performances_near_their_own_pace():
     player = Player(programme(witness("a", 10), witness("b", 10), stays=(35, 1)), 1)
     assert [on(player, time)["a"][1] for time in (5.5, 16.5, 27.5)] == [5, 5, 5]
     assert on(player, 35.25) == {"b": (1, 5)}
-    assert player.round_seconds == 36
+    assert (player.round_seconds, player.best_moment) == (36, pytest.approx(5.5))
 
 
 @pytest.mark.parametrize("stays", [(), (25, 0.5, 7)])

@@ -7,6 +7,11 @@ import pytest
 from stage import staged
 
 
+def pytest_collection_modifyitems(items):
+    """Closing an invisible SDL window ends EGL for the whole process, the shared renderer included, so those go last."""
+    items.sort(key=lambda item: "offscreen" in item.fixturenames)
+
+
 @pytest.fixture
 def offscreen(monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "offscreen")

@@ -181,7 +181,7 @@ def test_a_sleep_of_the_computer_is_not_caught_up_on(stage):
     assert screen.player.performance.number == 0
 
 
-def test_a_recorded_visit_replays_to_the_same_picture(stage, renderer, tmp_path):
+def test_a_recorded_visit_replays_to_the_same_state(stage, tmp_path):
     shown = programme("perceptron", witness())
     screen = stage(shown, records=True)
     screen.wait(6)
