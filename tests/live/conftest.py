@@ -8,7 +8,7 @@ from stage import staged
 
 
 def pytest_collection_modifyitems(items):
-    """Closing an invisible SDL window ends EGL for the whole process, the shared renderer included, so those go last."""
+    """Closing an invisible SDL window ends EGL for the whole process, the shared renderer too, so those go last."""
     items.sort(key=lambda item: "offscreen" in item.fixturenames)
 
 
