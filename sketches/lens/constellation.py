@@ -134,16 +134,30 @@ def approach(setting: Setting, shot: Shot, place: complex, size: float, others: 
 
 
 def forming(setting: Setting, shot: Shot) -> Tableau:
-    family = setting.cast.family(shot.family)
-    near = approach(setting, shot, setting.stage.centre, 1.3 * min(setting.stage.width, setting.stage.height), 0.7)
+    """The lead in the middle, and the others evenly round it in the order in which they will drift away."""
+    family, stage = setting.cast.family(shot.family), setting.stage
+    breadth, length = sorted((stage.width, stage.height))
+    near = approach(setting, shot, stage.centre, 1.25 * breadth, 0.8)
+    others = near.figures[shot.family][:, 1:]
+    bearings = np.angle((places_in(others) - stage.centre) / stage.along)
+    even = np.exp(2j * np.pi * bearings.argsort().argsort() / max(len(bearings), 1))
+    even *= np.exp(1j * np.angle(np.sum(np.exp(1j * bearings) / even)))
+    radii = BODY * others[Of.SIZE]
+    across = even.imag * (breadth / 2 - radii)
+    reach = np.sqrt((1.3 * BODY * breadth + radii) ** 2 - across**2) + 0.1 * (length - breadth) * abs(even.real)
+    places = stage.centre + stage.along * (np.copysign(np.minimum(reach, length / 2 - radii), even.real) + 1j * across)
+    others[Of.X], others[Of.Y] = places.real, places.imag
     key = "forming" if family.concepts[0].reel.grows else "asking"
     sparks = drifting(setting, shot).sparks
     return replace(near, sparks=sparks, sentence=setting.words(key, name=setting.name(family)))
 
 
 def noise(setting: Setting, shot: Shot) -> Tableau:
-    near = approach(setting, shot, setting.stage.centre / 2, 2.2)
-    figures = changed(near.figures[shot.family], growth=0, sway=0)
+    near = approach(setting, shot, 0j, 2.2)
+    # The others wait unseen where they will condense.
+    places = places_in(forming(setting, Shot("forming", shot.family)).figures[shot.family])
+    places[shot.concept] = setting.stage.centre / 2
+    figures = changed(near.figures[shot.family], places, growth=0, sway=0, blur=0)
     figures[Of.OPACITY] *= 0.7
     return replace(near, figures={shot.family: figures})
 

@@ -45,7 +45,8 @@ def photo(setting: Setting, shot: Shot) -> Tableau:
             near = stage.at(seat * along)
             offset = tag.below(BODY * size) * (-1 if (seat * along).imag > 0.5 else 1)
             near = centre + (near - centre) * min(1, 1.5 / abs(near - centre))
-            if (place := room.place([Shape(radius=BODY * size), tag.shape(offset)], near)) is None:
+            nearby = room.grid[abs(room.grid - near) < 0.4 + 0.04 * attempt]
+            if (place := room.place([Shape(radius=BODY * size), tag.shape(offset)], near, nearby)) is None:
                 return None
             figures[[Of.X, Of.Y, Of.SIZE, Of.BLUR, Of.OPACITY], rank] = place.real, place.imag, size, 0, 1
             labels += tag.at(place + offset)

@@ -3,26 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from pellucid.engine import swell
 from pellucid.sketches.lens.cast import Cast
 from pellucid.sketches.lens.shots import Cue, Shot
 
 _TITLE = Shot("title")
-_OPENING = 2.6
 
 
 @dataclass
 class Script:
-    held_open: float | None
     cues: list[Cue] = field(default_factory=lambda: [Cue(_TITLE, -2.0, 1.0)])
-    openings: list[tuple[float, float]] = field(default_factory=list)
     duration: float = 1.4
     best_moment: float = 0.0
-
-    def open(self, playhead: float) -> float:
-        if self.held_open is not None:
-            return self.held_open
-        return sum(swell(playhead, start, end, _OPENING) for start, end in self.openings)
 
     def after(self, playhead: float) -> list[Shot]:
         """The shot that the performance is at or on its way to, and those that follow it."""
@@ -35,14 +26,10 @@ class Script:
         if best and not self.best_moment:
             self.best_moment = self.duration - 0.1
 
-    def pull_apart(self, seconds: float) -> None:
-        self.openings.append((self.duration, self.duration + seconds))
-        self.duration += seconds
-
 
 def script_for(cast: Cast, tour: Sequence[tuple[int, int]]) -> Script:
     """`tour` holds each class to visit, with the concept of it to enter."""
-    params, script = cast.params, Script(cast.params.open)
+    params, script = cast.params, Script()
     if params.layout == "auto" and not params.open:
         _movements(script, cast, tour)
     else:
@@ -65,7 +52,7 @@ def _movements(script: Script, cast: Cast, tour: Sequence[tuple[int, int]]) -> N
             script.show(Shot("noise", index), 2.4, -1.0)
             script.show(Shot("forming", index), 8 if family.concepts[0].reel.grows else 4.5, -0.4)
         else:
-            script.show(cast.family(tour[number - 1][0]).bridge_to(index), 3.5, 4.5)
+            script.show(cast.family(tour[number - 1][0]).bridge_to(index), 4, 4.5)
         script.show(Shot("drifting", index), 5 if number else 3.5, 1.8)
         script.show(home, 3, 4, best=not chosen)
         if number % 2 == 0:
@@ -74,5 +61,5 @@ def _movements(script: Script, cast: Cast, tour: Sequence[tuple[int, int]]) -> N
         if number % 2 or len(tour) == 1:
             script.show(family.shot_of(family.mixed_photo), 3, 5)
         script.show(Shot("concept", index, concept), 3.2, 5, best=chosen)
-        if number % 2 == 0 and family.concepts[concept].reel.grows and script.held_open is None:
-            script.pull_apart(10)
+        if number % 2 == 0 and family.concepts[concept].reel.grows and cast.params.open is None:
+            script.show(Shot("steps", index, concept), 2.8, 5)

@@ -19,7 +19,7 @@ _MOST_UPCOMING = 56
 
 def view(model: Model, visit: Visit, frame: Frame) -> Scene:
     setting = Setting(model.cast, frame.aspect, frame.words)
-    pose = visit.handling.pose(frame.time, model.script.open(frame.playhead))
+    pose = visit.handling.pose(frame.time, setting.params.open or 0.0)
     moment = Moment(setting, frame, pose, showing(model, visit, frame, AGO))
     with_sparks = dict.fromkeys(family for _, tableau, _ in moment.parts for family in tableau.sparks)
     swarms = [swarm for family in with_sparks if (swarm := Swarm.of(moment, family))]

@@ -58,12 +58,14 @@ def current(model: Model, visit: Visit, playhead: float) -> Shot:
 
 
 def react(model: Model, visit: Visit, gesture: Gesture) -> Visit:
-    time, scripted = gesture.time, model.script.open(gesture.frame.playhead)
+    time, scripted = gesture.time, model.cast.params.open or 0.0
     if isinstance(gesture, Leave):
         calm = replace(visit, handling=visit.handling.after(gesture, scripted))
         return calm.going(None, time, HOMING - MEMORY - 0.1)
-    shot = current(model, visit, gesture.frame.playhead)
+    shot = staying = current(model, visit, gesture.frame.playhead)
     is_open = visit.handling.is_open(scripted) and _can_open(model, shot)
+    if shot.kind == "steps":
+        shot, is_open = shot._replace(kind="concept"), True
     match gesture:
         case Step(by=by):
             shot, is_open = _stepped(model, shot, is_open, by)
@@ -76,7 +78,7 @@ def react(model: Model, visit: Visit, gesture: Gesture) -> Visit:
         case Hold():
             shot, is_open = Shot("constellation" if shot.kind == "map" else "map", shot.family), False
         case _:
-            return replace(visit, handling=visit.handling.after(gesture, scripted)).going(shot, time)
+            return replace(visit, handling=visit.handling.after(gesture, scripted)).going(staying, time)
     handling = visit.handling.noticing(time).home(time).opened(is_open and _can_open(model, shot), time, scripted)
     return replace(visit, handling=handling).going(shot, time)
 
