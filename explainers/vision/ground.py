@@ -76,9 +76,8 @@ class Ground:
                 found = {photo: arrays for photo, key in keys.items() if (arrays := self.cache.load(key)) is not None}
                 job = None
                 if missing := [photo for photo in keys if photo not in found]:
-                    with torch.inference_mode():
-                        made = job_for(missing, np.stack([self.pixels(photo) for photo in missing]))
-                    job = partial(_without_gradients, made) if callable(made) else partial(lambda done, _: done, made)
+                    pixels = np.stack([self.pixels(photo) for photo in missing])
+                    job = partial(_without_gradients, job_for(missing, pixels))
                 yield (keys, found), job
 
         done = 0

@@ -3,7 +3,7 @@ import os
 import shutil
 import socket
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import partial, partialmethod
 from pathlib import Path
 
 import pytest
@@ -18,6 +18,7 @@ from pellucid.common.errors import UserError
 from pellucid.common.progress import SILENT
 from pellucid.explainers import PhotoOptions, explain_acdte, load_network
 from pellucid.explainers.vision import workers
+from pellucid.explainers.vision.network import Network
 from pellucid.explainers.vision.workers import Workers, workers_for
 
 OWN_NETWORK = """
@@ -86,6 +87,11 @@ def test_jobs_are_made_only_a_little_ahead(network):
     assert next(numbers) < 10
 
 
+def only_probes(network, run, inputs, stages):
+    assert not stages, "a photo's pass ran in the caller's process"
+    return run(network, inputs, stages)
+
+
 @pytest.mark.parametrize("method", [["acdte"], ["lens", "--concepts", 2]])
 def test_a_dask_cluster_with_no_shared_disk_gives_the_same_study(pellucid, cluster, method):
     write_classes(Path("photos"))
@@ -97,6 +103,7 @@ def test_a_dask_cluster_with_no_shared_disk_gives_the_same_study(pellucid, clust
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(torch.Tensor, "backward", None)  # No picture can be drawn in this process.
         patch.setattr(torch.autograd, "grad", None)
+        patch.setattr(Network, "run", partialmethod(only_probes, Network.run))
         assert pellucid(*command, "--cluster", cluster.scheduler_address, "-o", "there").status == 0
     assert Path("here").read_bytes() == Path("there").read_bytes()
 
