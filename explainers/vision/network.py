@@ -215,5 +215,5 @@ def choose_device(name: str | None) -> torch.device:
 def _has_bfloat16(device: torch.device) -> bool:
     """Emulated bfloat16 is several times slower than float32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())

@@ -36,7 +36,7 @@ class Workers:
     share: Callable[[bytes], object] | None = None
     """Stores the network among the workers, and returns what stands for it in a job's arguments."""
     failures: tuple[type[BaseException], ...] = (BrokenExecutor,)
-    _packed: dict[str, object] = field(default_factory=dict)
+    _packed: dict[str, Any] = field(default_factory=dict)
 
     def run(
         self, network: "Network", jobs: Iterable[tuple[Tag, Callable[["Network"], Result] | None]]
@@ -64,6 +64,7 @@ class Workers:
 
         # A network is large, so without `share` it goes only with the first jobs, and to any worker that lacks it.
         introductions, ahead = 0 if name in self._packed else self.count(), _JOBS_PER_WORKER * self.count()
+        failures: tuple[type[BaseException], ...] = (*self.failures, CancelledError, ImportError)
         try:
             for tag, job in jobs:
                 if job is None:
@@ -75,7 +76,7 @@ class Workers:
                     yield oldest()
             while waiting:
                 yield oldest()
-        except (*self.failures, CancelledError, ImportError) as error:
+        except failures as error:
             raise UserError(
                 f"The workers failed ({type(error).__name__}: {str(error)[:160]}). Check that they run, with the same "
                 "Pellucid and libraries as here, and start again: finished work is in the cache."
