@@ -3,7 +3,7 @@
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from cyclopts import App, CycloptsError
 
@@ -28,10 +28,13 @@ app = App(
     help="Generative art that shows how machine-learning models decide. With no command, it plays the built-in pieces.",
 )
 explain = App(name="explain", help="Compute a study of a model.")
-for place, explainer in enumerate((perceptron, lens, acdte, photo)):
-    explain.command(explainer, sort_key=place)
-for place, command in enumerate((show, kiosk, doctor, still, video, print_, sheet, inspect, words, rename, redraw)):
-    app.command(command, sort_key=place)
+_COMMANDS: list[tuple[App, list[Callable[..., None]]]] = [
+    (app, [show, kiosk, doctor, still, video, print_, sheet, inspect, words, rename, redraw]),
+    (explain, [perceptron, lens, acdte, photo]),
+]
+for parent, commands in _COMMANDS:
+    for place, command in enumerate(commands):
+        parent.command(command, sort_key=place)
 app.command(explain)
 
 

@@ -33,7 +33,7 @@ def rgb(color: Color) -> Floats:
         raise ValueError(f"a colour has three values, red, green and blue, but these have the shape {values.shape}")
     if not (values.min() > -1e-6 and values.max() < 1 + 1e-6):
         raise ValueError("colour values run from 0 to 1")
-    return np.minimum(np.maximum(values, 0.0), 1.0)
+    return np.asarray(np.minimum(np.maximum(values, 0.0), 1.0))
 
 
 def to_linear(srgb: Floats) -> Floats:

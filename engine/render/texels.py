@@ -26,7 +26,7 @@ _MOST_TEXELS_TO_BLUR = 512
 
 def half_sides(rung: int, aspect: float) -> Floats:
     """Where a rung's right and top edges lie, in units of the picture's longer side from its centre."""
-    return np.array([min(aspect, 1), min(1 / aspect, 1)]) / 2 + _MARGIN_IN_SIGMAS * BLURS[rung]
+    return np.array([min(side, 1) / 2 + _MARGIN_IN_SIGMAS * BLURS[rung] for side in (aspect, 1 / aspect)])
 
 
 def sharp_texels(pixels: Pixels) -> Pixels:
