@@ -23,6 +23,7 @@ FORMAT_VERSION = 1
 MAX_MEMBER_BYTES = 2**31 - 1
 MAX_INDEX_BYTES = 256 * 2**20
 MAX_TOTAL_BYTES = 64 * 2**30
+_MOST_BYTES_HELD = 64 * 2**20
 _INDEX = "study.json"
 _ARRAYS = "arrays/"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OSError)
@@ -135,7 +136,9 @@ class Study:
 def load_study(path: Path | str) -> Study:
     """Open a study. Its arrays and pictures are read when they are first used."""
     try:
-        archive = zipfile.ZipFile(path)
+        # Held in memory, a study goes on playing while a newer one is copied over its file.
+        small = Path(path).stat().st_size <= _MOST_BYTES_HELD
+        archive = zipfile.ZipFile(io.BytesIO(Path(path).read_bytes()) if small else path)
     except OSError as error:
         raise UserError(f"Cannot open the study {path}: {error.strerror}.") from error
     except _DAMAGE as error:

@@ -53,6 +53,13 @@ def test_damaged_newer_and_oversized_studies_are_refused(pellucid, tmp_path, mon
     assert pellucid("inspect", path).refused("too large")
 
 
+def test_an_open_study_outlives_its_file(tmp_path):
+    a_study(files={"p": bytes(100_000)}).save(path := tmp_path / "a.study")
+    study = load_study(path)
+    path.write_bytes(b"half of a newer one")
+    assert study.files["p"] == bytes(100_000)
+
+
 def test_a_pickled_array_is_never_unpickled(tmp_path):
     a_study().save(path := tmp_path / "a.study")
     np.save(pickled := io.BytesIO(), np.array([{}], object))
