@@ -11,6 +11,7 @@ ALONG = np.linspace(0, 1, 10)
 _SWAY = 0.016
 _DIRECTIONS = np.exp(2j * np.pi * np.arange(16) / 16)
 _CURL = 0.6
+_LARGE_CLOUD = 0.25
 
 
 def spark_sizes(family: Family) -> Floats:
@@ -29,11 +30,17 @@ def clouds(family: Family, figures: Floats, room: Room, only: int | None = None)
         photos = np.flatnonzero(family.dominant == concept)
         offsets, radius = room.grid - centres[concept], BODY * figures[Of.SIZE, concept]
         reach = 0.06 + 0.24 * np.sqrt(len(photos) / len(family)) * (0.5 + radius)
+        # A spark keeps away from other pictures, and where it can, from behind a name.
+        others = np.flatnonzero((np.arange(len(centres)) != concept) & (figures[Of.OPACITY] > 0))
+        gaps = abs(room.grid - centres[others, None]) - BODY * figures[Of.SIZE, others, None]
+        welcome = free * (0.03 + ease(gaps.min(axis=0, initial=1), 0.05, 0.25))
+        if len(photos) > _LARGE_CLOUD * len(family):
+            welcome *= 0.03 + ties(centres[[concept]], room.grid, room)
         # Of plumes in every direction, the one with the most room.
         heads = _DIRECTIONS[:, None]
         local = (offsets - heads * (radius + 0.7 * reach)) / heads
         plumes = (
-            np.exp(-0.5 * (local.real / reach) ** 2 - 0.5 * (local.imag / (0.9 * reach + 0.15 * radius)) ** 2) * free
+            np.exp(-0.5 * (local.real / reach) ** 2 - 0.5 * (local.imag / (0.9 * reach + 0.15 * radius)) ** 2) * welcome
         )
         density = plumes[plumes.sum(axis=1).argmax()] + 1e-30
         cells = rng.choice(len(density), len(photos), p=density**1.3 / np.sum(density**1.3))

@@ -92,13 +92,14 @@ def _arrange(
         if hangs:
             labels += tag.at(place + offset)
         elif rank == 0:
-            beside = room.place([tag.shape()], place + body.radius * (-1j if upright else 0.75 * side - 0.66j))
+            beside = room.place([tag.shape()], place + body.radius * (-0.6 - 1j if upright else 0.75 * side - 0.66j))
             if beside is None:
                 return None
             labels += tag.at(beside)
+            room.take([Shape(beside, 0.5 * tag.height + 0.16 * type_scale)])
             # Its photos need air, which is given back once the other concepts have kept clear of it.
             air = Shape(radius=0.42 * body.radius * math.sqrt(2 * concept.leads / len(family)))
-            plume = room.place([air], place + body.radius * (0.8 - 0.7j if upright else -0.9 * side - 0.6j))
+            plume = room.place([air], place + body.radius * (0.6 - 1j if upright else -0.9 * side - 0.6j))
     room.taken = [shape for shape in room.taken if shape.centre != plume]
     return room, np.array(places), sizes, labels
 
@@ -141,7 +142,7 @@ def forming(setting: Setting, shot: Shot) -> Tableau:
     others = near.figures[shot.family][:, 1:]
     bearings = np.angle((places_in(others) - stage.centre) / stage.along)
     even = np.exp(2j * np.pi * bearings.argsort().argsort() / max(len(bearings), 1))
-    even *= np.exp(1j * np.angle(np.sum(np.exp(1j * bearings) / even)))
+    even *= np.exp(1j * np.angle(np.sum(others[Of.SIZE] ** 3 * np.exp(1j * bearings) / even)))
     radii = BODY * others[Of.SIZE]
     across = even.imag * (breadth / 2 - radii)
     reach = np.sqrt((1.3 * BODY * breadth + radii) ** 2 - across**2) + 0.1 * (length - breadth) * abs(even.real)
