@@ -14,10 +14,8 @@ from pellucid.sketches.lens.room import Places, Room, Shape, first_fit
 from pellucid.sketches.lens.shots import Shot
 from pellucid.sketches.lens.tableau import BODY, Of, Setting, Tableau, changed, places_in, table
 
-_RECEDING = 0.58
-"""How much smaller the others are than their importance alone would make them beside the lead."""
 _SMALLEST = 0.14
-_MOST_FILLED = 0.15
+_MOST_FILLED = 0.36
 _NAMES_PER_UNIT = 1.1
 _LEAST_NAMED = 0.04
 
@@ -26,13 +24,12 @@ _LEAST_NAMED = 0.04
 def _constellation(setting: Setting, index: int) -> Tableau:
     family, stage = setting.cast.family(index), setting.stage
     lead = min(0.8 * math.sqrt(stage.width * stage.height), min(stage.width, stage.height) / (2.12 * BODY))
-    others = np.maximum(_RECEDING * np.sqrt(family.weights[1:]), _SMALLEST) * lead
-    filled = math.pi * np.sum((BODY * others) ** 2) / (stage.width * stage.height)
-    others *= math.sqrt(_MOST_FILLED / max(filled, _MOST_FILLED))
+    # Areas stay in proportion to the shares. The others recede by dimness and depth, never by size.
+    wanted = np.maximum(np.sqrt(family.weights), _SMALLEST) * lead
+    filled = math.pi * np.sum((BODY * wanted) ** 2) / (stage.width * stage.height)
+    wanted *= math.sqrt(_MOST_FILLED / max(filled, _MOST_FILLED))
     room, places, sizes, labels = first_fit(
-        lambda attempt: _arrange(
-            setting, family, np.array([lead * 0.94**attempt, *others * 0.88**attempt]), 0.96**attempt
-        )
+        lambda attempt: _arrange(setting, family, wanted * 0.93**attempt, 0.96**attempt)
     )
     idle = np.array([concept.leads == 0 for concept in family.concepts]) * (np.arange(len(sizes)) > 0)
     figures = table(

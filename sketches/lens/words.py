@@ -13,7 +13,7 @@ WORDS = {
     "heading": "as a machine sees it",
     "forming": "Out of noise, a machine draws what it looks for in “{name}”.",
     "asking": "What does a machine look for in “{name}”?",
-    "concepts": "It looks for several things. The one that counts most stands in front.",
+    "concepts": "It looks for several things. The larger, the more it counts.",
     "lead_share": "{share} of its score",
     "sparks": "Each spark is a photograph, beside the thing that counted most in it.",
     "map": "Photographs that it recognises for like reasons draw together.",

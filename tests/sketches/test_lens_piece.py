@@ -188,13 +188,12 @@ def test_every_concept_and_photo_is_in_view_and_no_pictures_collide(study, kind,
         assert apart > 0.35 * (sizes[found.concepts[first].key] + sizes[found.concepts[second].key])
 
 
-def test_areas_follow_the_shares_and_the_lead_stands_out():
+def test_areas_are_in_proportion_to_the_shares():
     concepts = read_lens(study_called("usual")).classes[0].concepts
     sizes = widths(resting_on(perform(), Shot("constellation")))
     ratios = [sizes[concept.key] ** 2 / abs(concept.share) for concept in concepts if abs(concept.share) > 0.04]
     assert len(ratios) > 3
-    assert ratios[1:] == pytest.approx([ratios[1]] * (len(ratios) - 1))
-    assert ratios[0] > 2 * ratios[1]
+    assert ratios == pytest.approx([ratios[0]] * len(ratios))
 
 
 def test_sparks_take_the_colour_of_the_concept_that_counted_most():
