@@ -16,7 +16,7 @@ from pellucid.cli.kiosk import exhibition_and_loader
 from pellucid.cli.piece_options import DEFAULTS, parse_size
 from pellucid.engine.live.loop import Loop
 from pellucid.engine.live.screen import Screen
-from pellucid.engine.programme import load_programme
+from pellucid.engine.venue.programme import load_programme
 
 SECONDS = 2.5
 

@@ -12,7 +12,7 @@ from stage import staged
 
 from pellucid.cli.kiosk import exhibition_and_loader
 from pellucid.cli.piece_options import DEFAULTS
-from pellucid.engine.programme import load_programme
+from pellucid.engine.venue.programme import load_programme
 
 SECONDS = 4
 

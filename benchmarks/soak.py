@@ -22,8 +22,8 @@ from pellucid.cli.kiosk import exhibition_and_loader
 from pellucid.cli.piece_options import DEFAULTS
 from pellucid.engine import Images, Picture, Scene
 from pellucid.engine.live.screen import Screen
-from pellucid.engine.player import IDLE_SECONDS
-from pellucid.engine.programme import load_programme
+from pellucid.engine.playing.player import IDLE_SECONDS
+from pellucid.engine.venue.programme import load_programme
 
 REPORTS, WARM_UP = 20, 6
 FRAME_SECONDS = 0.6

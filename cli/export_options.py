@@ -34,7 +34,7 @@ Ppi = Annotated[float | None, Parameter(help="Pixels per inch. By default 300.")
 
 
 def staged(options: PieceOptions, piece: str, time: float | None, touches: Path | None, relayout: bool) -> "Work":
-    from pellucid.engine.recording import read_recording
+    from pellucid.engine.playing.recording import read_recording
 
     work = options.load_all(piece)
     if touches:

@@ -10,9 +10,9 @@ from cyclopts import Parameter
 from pellucid.cli.piece_options import DEFAULTS, PieceName, PieceOptions, names_an_export
 
 if TYPE_CHECKING:
-    from pellucid.engine.exhibition import Exhibition
     from pellucid.engine.piece import Description, Piece
-    from pellucid.engine.programme import Loader
+    from pellucid.engine.venue.exhibition import Exhibition
+    from pellucid.engine.venue.programme import Loader
 
 
 def kiosk(
@@ -32,7 +32,7 @@ def kiosk(
     from pellucid.engine.live.kiosk.services import service_file
     from pellucid.engine.live.kiosk.status import Status, kiosk_log
     from pellucid.engine.live.kiosk.supervisor import Supervisor
-    from pellucid.engine.programme import load_programme
+    from pellucid.engine.venue.programme import load_programme
 
     exhibition, load = exhibition_and_loader(piece, options)
     if service:
@@ -46,7 +46,7 @@ def kiosk(
 
 def exhibition_and_loader(piece: str | None, options: PieceOptions) -> tuple["Exhibition", "Loader"]:
     """Nothing is loaded yet, so that one broken piece need not stop the others."""
-    from pellucid.engine.exhibition import Entry, Exhibition, exhibition_of
+    from pellucid.engine.venue.exhibition import Entry, Exhibition, exhibition_of
     from pellucid.sketches.catalog import load_piece
 
     if piece and names_an_export(piece):

@@ -11,7 +11,7 @@ from pellucid.common.errors import UserError
 
 if TYPE_CHECKING:
     from pellucid.engine.piece import Description, Piece
-    from pellucid.engine.programme import OnFailure
+    from pellucid.engine.venue.programme import OnFailure
     from pellucid.engine.work import Work
 
 PieceName = Annotated[
@@ -50,8 +50,8 @@ class PieceOptions:
         return Description(piece, self.study, DEFAULT_SEED if self.seed is None else self.seed, self.settings)
 
     def load_all(self, piece: str, on_failure: "OnFailure | None" = None) -> "Work":
-        from pellucid.engine.exhibition import exhibition_of
-        from pellucid.engine.programme import load_programme
+        from pellucid.engine.venue.exhibition import exhibition_of
+        from pellucid.engine.venue.programme import load_programme
         from pellucid.engine.work import Work
         from pellucid.exports.recipes import read_recipe
         from pellucid.sketches.catalog import load_piece

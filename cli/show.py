@@ -10,7 +10,7 @@ from pellucid.cli.piece_options import DEFAULTS, PieceName, PieceOptions, parse_
 
 if TYPE_CHECKING:
     from pellucid.engine.live.watch import Watcher
-    from pellucid.engine.programme import Programme
+    from pellucid.engine.venue.programme import Programme
 
 
 def show(
@@ -60,7 +60,7 @@ def welcome() -> None:
 
 def _built_in(options: PieceOptions) -> "Programme":
     from pellucid.cli.kiosk import exhibition_and_loader
-    from pellucid.engine.programme import load_programme
+    from pellucid.engine.venue.programme import load_programme
 
     return load_programme(*exhibition_and_loader(None, options))
 

@@ -14,8 +14,8 @@ def words(piece: PieceName, /, *, output: Output, options: PieceOptions = DEFAUL
     from pellucid.cli.kiosk import exhibition_and_loader
     from pellucid.cli.terminal import console
     from pellucid.common.files import whole_file
-    from pellucid.engine.exhibition import is_exhibition
-    from pellucid.engine.programme import load_programme
+    from pellucid.engine.venue.exhibition import is_exhibition
+    from pellucid.engine.venue.programme import load_programme
 
     if is_exhibition(piece):
         exhibition, load = exhibition_and_loader(piece, options)

@@ -1,19 +1,19 @@
 """Everything that a sketch needs: plain data and pure functions, with no window and no GPU."""
 
-from pellucid.engine.batch import Batch, Blend, Manner, Side
-from pellucid.engine.camera import Camera
-from pellucid.engine.color import Floats, ramp, rgb
-from pellucid.engine.cutouts import cut_out
-from pellucid.engine.ellipses import Ellipses, Targets
 from pellucid.engine.frame import Frame
 from pellucid.engine.gestures import HOMING, Drag, Gesture, Hold, Leave, Pinch, Step, Tap, Toggle
 from pellucid.engine.handling import Handling, Pose
-from pellucid.engine.images import Images, Picture, decode_picture
 from pellucid.engine.motion import Tween, ease, mix, swell
 from pellucid.engine.params import BaseParams, HexColor, LookParams, Palette, validated
-from pellucid.engine.scene import Batches, Hit, Scene, Split
+from pellucid.engine.shapes.batch import Batch, Blend, Manner, Side
+from pellucid.engine.shapes.camera import Camera
+from pellucid.engine.shapes.color import Floats, ramp, rgb
+from pellucid.engine.shapes.cutouts import cut_out
+from pellucid.engine.shapes.ellipses import Ellipses, Targets
+from pellucid.engine.shapes.images import Images, Picture, decode_picture
+from pellucid.engine.shapes.scene import Batches, Hit, Scene, Split
+from pellucid.engine.shapes.strokes import Strokes
 from pellucid.engine.sketch import Sketch
-from pellucid.engine.strokes import Strokes
 from pellucid.engine.text import ITALIC, SANS, SERIF, Font, Text, fit_text, measure_text
 from pellucid.engine.theme import DARK, PAPER, Theme
 from pellucid.engine.words import Words

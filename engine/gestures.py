@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from pellucid.engine.frame import Frame
-from pellucid.engine.scene import Hit
+from pellucid.engine.shapes.scene import Hit
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from pellucid.engine.camera import Camera
 from pellucid.engine.gestures import HOMING, Drag, Gesture, Leave, Pinch, Tap, Toggle
 from pellucid.engine.motion import Tween
+from pellucid.engine.shapes.camera import Camera
 
 ZOOM_RANGE = (0.6, 3.0)
 MOST_SWING = 0.9

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from pellucid.common.errors import UserError, suggest
-from pellucid.engine.color import rgb
+from pellucid.engine.shapes.color import rgb
 from pellucid.engine.text import SANS, SERIF, Font
 from pellucid.engine.theme import DARK, PAPER, Theme
 

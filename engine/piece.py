@@ -14,7 +14,7 @@ from pellucid.common.errors import UserError
 from pellucid.engine.frame import Frame
 from pellucid.engine.gestures import Gesture
 from pellucid.engine.params import BaseParams
-from pellucid.engine.scene import Scene
+from pellucid.engine.shapes.scene import Scene
 from pellucid.engine.sketch import Sketch
 from pellucid.engine.words import Words
 

@@ -10,8 +10,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, JsonValue
 
 from pellucid.common.errors import UserError
-from pellucid.engine.exhibition import IDLE_SECONDS, MOST_LANGUAGES, MOST_PIECES, Panel, Section
-from pellucid.engine.recording import LONGEST_SECONDS, Recording
+from pellucid.engine.playing.recording import LONGEST_SECONDS, Recording
+from pellucid.engine.venue.exhibition import IDLE_SECONDS, MOST_LANGUAGES, MOST_PIECES, Panel, Section
 
 FORMAT_VERSION = 1
 

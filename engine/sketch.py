@@ -9,7 +9,7 @@ from numpy.random import Generator
 from pellucid.engine.frame import Frame
 from pellucid.engine.gestures import Gesture
 from pellucid.engine.params import BaseParams
-from pellucid.engine.scene import Scene
+from pellucid.engine.shapes.scene import Scene
 
 Seconds = float | Callable[[Any], float]
 """A time, or a function that finds it from the model."""

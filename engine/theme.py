@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pellucid.engine.batch import Blend
-from pellucid.engine.color import Color, Floats, contrast, rgb
 from pellucid.engine.motion import mix
+from pellucid.engine.shapes.batch import Blend
+from pellucid.engine.shapes.color import Color, Floats, contrast, rgb
 
 TEXT_CONTRAST = 4.5
 

@@ -9,9 +9,9 @@ from pydantic_core import to_jsonable_python
 from pellucid.common.errors import UserError
 from pellucid.engine.params import validated
 from pellucid.engine.piece import Piece, blamed_on
-from pellucid.engine.player import Player
-from pellucid.engine.programme import Exhibit, Programme
-from pellucid.engine.recording import LONGEST_SECONDS, Recording
+from pellucid.engine.playing.player import Player
+from pellucid.engine.playing.recording import LONGEST_SECONDS, Recording
+from pellucid.engine.venue.programme import Exhibit, Programme
 
 _TRIAL_SEEDS = 8
 

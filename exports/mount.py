@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pellucid.engine import SANS, Font, Scene, Text, measure_text, rgb
-from pellucid.engine.color import luminance
 from pellucid.engine.render import Renderer, Window
-from pellucid.engine.scene import Mix
+from pellucid.engine.shapes.color import luminance
+from pellucid.engine.shapes.scene import Mix
 from pellucid.engine.text.batch import Align
 from pellucid.exports.formats.raster import Bits
 

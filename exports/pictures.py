@@ -14,7 +14,7 @@ from pellucid.common.progress import SILENT, Progress
 from pellucid.engine.piece import Performance, Piece
 from pellucid.engine.recipe import Recipe
 from pellucid.engine.render import Renderer
-from pellucid.engine.scene import Mix
+from pellucid.engine.shapes.scene import Mix
 from pellucid.engine.work import Work
 from pellucid.exports import recipes
 from pellucid.exports.background import in_background

@@ -15,9 +15,9 @@ from pydantic import JsonValue
 from pellucid.common.errors import UserError
 from pellucid.engine import Words
 from pellucid.engine.piece import Performance, Piece, blamed_on
-from pellucid.engine.programme import CONTROL_WORDS, Exhibit
 from pellucid.engine.recipe import FORMAT_VERSION, Part, Recipe, Source, Start, Venue, Wording
-from pellucid.engine.settings import checked
+from pellucid.engine.venue.programme import CONTROL_WORDS, Exhibit
+from pellucid.engine.venue.settings import checked
 from pellucid.engine.words import NUMBER_WORDS
 from pellucid.engine.work import Work, start_of
 from pellucid.explainers.study import library_versions

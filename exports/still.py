@@ -4,9 +4,9 @@ from itertools import count
 from pathlib import Path
 
 from pellucid.common.progress import SILENT, Progress
-from pellucid.engine.programme import Programme
-from pellucid.engine.recording import Recording
+from pellucid.engine.playing.recording import Recording
 from pellucid.engine.render import Renderer, Window, check_size
+from pellucid.engine.venue.programme import Programme
 from pellucid.engine.work import Work
 from pellucid.exports.formats import format_of
 from pellucid.exports.formats.raster import Bits, Raster

@@ -15,7 +15,7 @@ from pellucid.common.errors import UserError
 from pellucid.common.files import check_destination, whole_file
 from pellucid.common.progress import SILENT, Progress
 from pellucid.engine.piece import DURATION_RANGE
-from pellucid.engine.player import Player
+from pellucid.engine.playing.player import Player
 from pellucid.engine.recipe import Recipe
 from pellucid.engine.render import Renderer, Window
 from pellucid.engine.work import Work

@@ -9,10 +9,10 @@ from typing import Any
 from pellucid.common.errors import UserError
 from pellucid.common.progress import SILENT, Progress
 from pellucid.engine import Sketch, Words
-from pellucid.engine.exhibition import Entry, Exhibition, Language
-from pellucid.engine.programme import CONTROL_WORDS, Exhibit, Programme
 from pellucid.engine.recipe import Part, Recipe, Source, Wording
-from pellucid.engine.settings import checked
+from pellucid.engine.venue.exhibition import Entry, Exhibition, Language
+from pellucid.engine.venue.programme import CONTROL_WORDS, Exhibit, Programme
+from pellucid.engine.venue.settings import checked
 from pellucid.engine.work import Work
 from pellucid.sketches import catalog
 

@@ -1,9 +1,9 @@
 """Small sketches and exhibitions, which cost almost nothing to draw."""
 
 from pellucid.engine import BaseParams, Ellipses, Scene, Sketch, Words
-from pellucid.engine.exhibition import Exhibition
 from pellucid.engine.piece import Piece
-from pellucid.engine.programme import load_programme
+from pellucid.engine.venue.exhibition import Exhibition
+from pellucid.engine.venue.programme import load_programme
 from pellucid.sketches.catalog import load_piece
 
 SWITCH = """

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import pygame
 
-from pellucid.engine.commands import About, Turn
 from pellucid.engine.gestures import Drag, Gesture, Pinch, Step, Toggle
 from pellucid.engine.live.screen import Screen
 from pellucid.engine.live.tuio import Contact, Phase, Receiver
-from pellucid.engine.recogniser import STALE_SECONDS, Recogniser
+from pellucid.engine.playing.commands import About, Turn
+from pellucid.engine.playing.recogniser import STALE_SECONDS, Recogniser
 
 CLOSE = "close"
 """Stands among the keys for the window's own close button."""

@@ -14,17 +14,17 @@ from functools import partial
 from pygame._sdl2 import touch
 
 from pellucid.common.errors import UserError
-from pellucid.engine.exhibition import ASSUMED_INCHES, REACH_MM, Exhibition, Panel
-from pellucid.engine.findings import Finding
 from pellucid.engine.live.screen import NoDisplay, Screen, displays
 from pellucid.engine.live.signals import told_to_stop
 from pellucid.engine.live.testcard import show_card
 from pellucid.engine.live.tuio import listening
-from pellucid.engine.player import Player
-from pellucid.engine.programme import Loader, Programme, load_programme
-from pellucid.engine.proofreading import proofread
+from pellucid.engine.playing.player import Player
 from pellucid.engine.render import Renderer
-from pellucid.engine.scene import Mix
+from pellucid.engine.shapes.scene import Mix
+from pellucid.engine.venue.exhibition import ASSUMED_INCHES, REACH_MM, Exhibition, Panel
+from pellucid.engine.venue.findings import Finding
+from pellucid.engine.venue.programme import Loader, Programme, load_programme
+from pellucid.engine.venue.proofreading import proofread
 
 SMOOTH_FPS = 30
 _USUAL_SIZE = (1920, 1080)

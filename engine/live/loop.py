@@ -8,15 +8,15 @@ from contextlib import suppress
 from itertools import islice
 from typing import Self
 
-from pellucid.engine.governor import Governor
 from pellucid.engine.live.devices import Devices
 from pellucid.engine.live.memory import give_back_memory
 from pellucid.engine.live.screen import Screen
 from pellucid.engine.live.tuio import Receiver
-from pellucid.engine.player import Player
-from pellucid.engine.programme import OnAttend, OnFailure, Programme
-from pellucid.engine.recording import Recording
-from pellucid.engine.scene import Mix, Scene
+from pellucid.engine.playing.governor import Governor
+from pellucid.engine.playing.player import Player
+from pellucid.engine.playing.recording import Recording
+from pellucid.engine.shapes.scene import Mix, Scene
+from pellucid.engine.venue.programme import OnAttend, OnFailure, Programme
 
 BLACK = Scene(background="#000000")
 _LONGEST_STEP = 2.0

@@ -6,11 +6,11 @@ from typing import Self
 import pygame
 
 from pellucid.common.errors import UserError
-from pellucid.engine.exhibition import Panel
 from pellucid.engine.live import sdl
 from pellucid.engine.render import Renderer
 from pellucid.engine.render.context import no_opengl
-from pellucid.engine.scene import Mix
+from pellucid.engine.shapes.scene import Mix
+from pellucid.engine.venue.exhibition import Panel
 
 _INVISIBLE_DRIVERS = ("offscreen", "dummy", "evdev")
 _SHARE_OF_DESKTOP = 0.75

@@ -7,8 +7,6 @@ from functools import lru_cache
 from pathlib import Path
 
 from pellucid.common.errors import UserError
-from pellucid.engine.batch import Side
-from pellucid.engine.controls.lettering import ink_on, sides_of
 from pellucid.engine.frame import Frame
 from pellucid.engine.live.devices import CLOSE
 from pellucid.engine.live.loop import Loop
@@ -16,10 +14,12 @@ from pellucid.engine.live.screen import Screen
 from pellucid.engine.live.tuio import listening
 from pellucid.engine.live.watch import Watcher
 from pellucid.engine.motion import ease
-from pellucid.engine.programme import Programme
-from pellucid.engine.recording import Recording
-from pellucid.engine.scene import Mix
+from pellucid.engine.playing.controls.lettering import ink_on, sides_of
+from pellucid.engine.playing.recording import Recording
+from pellucid.engine.shapes.batch import Side
+from pellucid.engine.shapes.scene import Mix
 from pellucid.engine.text import SANS, Text
+from pellucid.engine.venue.programme import Programme
 
 SaveView = Callable[[Programme, Recording, float, tuple[int, int]], Path]
 """Writes the picture of a visit at a time and a size."""

@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from pellucid.engine import DARK, SANS, Ellipses, Frame, Scene, Strokes, Text
-from pellucid.engine.commands import Press
-from pellucid.engine.exhibition import Panel
 from pellucid.engine.live.devices import CLOSE, Devices, in_picture
 from pellucid.engine.live.screen import Screen
 from pellucid.engine.live.tuio import Receiver
+from pellucid.engine.playing.commands import Press
+from pellucid.engine.venue.exhibition import Panel
 
 Point = tuple[float, float]
 _SHARES = ((0.1, 0.1), (0.9, 0.1), (0.9, 0.9), (0.1, 0.9))

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple, Self
 from pythonosc.osc_message import OscMessage
 
 from pellucid.common.errors import UserError
-from pellucid.engine.exhibition import Tuio
+from pellucid.engine.venue.exhibition import Tuio
 
 Phase = Literal["down", "move", "up"]
 _CURSORS = b"/tuio/2Dcur\0"

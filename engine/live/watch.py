@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from pellucid.common.errors import UserError
-from pellucid.engine.exhibition import exhibition_of
 from pellucid.engine.piece import Description
-from pellucid.engine.programme import Programme
+from pellucid.engine.venue.exhibition import exhibition_of
+from pellucid.engine.venue.programme import Programme
 
 
 class Watcher:

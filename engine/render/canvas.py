@@ -6,14 +6,14 @@ from itertools import groupby, takewhile
 
 import moderngl
 
-from pellucid.engine.batch import Batch
-from pellucid.engine.ellipses import Targets
 from pellucid.engine.render.geometry import Draw, Lens, Window
 from pellucid.engine.render.gpu import Gpu, Surface
 from pellucid.engine.render.ground import Ground
 from pellucid.engine.render.ink import BLEND_FUNCTIONS, GATHER
 from pellucid.engine.render.stock import Stock
-from pellucid.engine.scene import Mix, Scene
+from pellucid.engine.shapes.batch import Batch
+from pellucid.engine.shapes.ellipses import Targets
+from pellucid.engine.shapes.scene import Mix, Scene
 
 _REPLACE = None
 _ADD = (moderngl.ONE, moderngl.ONE)

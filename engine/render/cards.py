@@ -1,9 +1,9 @@
 """Where a flat rectangle lands in the picture."""
 
-from pellucid.engine.camera import NEAREST
-from pellucid.engine.cards import corners_of
-from pellucid.engine.color import Floats
 from pellucid.engine.render.geometry import Window
+from pellucid.engine.shapes.camera import NEAREST
+from pellucid.engine.shapes.cards import corners_of
+from pellucid.engine.shapes.color import Floats
 
 
 def card_bounds(plane: Floats, box: Floats) -> Window | None:

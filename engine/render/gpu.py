@@ -9,9 +9,9 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from pellucid.engine.camera import NEAREST
 from pellucid.engine.render.geometry import REACH, Window
 from pellucid.engine.render.textures import TextureCache
+from pellucid.engine.shapes.camera import NEAREST
 
 MOST_LINES = 384
 _SHADERS = files(__package__) / "shaders"

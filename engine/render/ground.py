@@ -2,11 +2,11 @@
 
 import math
 
-from pellucid.engine.batch import Side
-from pellucid.engine.color import rgb, to_linear
 from pellucid.engine.render.geometry import Lens, Window
 from pellucid.engine.render.gpu import Surface
-from pellucid.engine.scene import Split
+from pellucid.engine.shapes.batch import Side
+from pellucid.engine.shapes.color import rgb, to_linear
+from pellucid.engine.shapes.scene import Split
 
 
 class Ground:

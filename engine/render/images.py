@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pellucid.common.errors import UserError
-from pellucid.engine.color import Floats, to_linear
-from pellucid.engine.images import Images, Picture
 from pellucid.engine.render.cards import card_bounds
 from pellucid.engine.render.geometry import REACH, Draw, Lens, Window
 from pellucid.engine.render.gpu import Gpu
 from pellucid.engine.render.texels import BLURS, blurred_texels, half_sides, sharp_texels
-from pellucid.engine.scene import Scene
+from pellucid.engine.shapes.color import Floats, to_linear
+from pellucid.engine.shapes.images import Images, Picture
+from pellucid.engine.shapes.scene import Scene
 
 _MOST_DECODED_AHEAD = 4
 _FAINT = 0.1

@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pellucid.common.errors import UserError
-from pellucid.engine.images import Images, Picture
 from pellucid.engine.render.canvas import Canvas
 from pellucid.engine.render.context import headless_context, window_context
 from pellucid.engine.render.geometry import Lens, Window
 from pellucid.engine.render.gpu import Gpu
 from pellucid.engine.render.images import pixel_ratios
 from pellucid.engine.render.output import read_rgb, read_yuv, show
-from pellucid.engine.scene import Mix, Scene
+from pellucid.engine.shapes.images import Images, Picture
+from pellucid.engine.shapes.scene import Mix, Scene
 
 MAX_SIDE = 200_000
 _TILE_WIDTH = 4096

@@ -4,16 +4,16 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from pellucid.engine.batch import Batch, Space
-from pellucid.engine.ellipses import Ellipses
-from pellucid.engine.images import Images
 from pellucid.engine.render.ellipses import ellipse_draws
 from pellucid.engine.render.geometry import Draw, Lens
 from pellucid.engine.render.gpu import Gpu, Mesh
 from pellucid.engine.render.images import ImagePainter
 from pellucid.engine.render.strokes import upload_strokes
 from pellucid.engine.render.text import text_draws
-from pellucid.engine.strokes import Strokes
+from pellucid.engine.shapes.batch import Batch, Space
+from pellucid.engine.shapes.ellipses import Ellipses
+from pellucid.engine.shapes.images import Images
+from pellucid.engine.shapes.strokes import Strokes
 from pellucid.engine.text import Text
 
 

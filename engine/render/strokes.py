@@ -10,7 +10,7 @@ import numpy as np
 from pellucid.engine.render.geometry import EVERYWHERE, LEAST_VARIANCE, Draw, Lens, Window, added_variance, level_for
 from pellucid.engine.render.gpu import Gpu, Mesh, Program
 from pellucid.engine.render.ink import ink_of
-from pellucid.engine.strokes import Strokes
+from pellucid.engine.shapes.strokes import Strokes
 
 _FLOATS_PER_VERTEX = 12
 _STRIDE = 4 * _FLOATS_PER_VERTEX

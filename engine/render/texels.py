@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from PIL import Image
 from threadpoolctl import ThreadpoolController
 
-from pellucid.engine.color import Floats, to_linear
-from pellucid.engine.images import Pixels
+from pellucid.engine.shapes.color import Floats, to_linear
+from pellucid.engine.shapes.images import Pixels
 
 BLURS = (0.0, *(2.0**power for power in range(-8, -1)))
 """Sigmas, as shares of the picture's longer side. A draw mixes the two nearest."""

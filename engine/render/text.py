@@ -6,11 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from pellucid.engine.camera import NEAREST
-from pellucid.engine.color import Floats, luminance, to_linear
 from pellucid.engine.render.cards import card_bounds
 from pellucid.engine.render.geometry import Draw, Lens, Window
 from pellucid.engine.render.gpu import Gpu
+from pellucid.engine.shapes.camera import NEAREST
+from pellucid.engine.shapes.color import Floats, luminance, to_linear
 from pellucid.engine.text import Text
 from pellucid.engine.text.shaping import Line
 

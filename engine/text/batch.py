@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pellucid.engine.batch import Manner, check_choice, check_sizes
-from pellucid.engine.cards import Cards
-from pellucid.engine.color import Color, Floats
+from pellucid.engine.shapes.batch import Manner, check_choice, check_sizes
+from pellucid.engine.shapes.cards import Cards
+from pellucid.engine.shapes.color import Color, Floats
 from pellucid.engine.text.fonts import SERIF, Font
 from pellucid.engine.text.shaping import Line, lines_of
 

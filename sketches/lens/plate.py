@@ -16,7 +16,6 @@ from pellucid.sketches.lens.tableau import BODY, Setting, Tableau, table
 _BORDER = 0.075
 _INSET = 0.06
 _RULE_GAP = 0.011
-_LEAD_GAIN = 1.45
 _SMALLEST = 0.34
 _GROWTH_SIZE = 0.17
 
@@ -42,7 +41,7 @@ def plate(setting: Setting, shot: Shot) -> Tableau:
     family, page = setting.cast.family(shot.family), setting.page
     border = Stage(page.left + _BORDER, page.right - _BORDER, page.bottom + 1.7 * _BORDER, page.top - _BORDER)
     stage, labels, marks = _furniture(setting, family, border)
-    relative = np.array([_LEAD_GAIN, *np.maximum(np.sqrt(family.weights[1:]), _SMALLEST)])
+    relative = np.maximum(np.sqrt(family.weights), _SMALLEST)
     unit = min(math.sqrt(0.95 * stage.width * stage.height / np.sum(relative**2)), stage.height / _LEAD_GAIN / 0.9)
 
     def arrange(attempt: int) -> tuple[list[_Specimen], Places] | None:

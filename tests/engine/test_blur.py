@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 from pellucid.engine import Ellipses, Images, Picture, Scene, Strokes
-from pellucid.engine.color import to_linear
+from pellucid.engine.shapes.color import to_linear
 
 SIZE, UNIT = (200, 160), 80
 

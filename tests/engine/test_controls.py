@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pellucid.engine import ITALIC, Ellipses, Scene, Split, Tap, Text
-from pellucid.engine.commands import About, Press
-from pellucid.engine.controls.buttons import Page, buttons_of
-from pellucid.engine.controls.row import row_of
-from pellucid.engine.exhibition import Panel
-from pellucid.engine.player import Player
+from pellucid.engine.playing.commands import About, Press
+from pellucid.engine.playing.controls.buttons import Page, buttons_of
+from pellucid.engine.playing.controls.row import row_of
+from pellucid.engine.playing.player import Player
+from pellucid.engine.venue.exhibition import Panel
 
 LANGUAGES = [{"name": "English"}, {"name": "Deutsch"}, {"name": "Français"}]
 

@@ -8,12 +8,12 @@ import tomli_w
 from exhibits import plain
 
 from pellucid.common.errors import UserError
-from pellucid.engine.exhibition import Exhibition, exhibition_of, read_exhibition
-from pellucid.engine.hours import Hours
 from pellucid.engine.piece import Description
-from pellucid.engine.programme import load_programme, names_of
-from pellucid.engine.proofreading import proofread
-from pellucid.engine.recording import read_recording
+from pellucid.engine.playing.recording import read_recording
+from pellucid.engine.venue.exhibition import Exhibition, exhibition_of, read_exhibition
+from pellucid.engine.venue.hours import Hours
+from pellucid.engine.venue.programme import load_programme, names_of
+from pellucid.engine.venue.proofreading import proofread
 from pellucid.sketches.catalog import load_piece
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "exhibition.toml"

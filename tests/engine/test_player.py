@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pellucid.engine import HOMING, Drag, Ellipses, Hit, Scene, Tap
-from pellucid.engine.commands import About, Press, Turn
-from pellucid.engine.player import IDLE_SECONDS, Player
-from pellucid.engine.recording import Act, Recording, read_recording
-from pellucid.engine.rota import REST_SECONDS
+from pellucid.engine.playing.commands import About, Press, Turn
+from pellucid.engine.playing.player import IDLE_SECONDS, Player
+from pellucid.engine.playing.recording import Act, Recording, read_recording
+from pellucid.engine.playing.rota import REST_SECONDS
 
 RANDOM = {"prepare": lambda study, params, rng: rng.random(), "generative": True}
 

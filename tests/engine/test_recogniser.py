@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pellucid.engine import Drag, Pinch, Tap
-from pellucid.engine.governor import Governor
-from pellucid.engine.recogniser import HOLD_SECONDS, STALE_SECONDS, Recogniser
+from pellucid.engine.playing.governor import Governor
+from pellucid.engine.playing.recogniser import HOLD_SECONDS, STALE_SECONDS, Recogniser
 
 
 def heard(*events):

@@ -10,9 +10,9 @@ from PIL import Image, ImageDraw
 
 from pellucid.common.errors import UserError
 from pellucid.engine import Camera, Ellipses, Images, Picture, Scene, Split, Strokes, Text, rgb
-from pellucid.engine.color import to_linear
 from pellucid.engine.render import Renderer
 from pellucid.engine.render import gpu as gpu_module
+from pellucid.engine.shapes.color import to_linear
 
 PICTURE = Picture.of(np.random.default_rng(1).random((5, 5, 4)).repeat(8, 0).repeat(8, 1))
 

@@ -19,7 +19,7 @@ from pellucid.engine import (
     Text,
     rgb,
 )
-from pellucid.engine.color import contrast
+from pellucid.engine.shapes.color import contrast
 
 angles, places = st.floats(-1.4, 1.4), st.floats(-1, 1)
 

@@ -10,7 +10,7 @@ from lens_fixtures import made_up_study
 from PIL import Image
 
 from pellucid.cli.piece_options import DEFAULTS
-from pellucid.engine.recording import Act, Recording
+from pellucid.engine.playing.recording import Act, Recording
 from pellucid.explainers.perceptron import journeys
 from pellucid.exports.still import save_view
 

@@ -2,10 +2,10 @@ import pytest
 from exhibits import plain
 from stage import finger
 
-from pellucid.engine.exhibition import Panel
 from pellucid.engine.live import doctor
 from pellucid.engine.live.screen import Screen
 from pellucid.engine.live.testcard import show_card
+from pellucid.engine.venue.exhibition import Panel
 
 CORNERS = [(0.1, 0.1), (0.9, 0.1), (0.9, 0.9), (0.1, 0.9)]
 

@@ -12,12 +12,12 @@ from exhibits import plain, witness
 from running import FAULTY, kiosk, until
 from stage import finger, key, window_pixels
 
-from pellucid.engine.exhibition import Exhibition
 from pellucid.engine.live import sdl
 from pellucid.engine.live.devices import pygame
 from pellucid.engine.live.kiosk import drawing, status
 from pellucid.engine.live.kiosk.orders import Beat, Ending, Note, Orders
 from pellucid.engine.live.kiosk.supervisor import pause_before_restart
+from pellucid.engine.venue.exhibition import Exhibition
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="it uses signals")
 SMALL = "[screen]\nrender_scale = 0.1\n"

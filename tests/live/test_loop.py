@@ -8,8 +8,8 @@ from stage import FRAME, finger, window_pixels
 from pellucid.engine import HOMING, Drag, Ellipses, Scene, Tap
 from pellucid.engine.live import sdl
 from pellucid.engine.live.devices import pygame
-from pellucid.engine.player import IDLE_SECONDS, Player
-from pellucid.engine.recording import read_recording
+from pellucid.engine.playing.player import IDLE_SECONDS, Player
+from pellucid.engine.playing.recording import read_recording
 
 DAY = 86_400
 

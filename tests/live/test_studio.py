@@ -6,7 +6,7 @@ from stage import finger, key, window_pixels
 from pellucid.engine.live.studio import studio
 from pellucid.engine.live.watch import Watcher
 from pellucid.engine.piece import Description
-from pellucid.engine.programme import Programme
+from pellucid.engine.venue.programme import Programme
 from pellucid.sketches.catalog import load_piece
 
 

@@ -8,8 +8,8 @@ import pytest
 from exhibits import kinds, programme, witness
 
 from pellucid.common.errors import UserError
-from pellucid.engine.exhibition import Tuio
 from pellucid.engine.live.tuio import Receiver, listening
+from pellucid.engine.venue.exhibition import Tuio
 
 
 def padded(text):

@@ -26,9 +26,9 @@ from pellucid.engine import (
     rgb,
     validated,
 )
-from pellucid.engine.color import contrast
 from pellucid.engine.piece import Piece
-from pellucid.engine.player import IDLE_SECONDS, Player
+from pellucid.engine.playing.player import IDLE_SECONDS, Player
+from pellucid.engine.shapes.color import contrast
 from pellucid.explainers.acdte import read_explanation
 from pellucid.sketches.acdte import sketch
 

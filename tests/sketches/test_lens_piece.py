@@ -32,8 +32,8 @@ from pellucid.engine import (
     cut_out,
     validated,
 )
-from pellucid.engine.color import contrast
 from pellucid.engine.piece import Piece
+from pellucid.engine.shapes.color import contrast
 from pellucid.explainers.lens import read_lens
 from pellucid.sketches.lens import sketch
 from pellucid.sketches.lens.shots import Cue, Shot

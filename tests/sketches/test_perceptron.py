@@ -12,7 +12,7 @@ from PIL import Image
 
 from pellucid.engine import Drag, Ellipses, Hold, Pinch, Step, Tap, Targets, Text, Toggle
 from pellucid.engine.piece import Description
-from pellucid.engine.player import Player
+from pellucid.engine.playing.player import Player
 from pellucid.explainers.perceptron import journeys, study_of, train_point
 from pellucid.sketches.catalog import load_piece
 

@@ -17,8 +17,8 @@ from pellucid.engine.live.loop import BLACK, Loop
 from pellucid.engine.live.screen import NoDisplay, Screen
 from pellucid.engine.live.tuio import listening
 from pellucid.engine.motion import ease
-from pellucid.engine.programme import Programme, load_programme, names_of
-from pellucid.engine.scene import Mix
+from pellucid.engine.shapes.scene import Mix
+from pellucid.engine.venue.programme import Programme, load_programme, names_of
 
 _BEAT_SECONDS = 0.2
 _DUSK_SECONDS = 3.0

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from pellucid.engine.exhibition import Exhibition
-from pellucid.engine.programme import Loader
+from pellucid.engine.venue.exhibition import Exhibition
+from pellucid.engine.venue.programme import Loader
 
 STARTING_SECONDS = 120.0
 """What loading may take before it counts as a hang."""

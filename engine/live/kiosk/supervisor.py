@@ -13,11 +13,11 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 from pellucid.common.errors import UserError
-from pellucid.engine.exhibition import Exhibition
 from pellucid.engine.live.kiosk.orders import STARTING_SECONDS, Attending, Beat, Ending, Message, Note, Orders
 from pellucid.engine.live.kiosk.status import Status
 from pellucid.engine.live.signals import told_to_stop
-from pellucid.engine.programme import Loader
+from pellucid.engine.venue.exhibition import Exhibition
+from pellucid.engine.venue.programme import Loader
 
 _TICK = 0.1
 _GRACE = 0.5

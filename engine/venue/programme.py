@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, Self
 import tomli_w
 
 from pellucid.common.errors import UserError
-from pellucid.engine.exhibition import Entry, Exhibition
 from pellucid.engine.piece import Description, Piece
+from pellucid.engine.venue.exhibition import Entry, Exhibition
 from pellucid.engine.words import Words, read_toml
 
 CONTROLS = "controls"

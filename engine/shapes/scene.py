@@ -5,10 +5,10 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from pellucid.engine.batch import Batch, check_finite
-from pellucid.engine.camera import FLAT, Camera
-from pellucid.engine.color import Color, rgb
-from pellucid.engine.images import Picture
+from pellucid.engine.shapes.batch import Batch, check_finite
+from pellucid.engine.shapes.camera import FLAT, Camera
+from pellucid.engine.shapes.color import Color, rgb
+from pellucid.engine.shapes.images import Picture
 
 Batches: TypeAlias = Batch | None | Iterable["Batches"]
 FINGER_REACH = 0.04

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from pellucid.engine.color import rgb
-from pellucid.engine.images import Pixels
 from pellucid.engine.motion import ease, mix
+from pellucid.engine.shapes.color import rgb
+from pellucid.engine.shapes.images import Pixels
 from pellucid.engine.theme import Theme
 
 _THINNED = np.rint(255 * np.linspace(0, 1, 256) ** 2.2).astype(np.uint8)

@@ -6,9 +6,9 @@ from typing import Self, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pellucid.engine.batch import Batch, Manner, check_count, check_finite, check_sizes
-from pellucid.engine.camera import Camera
-from pellucid.engine.color import Color, Floats, rgb
+from pellucid.engine.shapes.batch import Batch, Manner, check_count, check_finite, check_sizes
+from pellucid.engine.shapes.camera import Camera
+from pellucid.engine.shapes.color import Color, Floats, rgb
 
 
 class Strokes(Batch):

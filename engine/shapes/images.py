@@ -9,9 +9,9 @@ from typing import Self, Unpack
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pellucid.engine.batch import Manner, check_sizes
-from pellucid.engine.cards import Cards
-from pellucid.engine.color import Color, Floats
+from pellucid.engine.shapes.batch import Manner, check_sizes
+from pellucid.engine.shapes.cards import Cards
+from pellucid.engine.shapes.color import Color, Floats
 
 Pixels = NDArray[np.uint8]
 

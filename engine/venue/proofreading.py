@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from pellucid.common.errors import UserError, suggest
-from pellucid.engine.controls.lettering import fonts_of
-from pellucid.engine.findings import Finding
-from pellucid.engine.programme import CONTROLS, Programme, names_of, read_translation
+from pellucid.engine.playing.controls.lettering import fonts_of
 from pellucid.engine.text import SERIF
 from pellucid.engine.text.fonts import font_for
+from pellucid.engine.venue.findings import Finding
+from pellucid.engine.venue.programme import CONTROLS, Programme, names_of, read_translation
 from pellucid.engine.words import NUMBER_WORDS
 
 _MOST_LISTED = 8

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from pellucid.engine.batch import Batch
-from pellucid.engine.camera import NEAREST, Camera
-from pellucid.engine.color import Floats
+from pellucid.engine.shapes.batch import Batch
+from pellucid.engine.shapes.camera import NEAREST, Camera
+from pellucid.engine.shapes.color import Floats
 
 
 class Cards(Batch):

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from pellucid.engine.controls.buttons import Button
-from pellucid.engine.exhibition import REACH_MM, Panel
 from pellucid.engine.frame import Frame
+from pellucid.engine.playing.controls.buttons import Button
 from pellucid.engine.text import SANS, Font, fit_text, measure_text
+from pellucid.engine.venue.exhibition import REACH_MM, Panel
 
 TARGET_MM = 20.0
 STRIP = 0.12

@@ -10,9 +10,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, IPvAnyAddress, ValidationInfo, model_validator
 
 from pellucid.common.errors import UserError
-from pellucid.engine.hours import Hours
 from pellucid.engine.piece import DEFAULT_SEED, Description
-from pellucid.engine.settings import checked
+from pellucid.engine.venue.hours import Hours
+from pellucid.engine.venue.settings import checked
 from pellucid.engine.words import MAX_LETTERS, read_toml
 
 IDLE_SECONDS = 45.0

@@ -3,8 +3,8 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from pellucid.engine.commands import Press
 from pellucid.engine.gestures import Drag, Gesture, Hold, Pinch, Tap
+from pellucid.engine.playing.commands import Press
 
 HOLD_SECONDS = 0.6
 STALE_SECONDS = 15.0

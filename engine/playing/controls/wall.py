@@ -3,11 +3,11 @@
 import unicodedata
 from functools import lru_cache
 
-from pellucid.engine.color import luminance
-from pellucid.engine.controls.lettering import fonts_of, ink_on, sides_of
 from pellucid.engine.frame import Frame
 from pellucid.engine.params import BaseParams
-from pellucid.engine.scene import Mix, Scene
+from pellucid.engine.playing.controls.lettering import fonts_of, ink_on, sides_of
+from pellucid.engine.shapes.color import luminance
+from pellucid.engine.shapes.scene import Mix, Scene
 from pellucid.engine.text import Font, Text, fit_text, measure_text
 from pellucid.engine.text.batch import Align
 

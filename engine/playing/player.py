@@ -5,18 +5,18 @@ from concurrent.futures import Executor
 from contextlib import contextmanager
 from typing import Any
 
-from pellucid.engine.commands import About, Press, Speak, Turn
-from pellucid.engine.controls import Controls, with_wall_text
-from pellucid.engine.exhibition import IDLE_SECONDS
 from pellucid.engine.frame import Frame
 from pellucid.engine.gestures import HOMING, Drag, Gesture, Leave, Pinch
 from pellucid.engine.piece import Performance, Piece
-from pellucid.engine.programme import OnAttend, OnFailure, Programme
-from pellucid.engine.recording import LONGEST_SECONDS, MOST_ACTS, Act, Recording
-from pellucid.engine.rota import Rota
-from pellucid.engine.scene import Mix, Scene
-from pellucid.engine.showing import Showing
-from pellucid.engine.visitor import Visitor
+from pellucid.engine.playing.commands import About, Press, Speak, Turn
+from pellucid.engine.playing.controls import Controls, with_wall_text
+from pellucid.engine.playing.recording import LONGEST_SECONDS, MOST_ACTS, Act, Recording
+from pellucid.engine.playing.rota import Rota
+from pellucid.engine.playing.showing import Showing
+from pellucid.engine.playing.visitor import Visitor
+from pellucid.engine.shapes.scene import Mix, Scene
+from pellucid.engine.venue.exhibition import IDLE_SECONDS
+from pellucid.engine.venue.programme import OnAttend, OnFailure, Programme
 
 __all__ = ["IDLE_SECONDS", "Player"]
 

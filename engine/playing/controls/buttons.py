@@ -3,9 +3,9 @@
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from pellucid.engine.commands import About, Speak, Turn
 from pellucid.engine.gestures import Drag, Gesture, Pinch, Step, Toggle
-from pellucid.engine.programme import Exhibit, Programme
+from pellucid.engine.playing.commands import About, Speak, Turn
+from pellucid.engine.venue.programme import Exhibit, Programme
 from pellucid.engine.words import Words
 
 Page = Literal["home", "explore", "tilt", "zoom", "hold"]

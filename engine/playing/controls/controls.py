@@ -4,18 +4,18 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from pellucid.engine.batch import Batch
-from pellucid.engine.commands import About, Press
-from pellucid.engine.controls.buttons import Button, Page, buttons_of
-from pellucid.engine.controls.lettering import fonts_of, ink_on, lettered, sides_of
-from pellucid.engine.controls.row import Cell, Row, row_of
-from pellucid.engine.ellipses import Ellipses
 from pellucid.engine.gestures import Gesture, Hold, Tap
 from pellucid.engine.motion import ease, swell
-from pellucid.engine.programme import Programme
-from pellucid.engine.rota import Rota
-from pellucid.engine.scene import Split
-from pellucid.engine.visitor import Visitor
+from pellucid.engine.playing.commands import About, Press
+from pellucid.engine.playing.controls.buttons import Button, Page, buttons_of
+from pellucid.engine.playing.controls.lettering import fonts_of, ink_on, lettered, sides_of
+from pellucid.engine.playing.controls.row import Cell, Row, row_of
+from pellucid.engine.playing.rota import Rota
+from pellucid.engine.playing.visitor import Visitor
+from pellucid.engine.shapes.batch import Batch
+from pellucid.engine.shapes.ellipses import Ellipses
+from pellucid.engine.shapes.scene import Split
+from pellucid.engine.venue.programme import Programme
 
 _WARNING_SECONDS = 20.0
 _FADE = 0.3

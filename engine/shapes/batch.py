@@ -7,8 +7,8 @@ from typing import Literal, Self, TypedDict, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pellucid.engine.camera import FLAT, Camera
-from pellucid.engine.color import Color, Floats, rgb
+from pellucid.engine.shapes.camera import FLAT, Camera
+from pellucid.engine.shapes.color import Color, Floats, rgb
 
 Blend = Literal["over", "glow", "dye"]
 Side = Literal["left", "right"]

@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pellucid.engine.batch import Batch, Manner, check_choice, check_sizes
-from pellucid.engine.camera import NEAREST, Camera
-from pellucid.engine.color import Color, Floats
+from pellucid.engine.shapes.batch import Batch, Manner, check_choice, check_sizes
+from pellucid.engine.shapes.camera import NEAREST, Camera
+from pellucid.engine.shapes.color import Color, Floats
 
 
 class Outlines(NamedTuple):

@@ -8,10 +8,10 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field
 
 from pellucid.common.errors import UserError
-from pellucid.engine.commands import About, Press, Speak, Turn
-from pellucid.engine.exhibition import IDLE_SECONDS, Section
 from pellucid.engine.gestures import Drag, Gesture, Hold, Pinch, Step, Tap, Toggle
-from pellucid.engine.settings import checked
+from pellucid.engine.playing.commands import About, Press, Speak, Turn
+from pellucid.engine.venue.exhibition import IDLE_SECONDS, Section
+from pellucid.engine.venue.settings import checked
 
 MOST_ACTS = 500_000
 MAX_FILE_BYTES = 128 * 2**20

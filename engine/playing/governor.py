@@ -4,8 +4,8 @@ import math
 from collections import deque
 from dataclasses import dataclass, field, replace
 
-from pellucid.engine.commands import Press
 from pellucid.engine.gestures import Drag, Gesture, Pinch
+from pellucid.engine.playing.commands import Press
 
 _MOST_CHANGES = 3
 _WINDOW = 1.1

@@ -6,7 +6,7 @@ from typing import Any
 from pellucid.engine.frame import Frame
 from pellucid.engine.gestures import Gesture, Hold, Tap
 from pellucid.engine.piece import Performance
-from pellucid.engine.scene import Scene
+from pellucid.engine.shapes.scene import Scene
 
 
 @dataclass

@@ -6,8 +6,8 @@ from functools import cache, partial
 
 from pellucid.engine.motion import ease
 from pellucid.engine.piece import Performance
-from pellucid.engine.programme import OnAttend, Programme
-from pellucid.engine.showing import Showing
+from pellucid.engine.playing.showing import Showing
+from pellucid.engine.venue.programme import OnAttend, Programme
 
 REST_SECONDS = 600.0
 """How long a piece that failed is left out."""

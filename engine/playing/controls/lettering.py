@@ -5,12 +5,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from pellucid.engine.batch import Batch, Side
-from pellucid.engine.color import contrast
-from pellucid.engine.controls.row import CHEVRON_EMS, Cell
 from pellucid.engine.params import BaseParams, LookParams
-from pellucid.engine.scene import Split
-from pellucid.engine.strokes import Strokes
+from pellucid.engine.playing.controls.row import CHEVRON_EMS, Cell
+from pellucid.engine.shapes.batch import Batch, Side
+from pellucid.engine.shapes.color import contrast
+from pellucid.engine.shapes.scene import Split
+from pellucid.engine.shapes.strokes import Strokes
 from pellucid.engine.text import ITALIC, SERIF, Font, Text
 from pellucid.engine.theme import DARK, PAPER
 

@@ -1,0 +1,1 @@
+"""Batches of shapes, the camera, and the scene that holds them."""
