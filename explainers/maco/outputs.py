@@ -14,7 +14,8 @@ from pellucid.explainers.vision.classes import stated_outputs
 from pellucid.explainers.vision.loading import load_network
 from pellucid.explainers.vision.network import Network
 
-_CROPS_OF_A_FIXED_SIZE = 2
+_AS_PUBLISHED = Drawing(smoothness=1.22)
+"""The exponent that fits ImageNet's mean magnitude."""
 
 
 def visualize(
@@ -38,7 +39,7 @@ def visualize(
 
     `model` is a timm name, `file.py:function`, a torch module, or a network that is already loaded.
     """
-    drawing = Drawing(crops=_CROPS_OF_A_FIXED_SIZE if crop else 1).changed(
+    drawing = (_AS_PUBLISHED if crop else Drawing()).changed(
         steps=steps,
         size=size,
         crop=crop,

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import ndtri
+from scipy.stats import qmc
 
 from pellucid.explainers.maco.crops import Crop
 from pellucid.explainers.maco.settings import Drawing
@@ -71,14 +73,16 @@ def _fixed_crops(
 ) -> Iterator[Step]:
     """The published plan: crops of one range of sizes throughout, which fill the canvas with many subjects."""
     side = sum(sides) / 2
-    for done in np.linspace(0, 1, drawing.steps):
+    # Evenly spread rather than random, so that few crops leave no gaps.
+    shares = qmc.Halton(2, rng=rng).random(drawing.steps * drawing.crops).reshape(drawing.steps, -1, 2)
+    for done, centres in zip(np.linspace(0, 1, drawing.steps), ndtri(shares).clip(-2, 2), strict=True):
         yield Step(
-            crops=[_about_centre(each, 0, rng) for each in rng.uniform(min(sides), max(sides), drawing.crops)],
-            canvas=_canvas_for(min(sides), input_size, drawing),
-            rate=_between((0.9, 0.3), done) * min(1, side * math.sqrt(drawing.crops)),
-            fading=0.02,
-            band=(0, _FINEST * input_size / side),
-            softness=_between(_SOFTNESS, done),
+            crops=[Crop(y, x, rng.uniform(min(sides), max(sides))) for y, x in 0.5 + _spread(side) * centres],
+            canvas=_canvas_for(1.2 * side, input_size, drawing),
+            rate=_between((1.1, 0.35), done) * min(1, side * math.sqrt(drawing.crops)),
+            fading=0,
+            band=(0, 2 * _FINEST * input_size / side),
+            softness=_between((1.0, 0.5), done),
             noise=0.05,
             say=done + 0.01,
         )
@@ -116,8 +120,12 @@ def finer_detail(drawing: Drawing, alpha: NDArray[np.float32], input_size: int) 
 
 
 def _about_centre(side: float, tilt: float, rng: np.random.Generator) -> Crop:
-    y, x = 0.5 + max(0.04, 0.22 * (1 - side)) * rng.standard_normal(2).clip(-2, 2)
+    y, x = 0.5 + _spread(side) * rng.standard_normal(2).clip(-2, 2)
     return Crop(y, x, side, tilt)
+
+
+def _spread(side: float) -> float:
+    return max(0.04, 0.22 * (1 - side))
 
 
 def _canvas_for(side: float, input_size: int, drawing: Drawing, at_least: int = 0) -> int:
