@@ -42,7 +42,7 @@ def plate(setting: Setting, shot: Shot) -> Tableau:
     border = Stage(page.left + _BORDER, page.right - _BORDER, page.bottom + 1.7 * _BORDER, page.top - _BORDER)
     stage, labels, marks = _furniture(setting, family, border)
     relative = np.maximum(np.sqrt(family.weights), _SMALLEST)
-    unit = min(math.sqrt(0.95 * stage.width * stage.height / np.sum(relative**2)), stage.height / _LEAD_GAIN / 0.9)
+    unit = min(math.sqrt(0.95 * stage.width * stage.height / np.sum(relative**2)), stage.height / 1.1)
 
     def arrange(attempt: int) -> tuple[list[_Specimen], Places] | None:
         text_size = min(0.05, 0.085 * math.sqrt(stage.width * stage.height / len(relative))) * 0.985**attempt
