@@ -43,17 +43,39 @@ def staged(options: PieceOptions, piece: str, time: float | None, touches: Path 
     return work if time is None else work.at(time)
 
 
+class _Stoppable(Progress):
+    """Remembers a request to stop, since a library can swallow the exception that a signal raises inside it."""
+
+    def __init__(self, shown: Progress) -> None:
+        self._shown, self._status = shown, 0
+
+    def stop(self, number: int, _: object) -> None:
+        self._status = 128 + number
+        sys.exit(self._status)
+
+    def note(self, message: str) -> None:
+        self._shown.note(message)
+
+    def update(self, task: str, done: float, total: float) -> None:
+        if self._status:
+            sys.exit(self._status)
+        self._shown.update(task, done, total)
+
+
 @contextmanager
 def exporting() -> Iterator[Progress]:
-    """Shows progress. A polite kill unwinds as Ctrl-C does, so that unfinished files are removed."""
+    """Shows progress. Ctrl-C and a polite kill both unwind, so that unfinished files are removed."""
     from pellucid.cli.terminal import terminal_progress
 
-    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    try:
-        with terminal_progress() as progress:
+    with terminal_progress() as shown:
+        progress = _Stoppable(shown)
+        heeded = [number for number in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(number) != signal.SIG_IGN]
+        before = {number: signal.signal(number, progress.stop) for number in heeded}
+        try:
             yield progress
-    finally:
-        signal.signal(signal.SIGTERM, before)
+        finally:
+            for number, handler in before.items():
+                signal.signal(number, handler)
 
 
 def write_all(plans: Sequence["Plan"], force: bool, progress: Progress) -> None:

@@ -5,12 +5,14 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
 import pytest
 from export_fixtures import names_in, probe, sketch
 
+from pellucid.cli.export_options import exporting
 from pellucid.sketches.catalog import BUILT_IN
 
 resource = pytest.importorskip("resource")
@@ -51,6 +53,13 @@ def test_a_stopped_export_leaves_the_earlier_one_alone(pellucid, arguments, stop
     assert stop == signal.SIGKILL or (
         names_in() == [output, "orbit.py"] and not any(map(psutil.Process.is_running, encoders))
     )
+
+
+def test_a_stop_that_a_library_swallows_still_ends_the_export():
+    with pytest.raises(SystemExit, match="143"), exporting() as progress:
+        with suppress(SystemExit):
+            signal.raise_signal(signal.SIGTERM)
+        progress.update("Rendering", 1, 2)
 
 
 @pytest.mark.parametrize("output", ["a.mp4", "a.gif", "a.tif", "a.png", "a.pdf", "a.jpg", "a --preset frames"])
