@@ -95,13 +95,13 @@ def ellipse_draws(gpu: Gpu, batches: Sequence[Ellipses], lens: Lens) -> Iterator
     for start, end, (left, top, right, bottom) in zip(starts, [*starts[1:], len(rows)], bounds, strict=True):
         row, window = rows[start], Window.around(left, top, -right, -bottom)
         steps = 1 if packed.tightness[rows[start:end]].max() < _ALL_BUT_STRAIGHT else 3
-        holes = int(instances[start:end, _HALF_WIDTH].any())
+        holes, coats = int(instances[start:end, _HALF_WIDTH].any()), batches[owner[row]].coats
         for cover, edge in _PASSES[way[row]]:
             shortcuts = {"STEPS": steps, "HOLES": holes} if edge == _Edge.GENTLE else {"STEPS": 3, "HOLES": 1}
-            program = gpu.program("ellipse", EDGE=int(edge), TIP=_TIP_IN_REACHES, **shortcuts)
+            program = gpu.program("ellipse", EDGE=int(edge), TIP=_TIP_IN_REACHES, COATS=coats, **shortcuts)
             mesh = gpu.mesh((program, cover), partial(_new_mesh, gpu, program, cover))
             mesh.fill(instances[start:end])
-            paint = partial(_paint, program, mesh, int(end - start), batches[owner[row]].coats)
+            paint = partial(_paint, program, mesh, int(end - start))
             yield int(owner[row]), Draw(int(packed.level[row]), window, paint), mesh
 
 
@@ -132,8 +132,8 @@ def _pack(batch: Ellipses, lens: Lens, ordered: NDArray[np.bool_], dye: NDArray[
     return _Packed(instances, np.array([x - across, y - down, -x - across, -y - down]).T, tightness, level, way, shown)
 
 
-def _paint(program: Program, mesh: Mesh, count: int, coats: int, window: Window, gain: float) -> None:
-    program.set(window, gain=gain, second_coat=coats - 1)
+def _paint(program: Program, mesh: Mesh, count: int, window: Window, gain: float) -> None:
+    program.set(window, gain=gain)
     mesh.array.render(moderngl.TRIANGLE_STRIP, instances=count)
 
 

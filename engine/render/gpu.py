@@ -14,6 +14,7 @@ from pellucid.engine.render.textures import TextureCache
 from pellucid.engine.shapes.camera import NEAREST
 
 MOST_LINES = 384
+_COVER = np.array([(0, 0), (1, 0), (0, 1)], "f4")
 _SHADERS = files(__package__) / "shaders"
 
 
@@ -26,14 +27,17 @@ class Program:
         self.compiled = context.program(
             vertex_shader=f"#version 330 core\n#define VERTEX\n{source}", fragment_shader=f"#version 330 core\n{source}"
         )
+        members = {name: self.compiled[name] for name in self.compiled}
+        self._uniforms = {name: member for name, member in members.items() if isinstance(member, moderngl.Uniform)}
         self._values: dict[str, object] = {}
 
     def set(self, window: Window, **uniforms: float | tuple[float, ...]) -> None:
-        for name, value in {"origin": window[:2], "extent": window[2:], **uniforms}.items():
-            if self._values.get(name) != value:
-                self._values[name] = value
-                if isinstance(uniform := self.compiled.get(name, None), moderngl.Uniform):
-                    uniform.value = value
+        self.send(origin=window[:2], extent=window[2:], **uniforms)
+
+    def send(self, **uniforms: float | tuple[float, ...]) -> None:
+        for name, value in uniforms.items():
+            if self._values.get(name) != value and name in self._uniforms:
+                self._values[name] = self._uniforms[name].value = value
 
 
 class Mesh:
@@ -55,7 +59,8 @@ class Layout(NamedTuple):
     planes: int = 1
 
 
-LIGHT = Layout("f4", 4)
+LIGHT = {8: Layout("nu2", 4), 16: Layout("f4", 4)}
+"""Linear light, for an output of so many bits. Near black, 20 steps of the first make one 8-bit code value."""
 
 
 class Surface:
@@ -98,6 +103,7 @@ class Surface:
         self._planes = [self._context.texture((width, height), channels, dtype=dtype) for _ in range(planes)]
         self.texture = self._planes[0]
         self.texture.repeat_x = self.texture.repeat_y = False
+        self.texture.filter = moderngl.LINEAR, moderngl.LINEAR
         self.framebuffer = self._context.framebuffer(self._planes)
 
 
@@ -111,7 +117,7 @@ class Gpu:
         self.pictures = TextureCache(context, 4096, 512 * 2**20)
         self.lettering = TextureCache(context, MOST_LINES, 128 * 2**20)
         self._surfaces: dict[Hashable, Surface] = {}
-        self._quads: dict[Program, moderngl.VertexArray] = {}
+        self._strips: dict[Program, moderngl.VertexArray] = {}
 
     @property
     def live_objects(self) -> int:
@@ -122,7 +128,7 @@ class Gpu:
             self.pictures,
             self.lettering,
             self._surfaces,
-            self._quads,
+            self._strips,
         )
         return sum(map(len, kinds))
 
@@ -143,12 +149,16 @@ class Gpu:
             self._constants[key] = self.context.buffer(make())
         return self._constants[key]
 
-    def draw_square(self, program: Program, corners: int = 4) -> None:
-        """The unit square, or with three corners its first triangle."""
-        if program not in self._quads:
-            square = self.constant("square", lambda: np.array([0, 0, 1, 0, 0, 1, 1, 1], "f4"))
-            self._quads[program] = self.context.vertex_array(program.compiled, [(square, "2f", "corner")])
-        self._quads[program].render(moderngl.TRIANGLE_STRIP, vertices=corners)
+    def draw_strip(self, program: Program, name: str, corners: NDArray[Any]) -> None:
+        """The one strip of triangles that a program always draws."""
+        if program not in self._strips:
+            layout = [(self.constant(name, lambda: corners), f"{corners.shape[1]}f", "corner")]
+            self._strips[program] = self.context.vertex_array(program.compiled, layout)
+        self._strips[program].render(moderngl.TRIANGLE_STRIP)
+
+    def cover(self, program: Program) -> None:
+        """Run a program on every pixel of the bound buffer."""
+        self.draw_strip(program, "cover", _COVER)
 
     def mesh(self, kind: Hashable, make: Callable[[], Mesh]) -> Mesh:
         """Borrow a mesh until `give_back`."""
@@ -161,7 +171,8 @@ class Gpu:
     def give_back(self, mesh: Mesh) -> None:
         self._spare[mesh.kind].append(mesh)
 
-    def surface(self, key: Hashable, window: Window, layout: Layout = LIGHT) -> Surface:
+    def surface(self, key: Hashable, window: Window, layout: Layout) -> Surface:
+        key = key, layout
         if key not in self._surfaces:
             self._surfaces[key] = Surface(self.context, layout)
         self._surfaces[key].show(window)
@@ -170,7 +181,7 @@ class Gpu:
     def release(self) -> None:
         owned: Any
         for owned in (
-            *self._quads.values(),
+            *self._strips.values(),
             *(part for mesh in self._meshes for part in (mesh.array, *mesh.buffers)),
             *(program.compiled for program in self._programs.values()),
             self.pictures,

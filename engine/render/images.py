@@ -1,109 +1,79 @@
-"""Drawing images, and decoding their pictures before they are needed."""
+"""Drawing images: each is a mix of at most two rungs of its picture's ladder."""
 
+import math
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
-import moderngl
 import numpy as np
-from numpy.typing import NDArray
 
-from pellucid.common.errors import UserError
-from pellucid.engine.render.cards import card_bounds
+from pellucid.engine.render.cards import Plane, card_bounds, draw_card, pixels_per_unit, planes_of
 from pellucid.engine.render.geometry import REACH, Draw, Lens, Window
 from pellucid.engine.render.gpu import Gpu
-from pellucid.engine.render.texels import BLURS, blurred_texels, half_sides, sharp_texels
-from pellucid.engine.shapes.color import Floats, to_linear
+from pellucid.engine.render.pictures import Pictures
+from pellucid.engine.render.texels import BLURS, Outline
+from pellucid.engine.shapes.color import to_linear
 from pellucid.engine.shapes.images import Images, Picture
 from pellucid.engine.shapes.scene import Scene
 
-_MOST_DECODED_AHEAD = 4
 _FAINT = 0.1
 _FAINTEST_SHARE = 0.004
+_UNSEEN_BLUR = 0.2
+"""In pixels."""
+_HANDOVER = 0.25
+"""The part of each octave over which one halving fades into the next."""
 
 
-class ImagePainter:
-    def __init__(self, gpu: Gpu) -> None:
-        self._gpu = gpu
-        self._decoder = ThreadPoolExecutor(1, "pictures")
-        self._decoding: dict[Picture, Future[list[NDArray[Any]]]] = {}
+def image_draws(gpu: Gpu, pictures: Pictures, batch: Images, lens: Lens) -> Iterator[Draw]:
+    columns = np.column_stack([batch.size, batch.blur, batch.boxes(), to_linear(batch.color), batch.opacity]).tolist()
+    for picture, plane, (size, blur, left, bottom, right, top, *tint) in zip(
+        batch.pictures, planes_of(batch, lens), columns, strict=True
+    ):
+        if size > 0 and tint[3] > 0:
+            blur = min(blur / size, BLURS[-1])
+            reach = REACH * blur
+            if bounds := card_bounds(plane, (left - reach, bottom - reach, right + reach, top + reach)):
+                yield Draw(0, bounds, partial(_paint, gpu, pictures, picture, plane, blur, tint, batch.blend == "dye"))
 
-    def draws(self, batch: Images, lens: Lens) -> Iterator[Draw]:
-        planes, boxes = lens.to_pixels @ batch.planes(lens.camera), batch.boxes()
-        tints = np.column_stack([to_linear(batch.color), batch.opacity])
-        for row in np.flatnonzero((batch.opacity > 0) & (batch.size > 0)):
-            blur = min(batch.blur[row] / batch.size[row], BLURS[-1])
-            box = boxes[row] + REACH * blur * np.array([-1, -1, 1, 1])
-            if bounds := card_bounds(planes[row], box):
-                picture, dye = batch.pictures[row], batch.blend == "dye"
-                yield Draw(
-                    0, bounds, partial(self._paint, picture, planes[row], box, boxes[row], blur, tints[row], dye)
-                )
 
-    def prefetch(self, pictures: Iterable[Picture]) -> None:
-        """Decode in the background, and upload at most one picture a call."""
-        if ready := next((picture for picture, job in self._decoding.items() if job.done()), None):
-            self._texture(ready, 0)
-        for picture in pictures:
-            if len(self._decoding) >= _MOST_DECODED_AHEAD:
-                break
-            if picture not in self._decoding and (picture, 0) not in self._gpu.pictures:
-                self._decoding[picture] = self._decoder.submit(_ladder, picture, len(BLURS))
+def _paint(
+    gpu: Gpu,
+    pictures: Pictures,
+    picture: Picture,
+    plane: Plane,
+    blur: float,
+    tint: list[float],
+    dye: bool,
+    window: Window,
+    gain: float,
+) -> None:
+    least, most = pixels_per_unit(plane)
+    blur *= blur * most > _UNSEEN_BLUR
+    outline = pictures.outline(picture, blurs=blur > 0)
+    numbers, share = _rungs(outline, max(least, 1e-3), blur)
+    maps = {}
+    # The blurred rung first: making the ladder may evict a texture.
+    for unit, number in reversed(list(enumerate(numbers))):
+        texture, (left, bottom, right, top) = pictures.rung(picture, number)
+        texture.use(unit)
+        maps[unit] = (1 / (right - left), 1 / (bottom - top), left / (left - right), top / (top - bottom))
+    program = gpu.program("card", TEXT=0, MIXED=len(numbers) - 1)
+    program.set(window, first_map=maps[0], second=1, second_map=maps[len(numbers) - 1], blend=share)
+    left, bottom, right, top = outline.box
+    reach = REACH * blur + 2 ** max(-min(numbers), 0) / outline.pixels
+    box = (left - reach, bottom - reach, right + reach, top + reach)
+    draw_card(gpu, program, plane, box, tint, gain, dye, outline.cuts)
 
-    def release(self) -> None:
-        self._decoder.shutdown(cancel_futures=True)
 
-    def _paint(
-        self,
-        picture: Picture,
-        plane: Floats,
-        box: Floats,
-        edges: Floats,
-        blur: float,
-        tint: Floats,
-        dye: bool,
-        window: Window,
-        gain: float,
-    ) -> None:
+def _rungs(outline: Outline, pixels: float, blur: float) -> tuple[list[int], float]:
+    """The one or two rungs for a picture whose longer side takes so many pixels, and the second's share."""
+    level, beyond = divmod(min(max(math.log2(outline.pixels / pixels), 0), outline.halvings), 1)
+    if blur:
         rung = min(bisect_right(BLURS, blur), len(BLURS) - 1) - 1
-        share = (blur - BLURS[rung]) / (BLURS[rung + 1] - BLURS[rung])
-        rungs = [rung, rung + 1] if share > _FAINTEST_SHARE else [rung]
-        # The blurred rung first: making the ladder may evict a texture.
-        textures = [self._texture(picture, each) for each in reversed(rungs)][::-1]
-        maps = []
-        for unit, (each, texture) in enumerate(zip(rungs, textures, strict=True)):
-            if each:
-                half_width, half_height = half_sides(each, picture.aspect)
-            else:
-                half_width, half_height = edges[2:] * texture.size / (np.array(texture.size) - 2)
-            maps.append((0.5 / half_width, -0.5 / half_height, 0.5, 0.5))
-            texture.use(unit)
-        program = self._gpu.program("card", TEXT=0, BLURRED=len(rungs) - 1)
-        program.set(
-            window,
-            plane=tuple(plane.T.ravel().tolist()),
-            box=tuple(box * 1.004),
-            first_map=maps[0],
-            second=1,
-            second_map=maps[-1],
-            blend=share,
-            tint=(*tint[:3], tint[3] * gain),
-            dye=float(dye),
-        )
-        self._gpu.draw_square(program)
-
-    def _texture(self, picture: Picture, rung: int) -> moderngl.Texture:
-        job = self._decoding.pop(picture, None)
-        ladder = []
-        if job or (picture, rung) not in self._gpu.pictures:
-            ladder = job.result() if job else _ladder(picture, len(BLURS) if rung else 1)
-            if max(ladder[0].shape) > (limit := self._gpu.context.info["GL_MAX_TEXTURE_SIZE"]):
-                raise UserError(f"A picture is too large for this graphics card. Keep its sides under {limit - 2} px.")
-        for each in range(len(ladder)):
-            self._gpu.pictures.get((picture, each), partial(ladder.__getitem__, each), mipmaps=each == 0)
-        return self._gpu.pictures.get((picture, rung), lambda: ladder[rung], mipmaps=rung == 0)
+        numbers, share = [rung or -int(level), rung + 1], (blur - BLURS[rung]) / (BLURS[rung + 1] - BLURS[rung])
+    else:
+        numbers, share = [-int(level), -int(level) - 1], 1 - (1 - beyond) / _HANDOVER
+    return (numbers, share) if share > _FAINTEST_SHARE else (numbers[:1], 0.0)
 
 
 def pixel_ratios(scene: Scene, lens: Lens) -> dict[Picture, float]:
@@ -117,10 +87,3 @@ def pixel_ratios(scene: Scene, lens: Lens) -> dict[Picture, float]:
         for row in np.flatnonzero(inside & clear):
             spans[batch.pictures[row]] = max(spans.get(batch.pictures[row], 0), float(side[row]))
     return {picture: max(picture.load().shape[:2]) / span for picture, span in spans.items()}
-
-
-def _ladder(picture: Picture, rungs: int) -> list[NDArray[Any]]:
-    pixels = picture.load()
-    # A clear border smooths the picture's edge.
-    sharp = np.pad(sharp_texels(pixels), ((1, 1), (1, 1), (0, 0)))
-    return [sharp, *(blurred_texels(pixels, picture.aspect) if rungs > 1 else [])]

@@ -13,7 +13,7 @@ _Map = tuple[float, ...]
 
 def read_rgb(gpu: Gpu, light: Surface, pixels: NDArray[Any]) -> None:
     layout = Layout("f1" if pixels.itemsize == 1 else "nu2", 4)
-    target = gpu.surface(layout, light.window, layout)
+    target = gpu.surface("output", light.window, layout)
     target.use()
     _encode(gpu, light, (1, 0, 0, 1, 0, 0), bits=8 * pixels.itemsize)
     _read(target, pixels, layout.dtype)
@@ -24,7 +24,7 @@ def read_yuv(gpu: Gpu, light: Surface, luma: NDArray[np.uint8], chroma: NDArray[
     margin = light.window.width - luma.shape[1]
     for planes, ratio in ((luma[None], 1), (chroma, 2)):
         layout = Layout("f1", 1, len(planes))
-        target = gpu.surface(layout, light.window._replace(width=planes.shape[2], height=planes.shape[1]), layout)
+        target = gpu.surface("output", light.window._replace(width=planes.shape[2], height=planes.shape[1]), layout)
         target.use()
         _encode(gpu, light, (ratio, 0, 0, ratio, margin, 0), luma=ratio == 1, chroma=ratio == 2)
         for attachment, plane in enumerate(planes):
@@ -52,12 +52,12 @@ def _encode(
     chroma: bool = False,
     smooth: bool = False,
 ) -> None:
-    program = gpu.program("encode", LUMA=int(luma), CHROMA=int(chroma), SMOOTH=int(smooth))
+    program = gpu.program("encode", BITS=bits, LUMA=int(luma), CHROMA=int(chroma), SMOOTH=int(smooth))
     width, height = light.texture.size
-    program.set(light.window, map=to_light, texel=(1 / width, 1 / height), step=1 / (2**bits - 1))
+    program.set(light.window, map=to_light, texel=(1 / width, 1 / height))
     light.texture.use(0)
     gpu.blend(None)
-    gpu.draw_square(program, 3)
+    gpu.cover(program)
 
 
 def _read(source: Surface, into: NDArray[Any], dtype: str, attachment: int = 0) -> None:

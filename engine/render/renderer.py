@@ -46,7 +46,7 @@ class Renderer:
         self.close()
 
     def close(self) -> None:
-        self._canvas.stock.images.release()
+        self._canvas.stock.pictures.release()
         with self._current:
             self._gpu.release()
         if not self._in_window:
@@ -87,7 +87,7 @@ class Renderer:
         with self._current:
             for tile in _tiles(area):
                 part = pixels[tile.y - area.y : tile.bottom - area.y, tile.x - area.x : tile.right - area.x]
-                read_rgb(self._gpu, self._canvas.compose(_as_mix(scene), size, tile), part)
+                read_rgb(self._gpu, self._canvas.compose(_as_mix(scene), size, tile, bits), part)
         return pixels
 
     def render_yuv(self, scene: Scene | Mix, size: tuple[int, int]) -> NDArray[np.uint8]:
@@ -120,7 +120,7 @@ class Renderer:
         """Fill the window's drawable, of this size. The picture is turned clockwise, and rendered at `scale`."""
         width, height = (max(round(side * scale), 1) for side in size[:: -1 if quarter_turns % 2 else 1])
         show(self._gpu, self._canvas.compose(mix, (width, height), Window(0, 0, width, height)), size, quarter_turns)
-        self._canvas.stock.images.prefetch(picture for scene, _ in mix for picture in scene.upcoming)
+        self._canvas.stock.pictures.prefetch(picture for scene, _ in mix for picture in scene.upcoming)
 
     def finish(self) -> None:
         """Wait until everything asked for has been drawn."""
@@ -131,7 +131,7 @@ class Renderer:
         """Decode a coming scene's pictures in the background. Call it each frame until the scene is shown."""
         shown = (picture for batch in scene.batches if isinstance(batch, Images) for picture in batch.pictures)
         with self._current:
-            self._canvas.stock.images.prefetch((*shown, *scene.upcoming))
+            self._canvas.stock.pictures.prefetch((*shown, *scene.upcoming))
 
     @staticmethod
     def enlargements(scene: Scene, size: tuple[int, int]) -> dict[Picture, float]:

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from pellucid.engine.render.ellipses import ellipse_draws
 from pellucid.engine.render.geometry import Draw, Lens
 from pellucid.engine.render.gpu import Gpu, Mesh
-from pellucid.engine.render.images import ImagePainter
+from pellucid.engine.render.images import image_draws
+from pellucid.engine.render.pictures import Pictures
 from pellucid.engine.render.strokes import upload_strokes
 from pellucid.engine.render.text import text_draws
 from pellucid.engine.shapes.batch import Batch, Space
@@ -27,7 +28,7 @@ class _Kept:
 class Stock:
     def __init__(self, gpu: Gpu) -> None:
         self._gpu = gpu
-        self.images = ImagePainter(gpu)
+        self.pictures = Pictures(gpu)
         self._kept: dict[object, _Kept] = {}
 
     def keep_only(self, wanted: list[tuple[Batch, Lens]]) -> None:
@@ -49,7 +50,7 @@ class Stock:
                 case Strokes():
                     made[key].curves = upload_strokes(self._gpu, batch, made[key].meshes)
                 case Images():
-                    made[key].draws = list(self.images.draws(batch, lens))
+                    made[key].draws = list(image_draws(self._gpu, self.pictures, batch, lens))
                 case Text():
                     made[key].draws = list(text_draws(self._gpu, batch, lens))
         for together in ellipses.values():

@@ -1,55 +1,120 @@
-"""Preparing a picture's pixels for the GPU: sharp, and at a ladder of true Gaussian blurs.
+"""Preparing a picture's pixels for the GPU: halved again and again, and at a ladder of true Gaussian blurs.
 
-Colours are premultiplied in linear light and stored as square roots, which 8 bits can hold without banding.
+Texels are premultiplied linear light in 16 bits, which software rasterisers filter fastest.
 """
 
 import math
-from functools import cache, partial
-from typing import Any
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 from threadpoolctl import ThreadpoolController
 
+from pellucid.engine.render.geometry import REACH
 from pellucid.engine.shapes.color import Floats, to_linear
 from pellucid.engine.shapes.images import Pixels
 
 BLURS = (0.0, *(2.0**power for power in range(-8, -1)))
 """Sigmas, as shares of the picture's longer side. A draw mixes the two nearest."""
 _SIGMA_IN_TEXELS = 1.6
-_MARGIN_IN_SIGMAS = 3.5
-_LINEAR = to_linear(np.arange(256) / 255).astype("f4")
+_WHITE = 65535
+_LINEAR = (to_linear(np.arange(256) / 255) * _WHITE).astype("f4")
 _ROWS_AT_ONCE = 64
-_MOST_TEXELS_TO_BLUR = 512
+_MOST_TEXELS_TO_BLUR = 640
+_FEWEST_TEXELS = 16
+
+Texels = NDArray[np.uint16]
+Box = tuple[float, float, float, float]
+"""Left, bottom, right and top, from the picture's centre, in units of its longer side."""
 
 
-def half_sides(rung: int, aspect: float) -> Floats:
-    """Where a rung's right and top edges lie, in units of the picture's longer side from its centre."""
-    return np.array([min(side, 1) / 2 + _MARGIN_IN_SIGMAS * BLURS[rung] for side in (aspect, 1 / aspect)])
+class Rung(NamedTuple):
+    texels: Texels
+    box: Box
 
 
-def sharp_texels(pixels: Pixels) -> Pixels:
-    texels = pixels.copy()
+class Outline(NamedTuple):
+    """An octagon round all that is not clear."""
+
+    box: Box
+    cuts: Box
+    """How much is cut from each corner of the box, anticlockwise from the top right."""
+    pixels: int
+    """Along the picture's longer side."""
+    halvings: int
+
+
+class Ladder(NamedTuple):
+    outline: Outline
+    rungs: dict[int, Rung]
+    """0 is the picture itself, those below are its halvings, and those above have the `BLURS`."""
+
+
+def ladder_of(pixels: Pixels, aspect: float, *, blurs: bool) -> Ladder:
+    (height, width), longer = pixels.shape[:2], max(pixels.shape[:2])
+    across, down = min(aspect, 1) / width, min(1 / aspect, 1) / height
+    (x, y, right, bottom), cuts = _extent(pixels[..., 3] > 0)
+
+    def box(columns: int, rows: int, texel: int, border: int = 0) -> Box:
+        left, top = (x - border * texel - width / 2) * across, (height / 2 - y + border * texel) * down
+        return left, top - rows * texel * down, left + columns * texel * across, top
+
+    levels = [_light(pixels[y:bottom, x:right])]
+    while max(levels[-1].shape[:2]) > _FEWEST_TEXELS:
+        levels.append(_halved(levels[-1][1:, 1:]))
+    rungs = {-level: Rung(texels, box(*texels.shape[1::-1], 2**level, 1)) for level, texels in enumerate(levels)}
+    if blurs:
+        source = next(rung for rung in rungs.values() if max(rung.texels.shape) <= _MOST_TEXELS_TO_BLUR)
+        rungs |= enumerate(_blurred(source, 1 / longer), start=1)
+    first, second, third, fourth = (cut * min(across, down) for cut in cuts)
+    return Ladder(
+        Outline(box(right - x, bottom - y, 1), (first, second, third, fourth), longer, len(levels) - 1), rungs
+    )
+
+
+def _extent(shown: NDArray[np.bool_]) -> tuple[tuple[int, int, int, int], list[int]]:
+    """The left, top, right and bottom of what shows, and the pixels that can be cut from each corner."""
+    if not len(rows := np.flatnonzero(shown.any(axis=1))):
+        return (0, 0, 1, 1), [0] * 4
+    starts, ends = shown.argmax(axis=1)[rows], shown.shape[1] - shown[:, ::-1].argmax(axis=1)[rows]
+    left, right, above, below = starts - starts.min(), ends.max() - ends, rows - rows[0], rows[-1] - rows
+    cuts = [int(gaps.min()) for gaps in (right + above, left + above, left + below, right + below)]
+    return (int(starts.min()), int(rows[0]), int(ends.max()), int(rows[-1]) + 1), cuts
+
+
+def _light(pixels: Pixels) -> Texels:
+    """Within a clear border, which smooths the picture's edge."""
+    texels = np.zeros((len(pixels) + 2, pixels.shape[1] + 2, 4), np.uint16)
     for start in range(0, len(pixels), _ROWS_AT_ONCE):
-        rows = slice(start, start + _ROWS_AT_ONCE)
-        texels[rows, :, :3] = np.sqrt(_light(pixels[rows])[..., :3]) * 255 + 0.5
+        rows = pixels[start : start + _ROWS_AT_ONCE]
+        light = _LINEAR.take(rows)
+        light[..., 3] = _WHITE
+        texels[start + 1 : start + 1 + len(rows), 1:-1] = light * (rows[..., 3:] * np.float32(1 / 255)) + 0.5
     return texels
 
 
-def blurred_texels(pixels: Pixels, aspect: float) -> list[NDArray[Any]]:
-    """Every rung but the sharp one. Each is made from the last, so that only the first costs anything."""
-    light, ladder = _reduced(_light(pixels)), []
+def _halved(texels: Texels) -> Texels:
+    """Of texels that end in a clear row and column. The result has a clear border."""
+    height, width = (side // 2 * 2 for side in texels.shape[:2])
+    rows = np.add(texels[:height:2, :width], texels[1:height:2, :width], dtype=np.uint32)
+    return np.pad(((rows[:, ::2] + rows[:, 1::2] + 2) >> 2).astype(np.uint16), ((1, 1), (1, 1), (0, 0)))
+
+
+def _blurred(source: Rung, finest: float) -> list[Rung]:
+    """Each is made from the last, so that only the first costs anything."""
+    light, before, rungs = source.texels.astype("f4"), np.reshape(source.box, (2, 2)).T, []
     # More threads would only take the cores from the drawing.
     with _thread_pools().limit(limits=1):
-        for rung in range(1, len(BLURS)):
-            sigma = math.sqrt(BLURS[rung] ** 2 - BLURS[rung - 1] ** 2)
-            before, after = half_sides(rung - 1, aspect), half_sides(rung, aspect)
-            counts = np.ceil(2 * after / max(BLURS[rung] / _SIGMA_IN_TEXELS, 1 / max(pixels.shape))).astype(int)
-            across, down = map(partial(_weights, sigma=sigma), light.shape[1::-1], before, counts, after)
-            light = across @ np.tensordot(down, light, 1)
-            ladder.append(np.concatenate([np.sqrt(light[..., :3]), light[..., 3:]], axis=-1, dtype="f2"))
-    return ladder
+        for previous, blur in zip(BLURS, BLURS[1:], strict=False):
+            spans = np.reshape(source.box, (2, 2)).T + REACH * blur * np.array([-1, 1])
+            counts = np.ceil(np.ptp(spans, axis=1) / max(blur / _SIGMA_IN_TEXELS, finest)).astype(int)
+            sigmas = [math.sqrt(blur**2 - previous**2)] * 2
+            across, down = map(_weights, light.shape[1::-1], before, counts, spans, sigmas)
+            light, before = across @ np.tensordot(down, light, 1), spans
+            left, bottom, right, top = spans.T.ravel().tolist()
+            rungs.append(Rung((np.minimum(light, _WHITE) + 0.5).astype(np.uint16), (left, bottom, right, top)))
+    return rungs
 
 
 @cache
@@ -57,26 +122,10 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _reduced(light: Floats) -> Floats:
-    """No larger than the first blur can show."""
-    if (share := _MOST_TEXELS_TO_BLUR / max(light.shape)) >= 1:
-        return light
-    width, height = (math.ceil(side * share) for side in light.shape[1::-1])
-    planes = (
-        Image.fromarray(light[..., channel]).resize((width, height), Image.Resampling.BILINEAR) for channel in range(4)
-    )
-    return np.dstack([np.asarray(plane) for plane in planes])
-
-
-def _light(pixels: Pixels) -> Floats:
-    alpha = pixels[..., 3:] * np.float32(1 / 255)
-    return np.concatenate([_LINEAR[pixels[..., :3]] * alpha, alpha], axis=-1)
-
-
-def _weights(count: int, half: float, new_count: int, new_half: float, sigma: float) -> Floats:
-    """The Gaussian weight of each old texel in each new one."""
-    old, new = (((np.arange(n) + 0.5) / n * 2 - 1) * reach for n, reach in ((count, half), (new_count, new_half)))
-    spacing = 2 * half / count
+def _weights(count: int, span: Floats, new_count: int, new_span: Floats, sigma: float) -> Floats:
+    """The Gaussian weight of each old texel in each new one. Both spans have one centre."""
+    old, new = (((np.arange(n) + 0.5) / n - 0.5) * np.ptp(ends) for n, ends in ((count, span), (new_count, new_span)))
+    spacing = np.ptp(span) / count
     # A picture too small to show the blur is smoothed just enough to hide its pixels.
     sigma = max(sigma, 0.6 * spacing)
     sigmas = (new[:, None] - old) / sigma

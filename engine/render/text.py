@@ -6,11 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from pellucid.engine.render.cards import card_bounds
+from pellucid.engine.render.cards import Plane, card_bounds, draw_card, planes_of
 from pellucid.engine.render.geometry import Draw, Lens, Window
 from pellucid.engine.render.gpu import Gpu
 from pellucid.engine.shapes.camera import NEAREST
-from pellucid.engine.shapes.color import Floats, luminance, to_linear
+from pellucid.engine.shapes.color import luminance, to_linear
 from pellucid.engine.text import Text
 from pellucid.engine.text.shaping import Line
 
@@ -23,19 +23,18 @@ _CELL = 2048
 
 
 def text_draws(gpu: Gpu, batch: Text, lens: Lens) -> Iterator[Draw]:
-    planes = lens.to_pixels @ batch.planes(lens.camera)
-    tints, lightness = np.column_stack([to_linear(batch.color), batch.opacity]), np.sqrt(luminance(batch.color))
-    zoom = batch.seen_by(lens.camera).zoom
-    for row in np.flatnonzero((batch.opacity > 0) & (batch.size > 0) & (planes[:, 2, 2] > NEAREST)):
-        em = batch.size[row] * zoom * lens.scale / planes[row, 2, 2]
-        octaves = math.floor(math.log2(em * _OVERSAMPLING) * _SIZES_PER_OCTAVE) / _SIZES_PER_OCTAVE
-        texels_per_em = min(2**octaves, _MOST_TEXELS_PER_EM)
-        style = (tints[row], float(lightness[row]), batch.blend == "dye")
-        for line, x, y in batch.lines(int(row)):
-            plane = planes[row] @ np.array([[1 / texels_per_em, 0, x], [0, 1 / texels_per_em, y], [0, 0, 1]])
-            for cell in _cells(line, texels_per_em):
-                if bounds := card_bounds(plane, np.array([cell.x, cell.y, cell.right, cell.bottom])):
-                    yield Draw(0, bounds, partial(_paint, gpu, line, texels_per_em, cell, plane, *style))
+    columns = np.column_stack([batch.size, np.sqrt(luminance(batch.color)), to_linear(batch.color), batch.opacity])
+    scale, dye = batch.seen_by(lens.camera).zoom * lens.scale, batch.blend == "dye"
+    for row, (plane, (size, lightness, *tint)) in enumerate(zip(planes_of(batch, lens), columns.tolist(), strict=True)):
+        if size > 0 and tint[3] > 0 and plane[8] > NEAREST:
+            octaves = math.log2(size * scale / plane[8] * _OVERSAMPLING)
+            per_em = min(2 ** (math.floor(octaves * _SIZES_PER_OCTAVE) / _SIZES_PER_OCTAVE), _MOST_TEXELS_PER_EM)
+            for line, x, y in batch.lines(row):
+                start = (plane[axis] * x + plane[3 + axis] * y + plane[6 + axis] for axis in range(3))
+                own = (*(value / per_em for value in plane[:6]), *start)
+                for cell in _cells(line, per_em):
+                    if bounds := card_bounds(own, (cell.x, cell.y, cell.right, cell.bottom)):
+                        yield Draw(0, bounds, partial(_paint, gpu, line, per_em, cell, own, tint, lightness, dye))
 
 
 def _cells(line: Line, texels_per_em: float) -> Iterator[Window]:
@@ -52,8 +51,8 @@ def _paint(
     line: Line,
     texels_per_em: float,
     cell: Window,
-    plane: Floats,
-    tint: Floats,
+    plane: Plane,
+    tint: list[float],
     lightness: float,
     dye: bool,
     window: Window,
@@ -63,17 +62,9 @@ def _paint(
     left, bottom, width, height = cell.x - 1, cell.y - 1, cell.width + 2, cell.height + 2
     gpu.lettering.get(
         (line, texels_per_em, cell),
-        # Floats, because software rasterisers filter bytes too coarsely for tiles to agree.
-        lambda: line.coverage(texels_per_em, left, bottom, width, height)[..., None] * np.float32(1 / 255),
+        # In 16 bits, because software rasterisers filter bytes too coarsely for tiles to agree.
+        lambda: line.coverage(texels_per_em, left, bottom, width, height)[..., None] * np.uint16(257),
     ).use(0)
-    program = gpu.program("card", TEXT=1, BLURRED=0)
-    program.set(
-        window,
-        plane=tuple(plane.T.ravel().tolist()),
-        box=(cell.x, cell.y, cell.right, cell.bottom),
-        first_map=(1 / width, 1 / height, -left / width, -bottom / height),
-        tint=(*tint[:3], tint[3] * gain),
-        blend=lightness,
-        dye=float(dye),
-    )
-    gpu.draw_square(program)
+    program = gpu.program("card", TEXT=1, MIXED=0)
+    program.set(window, first_map=(1 / width, 1 / height, -left / width, -bottom / height), blend=lightness)
+    draw_card(gpu, program, plane, (cell.x, cell.y, cell.right, cell.bottom), tint, gain, dye)

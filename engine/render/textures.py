@@ -2,14 +2,13 @@
 
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from typing import Any
 
 import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-_IN_USE_AT_ONCE = 8
-"""A picture's whole ladder of blurs is made together, and must not evict itself."""
+_IN_USE_AT_ONCE = 20
+"""A picture's whole ladder is made together, and must not evict itself."""
 
 
 class TextureCache:
@@ -24,21 +23,23 @@ class TextureCache:
     def __contains__(self, key: Hashable) -> bool:
         return key in self._textures
 
-    def get(self, key: Hashable, make: Callable[[], NDArray[Any]], *, mipmaps: bool = False) -> moderngl.Texture:
+    def __getitem__(self, key: Hashable) -> moderngl.Texture:
+        self._textures.move_to_end(key)
+        return self._textures[key][0]
+
+    def get(self, key: Hashable, make: Callable[[], NDArray[np.uint16]]) -> moderngl.Texture:
         """`make` gives height x width x channels values."""
         if key not in self._textures:
             texels = np.ascontiguousarray(make())
             height, width, channels = texels.shape
-            texture = self._context.texture((width, height), channels, texels, dtype=f"f{texels.itemsize}")
+            texture = self._context.texture((width, height), channels, texels, dtype="nu2")
             texture.repeat_x = texture.repeat_y = False
-            if mipmaps:
-                texture.build_mipmaps()
+            texture.filter = moderngl.LINEAR, moderngl.LINEAR
             self._textures[key] = texture, texels.nbytes
             self._bytes += texels.nbytes
             while len(self) > (_IN_USE_AT_ONCE if self._bytes > self._most_bytes else self._most):
                 self._drop_oldest()
-        self._textures.move_to_end(key)
-        return self._textures[key][0]
+        return self[key]
 
     def release(self) -> None:
         while self._textures:

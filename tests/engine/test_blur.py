@@ -71,3 +71,25 @@ def test_an_image_is_placed_and_blurred_in_linear_light(renderer, sigma, toleran
     light[48:112, 52:148] = to_linear(pixels[..., 0] / 255) * pixels[..., 3] / 255
     drawn = white_on_black(renderer, Images(Picture.of(pixels), size=96 / UNIT, blur=sigma / UNIT))
     assert abs(drawn - srgb(ndimage.gaussian_filter(light, sigma))).max() <= tolerance
+
+
+@settings(max_examples=25)
+@given(seed=st.integers(0, 10_000), sigma=st.sampled_from([0, 3.75]))
+def test_nothing_is_cut_from_a_picture_that_is_mostly_clear(renderer, seed, sigma):
+    rng, alpha = np.random.default_rng(seed), np.zeros((100, 120), np.uint8)
+    for row, column in rng.integers(0, (95, 115), (rng.integers(5), 2)):
+        alpha[row : row + 6, column : column + 6] = 255
+    picture = Picture.of(np.dstack([np.full((100, 120, 3), 255, np.uint8), alpha]))
+    drawn = white_on_black(renderer, Images(picture, size=120 / UNIT, blur=sigma / UNIT))
+    expected = ndimage.gaussian_filter(np.pad(alpha / 255, ((30, 30), (40, 40))), sigma)
+    assert abs(to_linear(drawn / 255) - expected).max() <= 0.03
+
+
+@pytest.mark.parametrize("side", [150, 100, 75, 51, 23, 6])
+def test_a_reduced_picture_keeps_its_light_and_its_place_and_shows_no_moire(renderer, side):
+    stripes = np.tile(np.array([0, 255], np.uint8), (601, 301))[:, :601]
+    drawn = white_on_black(renderer, Images(Picture.of(np.dstack([stripes] * 3)), size=side / UNIT))
+    light, inner = to_linear(drawn / 255), side // 2 - 2
+    assert light.sum() == pytest.approx(side**2 / 2, rel=0.03)
+    assert ndimage.center_of_mass(light) == pytest.approx((79.5, 99.5), abs=0.2)
+    assert np.ptp(light[80, 100 - inner : 100 + inner]) < 0.02

@@ -1,3 +1,10 @@
+// Only vertex shaders read uniforms. A software rasteriser fetches one anew for every pixel, but a flat input is free.
+#ifdef VERTEX
+#define PASSED flat out
+#else
+#define PASSED flat in
+#endif
+
 // Every painter works in texels of its level, counted from the whole picture's top left corner.
 uniform vec2 origin;  // Of the buffer being drawn into.
 uniform vec2 extent;  // Its size.

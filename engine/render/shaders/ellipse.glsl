@@ -3,6 +3,7 @@
 #define FILLS ((EDGE & 2) != 0)
 #define RINGS ((EDGE & 4) != 0)
 #define FLANK ((EDGE & 8) != 0)
+PASSED vec4 place, shape, ink, shade;
 
 #ifdef VERTEX
 // A point on the unit circle, the way to push it (out 1, in -1), and a factor that clears the arc.
@@ -12,11 +13,10 @@ in vec4 in_place;  // The direction of the major axis, and the centre.
 in vec4 in_shape;  // Major and minor radius, half-width (0 fills), sigma.
 in vec4 in_ink;
 in vec4 in_shade;  // Opacity at the centre, its slope, and 1 where the edge is gentle.
-flat out vec4 place, shape, ink, shade;
 uniform float gain;
 
 void main() {
-    place = in_place.zwxy;
+    place = vec4(in_place.zw - origin, in_place.xy);
     shape = in_shape;
     ink = in_ink * gain;
     shade = in_shade;
@@ -30,31 +30,30 @@ void main() {
         vec2 radii = corner.z > 0.0 ? (shape.xy + margin) * corner.w : shape.xy * (1.0 - reach / shape.y);
         local = corner.xy * radii;
     }
-    gl_Position = to_clip(place.xy + local.x * place.zw + local.y * vec2(-place.w, place.z));
+    gl_Position = to_clip(in_place.zw + local.x * place.zw + local.y * vec2(-place.w, place.z));
 }
 
 #else
-flat in vec4 place, shape, ink, shade;
 out vec4 amount;
-uniform float second_coat;
 
 // Where the blur is small beside the tightest curve, coverage follows from the distance to the edge.
 float gentle(vec2 p, vec2 radii, float h, float sigma) {
-    float reach = h + REACH * sigma;
-    vec2 inverse = 1.0 / radii, scaled = p * radii + 1e-6;
+    // In units of the major radius, so that nothing overflows on a large print.
+    float unit = 1.0 / radii.x, minor = radii.y * unit, square = minor * minor, reach = (h + REACH * sigma) * unit;
+    p = p * unit + 1e-9;
     float d, k, push = 0.0;
     for (int i = 0; i < STEPS; i++) {
-        vec2 foot = normalize(scaled / (radii * radii + push));
-        vec2 normal = foot * inverse;
-        k = inversesqrt(dot(normal, normal));
-        d = (dot(p, normal) - 1.0) * k;
+        vec2 normal = p * vec2(square + push, 1.0 + push);
+        float support = length(normal * vec2(1.0, minor)), inverse = inversesqrt(dot(normal, normal));
+        k = support * inverse;
+        d = (dot(p, normal) - support) * inverse;
         push = max(d, -reach) * k;
     }
     // Blur draws a convex edge inward by half of sigma squared times the curvature, taken halfway to the pixel.
-    float radius = radii.x * radii.y * radii.x * radii.y / (k * k * k);
-    float near = max(d, -reach), pull = 0.5 * sigma * sigma;
-    float outer = below((h - d - pull / (radius + 0.5 * (near + h))) / sigma);
-    float inner = below((-h - d - pull / (radius + 0.5 * (near - h))) / sigma);
+    float cube = k * k * k, near = max(d, -reach), pull = 0.5 * sigma * unit * cube, sigmas = radii.x / sigma;
+    h *= unit;
+    float outer = below((h - d) * sigmas - pull / (square + 0.5 * (near + h) * cube));
+    float inner = below((-h - d) * sigmas - pull / (square + 0.5 * (near - h) * cube));
     return HOLES == 1 && h > 0.0 ? outer - inner : outer;
 }
 
@@ -111,7 +110,7 @@ float integrated(vec2 p, vec2 radii, float h, float sigma, bool wanted) {
 }
 
 void main() {
-    vec2 offset = gl_FragCoord.xy + origin - place.xy;
+    vec2 offset = gl_FragCoord.xy - place.xy;
     vec2 p = abs(vec2(dot(offset, place.zw), offset.y * place.z - offset.x * place.w));
 #if EDGE == 0
     float coverage = 1.0;
@@ -126,6 +125,8 @@ void main() {
     float coverage = shade.w == 0.0 ? tight : gentle(p, shape.xy, shape.z, shape.w);
 #endif
     amount = ink * clamp(coverage, 0.0, 1.0) * clamp(shade.x + dot(shade.yz, offset), 0.0, 1.0);
-    amount += second_coat * amount * (1.0 - amount);
+#if COATS == 2
+    amount += amount * (1.0 - amount);
+#endif
 }
 #endif

@@ -1,9 +1,16 @@
 // The last pass: from linear light to code values, with the one dither.
+PASSED vec4 axes, start;  // From this buffer's pixels to the source's. `start.zw` is the source's origin.
+PASSED vec4 limits;  // The last pixel of the source, and one over the size of its texture.
 
 #ifdef VERTEX
 in vec2 corner;
+uniform mat3x2 map;
+uniform vec2 texel;
 
 void main() {
+    axes = vec4(map[0], map[1]);
+    start = vec4(map[2], origin);
+    limits = vec4(extent - 0.5, texel);
     gl_Position = vec4(corner * 4.0 - 1.0, 0.0, 1.0);
 }
 
@@ -13,30 +20,32 @@ layout(location = 0) out vec4 result;
 layout(location = 1) out vec4 red_difference;
 #endif
 uniform sampler2D source;
-uniform mat3x2 map;  // From this buffer's pixels to the source's.
-uniform vec2 texel;  // One over the size of the source's texture.
-uniform float step;  // One code value.
 const vec3 BT709 = vec3(0.2126, 0.7152, 0.0722);
 
 vec3 light_at(vec2 place) {
-    return textureLod(source, min(place, extent - 0.5) * texel, 0.0).rgb;
+    return textureLod(source, min(place, limits.xy) * limits.zw, 0.0).rgb;
 }
 
 vec3 encoded(vec3 light) {
     light = clamp(light, 0.0, 1.0);
-    // A fit of sRGB's curve in the fourth root, within one 16-bit code value, and quicker than pow in software.
+    // Fits of sRGB's curve, quicker than pow in software: within a hundredth of an 8-bit value, or one 16-bit value.
+#if BITS == 8
+    vec3 r = sqrt(light);
+    vec3 curve = 0.04901362 + 1.09692968 * r + light * (0.04007042 * r - 0.17354344) - 0.01429252 / (r + 0.15);
+#else
     vec3 r = sqrt(sqrt(light));
     vec3 curve = -0.05962398 + r * (0.14037565 + r * (1.36300869 + r * (-0.84772923
         + r * (0.65268991 + r * (-0.31690405 + r * 0.06818655)))));
+#endif
     return mix(curve, 12.92 * light, lessThan(light, vec3(0.0031308)));
 }
 
 void main() {
-    vec2 place = map * vec3(gl_FragCoord.xy, 1.0);
+    vec2 place = gl_FragCoord.x * axes.xy + gl_FragCoord.y * axes.zw + start.xy;
     // The R2 sequence by whole-picture position: even grain that stays still, and is the same in every tile.
     // It spans just under one code value, so a flat colour that the output can hold stays flat.
-    uvec2 pixel = uvec2(ivec2(SMOOTH == 1 ? gl_FragCoord.xy : place) + ivec2(origin));
-    float noise = float(int(pixel.x * 3242174889u + pixel.y * 2447445414u)) * (0.96 / 4294967296.0) * step;
+    uvec2 pixel = uvec2(ivec2(SMOOTH == 1 ? gl_FragCoord.xy : place) + ivec2(start.zw));
+    float noise = float(int(pixel.x * 3242174889u + pixel.y * 2447445414u)) * (0.96 / 4294967296.0 / float((1 << BITS) - 1));
 #if CHROMA
     // Video players expect chroma to lie between two rows, on the left pixel of each pair.
     vec3 srgb = encoded(0.5 * (light_at(place - vec2(1.0, 0.0)) + light_at(place)));

@@ -1,24 +1,29 @@
 // Copying one buffer into another, or enlarging it.
+PASSED vec4 to_source;
+PASSED vec3 offset, factor;
 
 #ifdef VERTEX
 in vec2 corner;
+uniform vec4 map;  // Scale and offset from this buffer's texels to the source's coordinates.
+uniform vec3 base, slope;  // Lets ink go straight onto a known ground, without blending.
 
 void main() {
+    to_source = map;
+    offset = base;
+    factor = slope;
     gl_Position = vec4(corner * 4.0 - 1.0, 0.0, 1.0);
 }
 
 #else
 out vec4 result;
 uniform sampler2D source;
-uniform vec4 map;  // Scale and offset from this buffer's texels to the source's coordinates.
-uniform vec3 base, slope;  // Lets ink go straight onto a known ground, without blending.
 
 void main() {
 #if ENLARGE
-    vec3 value = textureLod(source, gl_FragCoord.xy * map.xy + map.zw, 0.0).rgb;
+    vec3 value = textureLod(source, gl_FragCoord.xy * to_source.xy + to_source.zw, 0.0).rgb;
 #else
     vec3 value = texelFetch(source, ivec2(gl_FragCoord.xy), 0).rgb;
 #endif
-    result = vec4(base + slope * value, 0.0);
+    result = vec4(offset + factor * value, 0.0);
 }
 #endif

@@ -1,4 +1,5 @@
 // Curves as ribbons, projected here so that their points can stay on the GPU while the camera moves.
+PASSED vec3 shown_span;
 
 #ifdef VERTEX
 in vec3 before, here, after;
@@ -10,6 +11,7 @@ out vec4 ink;
 uniform mat4x3 camera;  // To homogeneous texels.
 uniform float scale;  // Texels for one unit at the distance looked at.
 uniform vec2 variance;  // What to add to the blur's, and the least it may be.
+uniform vec3 span;  // Start, end, and one over the softness.
 uniform float gain;
 
 vec2 place(vec3 point) {
@@ -37,16 +39,16 @@ void main() {
     centre += vec2(-heading.y, heading.x) * min(reach, room) * mitre * in_form.w + heading * cap * 2.0 * sigma;
     form = vec4(in_form.w * reach / sigma, size.x / sigma, in_form.z, 1.0 - abs(cap));
     ink = depth > NEAREST ? in_ink * gain : vec4(0.0);
+    shown_span = span;
     gl_Position = to_clip(centre);
 }
 
 #else
 in vec4 form, ink;
 out vec4 amount;
-uniform vec3 span;  // Start, end, and one over the softness.
 
 void main() {
-    float shown = clamp(min(form.z - span.x, span.y - form.z) * span.z, 0.0, 1.0);
+    float shown = clamp(min(form.z - shown_span.x, shown_span.y - form.z) * shown_span.z, 0.0, 1.0);
     amount = ink * band(form.x, form.y) * shown * form.w * form.w;
 }
 #endif
