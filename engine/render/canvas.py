@@ -30,9 +30,7 @@ class Canvas:
     def compose(self, mix: Mix, size: tuple[int, int], window: Window, bits: int = 8) -> Surface:
         self._layout = LIGHT[bits]
         lenses = [Lens(scene.camera, *size) for scene, _ in mix]
-        self.stock.keep_only(
-            [(one, lens) for (scene, _), lens in zip(mix, lenses, strict=True) for one in scene.batches]
-        )
+        self.stock.keep_only(zip((scene for scene, _ in mix), lenses, strict=True))
         if len(mix) == 1 and mix[0][1] == 1:
             return self._scene(mix[0][0], lenses[0], window)
         mixed = self._surface("mixed", window)

@@ -75,9 +75,12 @@ class Surface:
         """Stand for this window from now on. What it held may be lost."""
         self.window = window
         if window.width > self.texture.width or window.height > self.texture.height:
-            size = max(window.width, self.texture.width), max(window.height, self.texture.height)
+            # With room to spare, or a window that grows a little in each frame would be remade in each.
+            width, height = (
+                max(-(-side // 64) * 64, had) for side, had in zip(window[2:], self.texture.size, strict=True)
+            )
             self.release()
-            self._make(*size)
+            self._make(width, height)
 
     def use(self, only: Window | None = None) -> None:
         part = (only or self.window).within(self.window)

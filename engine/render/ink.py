@@ -18,5 +18,7 @@ GATHER = BLEND_FUNCTIONS["glow"]
 
 def ink_of(batch: Batch, dye: ArrayLike) -> Floats:
     """The amount that each shape lays down where it covers fully, and its opacity."""
-    light, opacity = to_linear(batch.color), batch.opacity[..., None]
+    # A colour that is only repeated along an axis is converted once.
+    color = batch.color[tuple(slice(None if stride else 1) for stride in batch.color.strides)]
+    light, opacity = to_linear(color), batch.opacity[..., None]
     return np.concatenate([np.where(dye, 1 - light, light) * opacity, opacity], axis=-1)

@@ -1,14 +1,19 @@
 """Curves, by the thousand."""
 
+import cmath
 import copy
+import math
 from typing import Self, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pellucid.engine.motion import ease, mix
 from pellucid.engine.shapes.batch import Batch, Manner, check_count, check_finite, check_sizes
 from pellucid.engine.shapes.camera import Camera
 from pellucid.engine.shapes.color import Color, Floats, rgb
+
+_AT_ONCE = (-2.0, -1.0)
 
 
 class Strokes(Batch):
@@ -51,6 +56,9 @@ class Strokes(Batch):
         self.color = per_point("color", rgb(color), (3,))
         check_sizes(width=self.width, blur=self.blur)
         self.span = (0.0, 1.0, 0.0)
+        self.other: Strokes | None = None
+        self.change = (0.0, *_AT_ONCE)
+        self.wave = 0j
 
     def between(self, start: float, end: float, soft: float = 0.02) -> Self:
         """The same curves at no cost, shown only between two shares of their points, fading over `soft`."""
@@ -58,17 +66,41 @@ class Strokes(Batch):
         twin.span = (float(start), float(end), float(soft))
         return twin
 
+    def toward(self, other: "Strokes", share: float = 1.0, setting_in: tuple[float, float] = _AT_ONCE) -> Self:
+        """These curves at no cost, with a `share` of the places, widths, blurs, colours and waves of as many others.
+
+        With `setting_in`, the change eases in along each curve, between two shares of its points.
+        """
+        if other.x.shape != self.x.shape or other.blend != self.blend:
+            raise ValueError("strokes can only turn into as many curves of as many points, with the same blend")
+        if not all(map(math.isfinite, (share, *setting_in))) or setting_in[0] == setting_in[1]:
+            raise ValueError("a change needs a finite share, and sets in between two different ones")
+        twin = copy.copy(self)
+        twin.other, twin.change = other, (min(max(float(share), 0.0), 1.0), float(setting_in[0]), float(setting_in[1]))
+        return twin
+
+    def waving(self, size: float, phase: float) -> Self:
+        """The same curves at no cost, swaying by up to `size` in x and y. They repeat after a `phase` of 2π."""
+        if not (math.isfinite(size) and math.isfinite(phase)):
+            raise ValueError("waves need a finite size and phase")
+        twin = copy.copy(self)
+        twin.wave = cmath.rect(size, phase)
+        return twin
+
     @property
     def appearance(self) -> tuple[object, ...]:
-        return *super().appearance, self.span
+        return *super().appearance, self.span, self.wave, self.change, self.other and self.other.appearance
 
     def distances(self, camera: Camera, x: float, y: float) -> tuple[Floats, Floats]:
-        seen = self.seen_by(camera).project(self.x, self.y, self.z)
+        other, (amount, *setting_in) = self.other or self, self.change
+        changed = amount * ease(np.linspace(0, 1, self.x.shape[1]), *setting_in)
+        *places, width = (mix(getattr(self, name), getattr(other, name), changed) for name in ("x", "y", "z", "width"))
+        seen = self.seen_by(camera).project(*places)
         points = (seen.x - x) + 1j * (seen.y - y)
         start, step = points[:, :-1], np.diff(points)
         share = (-(start * step.conj()).real / (abs(step) ** 2 + 1e-18)).clip(0, 1)
         along = (np.arange(step.shape[1]) + share) / step.shape[1]
         shown = (seen.scale[:, 1:] > 0) & (along >= self.span[0]) & (along <= self.span[1])
         distance = np.where(shown, abs(start + share * step), np.inf)
-        outside = np.maximum(distance - (self.width * seen.scale)[:, 1:] / 2, 0)
+        outside = np.maximum(distance - (width * seen.scale)[:, 1:] / 2, 0)
         return outside.min(axis=1), distance.min(axis=1)

@@ -117,6 +117,11 @@ def _roots(skeleton: Skeleton, rows: Rows, rooted: Floats) -> Places:
     return np.asarray(skeleton.heading * (-skeleton.roots.real * roots.real + 1j * skeleton.roots.imag * roots.imag))
 
 
+def way_at(skeleton: Skeleton, leaf: int, along: float) -> float:
+    """The share of its points that a thread to this leaf has passed there."""
+    return _ROOT_SHARE + along * (_ROOT_SHARE if along < 0 else (1 - _ROOT_SHARE) / float(skeleton.along[leaf]))
+
+
 def tips_of(skeleton: Skeleton) -> Places:
     return _tips(skeleton, np.arange(len(skeleton.flock)))
 
@@ -127,17 +132,14 @@ def _tips(skeleton: Skeleton, rows: Rows) -> Places:
     return np.asarray(skeleton.centres[leaves] + skeleton.headings[leaves] * skeleton.radii[leaves] * fray)
 
 
-def tangle_of(skeleton: Skeleton, rows: Rows, points: int, phase: float, parted: float) -> Places:
-    """The same threads before any question. They sway, and are back where they began after a `phase` of 2π.
-
-    `parted`, from 0 to 1, opens an eye in the middle for the title.
-    """
+def tangle_of(skeleton: Skeleton, rows: Rows, points: int, parted: float) -> Places:
+    """The same threads before any question. `parted`, from 0 to 1, opens an eye in the middle for the title."""
     flock, habits, way = skeleton.flock, _habits(skeleton.flock), np.linspace(0, 1, points)
     stage, drift = skeleton.stage, np.tanh(0.8 * habits.drift[rows])
     length, breadth = (stage.height, stage.width) if skeleton.upright else (stage.width, stage.height)
     course = 0.44 * length * (2 * way - 1) + 0.38j * breadth * mix(drift[:, :1], drift[:, 1:], way)
     eye = parted * np.exp(-((course.real[0] / min(0.6 if skeleton.upright else 0.95, 0.29 * length)) ** 2))
-    waves = np.exp(1j * (_BENDS[:, None] * way + _SWAYS[:, None] * phase)) * (1 - 0.75 * eye)
+    waves = np.exp(1j * (_BENDS[:, None] * way + _SWAYS[:, None] * 0.4 * (1 - parted))) * (1 - 0.75 * eye)
     turned = (habits.bends[rows] @ waves).real.astype("f4")
     walk = np.cumsum(np.cos(turned) + 1j * np.sin(turned), axis=1) / points
     loops = (walk - walk[:, -1:] * way) * 1.7 * np.sqrt(length * breadth)

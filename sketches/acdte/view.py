@@ -17,6 +17,8 @@ from pellucid.sketches.acdte.weave import weave_of
 
 _RIPPLE_SECONDS = 0.7
 _ORBIT = 0.2
+_SETTLING = 0.25
+"""The part of a visitor's arrival in which the tangle's eye opens or shuts. Only then can it be combed."""
 
 
 def view(model: Model, visit: Visit, frame: Frame) -> Scene:
@@ -30,7 +32,8 @@ def view(model: Model, visit: Visit, frame: Frame) -> Scene:
     )
 
     # A visitor is given the whole tree, however far it had grown.
-    comb = COMBED + (script.comb(playhead) - COMBED) * (1 - pose.presence)
+    comb = COMBED + (script.comb(playhead) - COMBED) * min((1 - pose.presence) / (1 - _SETTLING), 1)
+    parted = mix(script.parted(playhead), round(script.parted(playhead)), ease(pose.presence, 0, _SETTLING))
     sharp, radii = moment.mean(lambda shot: shot.sharp), moment.mean(lambda shot: shot.radii)
     radii = radii * mix(1.0, np.where(material.flock.is_fork, 1.3, 0.8), pose.open)
     swung = 0.4 * ease(math.hypot(pose.tilt, pose.turn), 0, 0.6)
@@ -42,7 +45,7 @@ def view(model: Model, visit: Visit, frame: Frame) -> Scene:
     phase = 2 * math.pi * playhead / script.duration
     return Scene(
         [sheets.faded(pose.open**2 * ease(comb, 0, COMBED)) for sheets in forks.glass(material, skeleton)],
-        weave.threads(sharp, comb, phase, script.parted(playhead), mix(1.0, 0.55, pose.open)),
+        weave.threads(sharp, comb, phase, parted, mix(1.0, 0.55, pose.open)),
         weave.sparks(sharp, comb, frame.time),
         forks.stones(material, skeleton, radii, sharp, comb),
         traveller.travellers(material, skeleton, moment, camera.zoom),

@@ -10,12 +10,11 @@ from pellucid.sketches.acdte.flock import THRIFTY_THREADS, Rows
 from pellucid.sketches.acdte.model import Material
 from pellucid.sketches.acdte.script import COMBED
 from pellucid.sketches.acdte.skeleton import Skeleton
-from pellucid.sketches.acdte.threads import Threads, tangle_of, threads_of, tips_of
+from pellucid.sketches.acdte.threads import Threads, tangle_of, threads_of, tips_of, way_at
 
-LOOSE = "loose"
-"""The name of the batch of threads while they are combed. Afterwards each leaf's batch has the leaf's number."""
 _COMB_LENGTH = 0.42
 _WIDTH = 0.0017
+_SWAY, _SWAYS_PER_PERFORMANCE = 0.06, 9
 _SPARKS = 90
 _SPARKS_FROM = 0.9
 _MOST_POINTS = 900_000
@@ -45,8 +44,8 @@ class Weave:
         self.crown = lru_cache(1)(self._crown)
 
     def photo_at(self, name: str, row: int) -> int:
-        """The photo whose thread was touched."""
-        return int((self.rows if name == LOOSE else self.rows[self._leaves == int(name)])[row])
+        """The photo whose thread was touched. Each leaf's batch is named by its number."""
+        return int(self.rows[self._leaves == int(name)][row])
 
     def threads(self, sharp: Floats, comb: float, phase: float, parted: float, gain: float) -> Iterator[Batch]:
         grown, sharpness = ease(comb, 0.4, COMBED), sharp.tolist()
@@ -57,12 +56,9 @@ class Weave:
         for leaf, batch in self._blurred.items():
             if sharpness[leaf] < 1:
                 yield batch.faded(gain * (1 - sharpness[leaf] ** 2) * grown)
-        if comb < COMBED:
-            yield self._combing(mix(1.0, sharp[self._leaves], grown), comb, phase, parted).faded(gain)
-        else:
-            yield from (
-                batch.faded(gain * sharpness[leaf] ** 1.5) for leaf, batch in self._sharp.items() if sharpness[leaf] > 0
-            )
+        for leaf in self._sharp:
+            if (shown := gain * mix(1.0, sharpness[leaf], grown) ** 1.5) > 0:
+                yield self._combing(leaf, comb, phase, parted).faded(shown)
         if comb > 0:
             yield self.crown(sharp.tobytes(), comb)
 
@@ -138,27 +134,28 @@ class Weave:
             rows, threads, widths, self._cover(threads, stands_for, widths, light * self._strength**0.7), blur
         )
 
-    def _combing(self, sharp: Floats, comb: float, phase: float, parted: float) -> Strokes:
-        threads = self._threads
-        loose = ease(threads.along, comb, comb + _COMB_LENGTH)
-        places = threads.places + loose * (
-            tangle_of(self._skeleton, self.rows, self._points, phase, parted) - threads.places
-        )
-        way = np.linspace(0, 1, self._points, dtype="f4")
-        # Each lock rises to the light and sinks again, which gives the tangle depth.
-        rising = np.sin(self._material.flock.locks[self.rows, None].astype("f4") * 2.4 + 7 * way + 3 * phase) / 2 + 0.5
+    def _combing(self, leaf: int, comb: float, phase: float, parted: float) -> Strokes:
+        """A leaf's threads: combed behind the comb, and tangled ahead of it."""
+        start, end = (way_at(self._skeleton, leaf, along) for along in (comb, comb + _COMB_LENGTH))
+        if start >= 1:
+            return self._sharp[leaf]
+        closed, opened = (tangle[leaf].waving(_SWAY, _SWAYS_PER_PERFORMANCE * phase) for tangle in self._tangles)
+        if 0 < parted < 1 and end <= 0:
+            return closed.toward(opened, parted)
+        return self._sharp[leaf].toward(opened if parted > 0.5 else closed, setting_in=(start, end))
+
+    @cached_property
+    def _tangles(self) -> list[dict[int, Strokes]]:
+        """The loose threads, and the same with an eye for the title."""
+        way, tangles = np.linspace(0, 1, self._points), []
         brightness = self._strength * 70 / (20 + len(self.rows)) ** 0.75 * self._lustre
-        tangled = brightness * (0.04 + (rising * rising) ** 2) * (ease(way, 0, 0.15) * ease(way, 1, 0.88))
-        return Strokes(
-            places.real,
-            places.imag,
-            threads.depth,
-            width=self._widths,
-            color=self._colors[self.rows],
-            opacity=mix(self._opacity, tangled, loose) * sharp[:, None] ** 1.5,
-            blend=self._blend,
-            name=LOOSE,
-        )
+        for parted in (0, 1):
+            places = tangle_of(self._skeleton, self.rows, self._points, parted)
+            # Each lock rises to the light and sinks again, which gives the tangle depth.
+            rising = np.sin(self._material.flock.locks[self.rows, None] * 2.4 + 7 * way - 1.5 * parted) / 2 + 0.5
+            opacity = brightness * (0.04 + (rising * rising) ** 2) * (ease(way, 0, 0.15) * ease(way, 1, 0.88))
+            tangles.append(self._by_leaf(self.rows, self._threads._replace(places=places), self._widths, opacity, 0.0))
+        return tangles
 
     def _crown(self, sharpness: bytes, comb: float) -> Ellipses:
         """A bead at the end of every photo's thread, or a ring where the tree and the network disagree."""

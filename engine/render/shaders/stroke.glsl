@@ -2,10 +2,9 @@
 PASSED vec3 shown_span;
 
 #ifdef VERTEX
-in vec3 before, here, after;
-in vec4 in_form;  // Half-width, blur, the share of the way along, and the ribbon's edge (1 or -1).
-in vec4 in_ink;
-in float cap;  // -1 and 1 for the extra points beyond a curve's ends, else 0.
+in vec4 own_before, own_here, own_after;  // A point, and its share of the way along.
+in vec4 own_form;  // Width, blur, the ribbon's edge (1 or -1), and -1 or 1 for the caps beyond a curve's ends.
+in vec4 own_ink;
 out vec4 form;  // Offset and half-width in sigmas, the share of the way along, and the end cap's fade.
 out vec4 ink;
 uniform mat4x3 camera;  // To homogeneous texels.
@@ -14,16 +13,42 @@ uniform vec2 variance;  // What to add to the blur's, and the least it may be.
 uniform vec3 span;  // Start, end, and one over the softness.
 uniform float gain;
 
+#if MOVING
+in vec4 other_before, other_here, other_after, other_form, other_ink;
+uniform vec3 change;  // How far it has become the other, and the shares of the way between which that sets in.
+uniform vec4 waves;  // The size and phase of its own and of the other's, as complex numbers.
+
+float changed(float way) {
+    float t = clamp((way - change.y) / (change.z - change.y), 0.0, 1.0);
+    return change.x * t * t * (3.0 - 2.0 * t);
+}
+
+vec3 moved(vec4 own, vec4 other) {
+    float share = changed(own.w);
+    vec3 point = mix(own.xyz, other.xyz, share);
+    // Curves that run together sway together, and those that only cross slide past one another.
+    vec2 wave = mix(waves.xy, waves.zw, share), angles = 2.0 * point.yx + vec2(-13.0, 9.0) * own.w;
+    return point + vec3(wave.x * sin(angles) + wave.y * cos(angles), 0.0);
+}
+#define POINT(own, other) moved(own, other)
+#define VALUE(own, other) mix(own, other, changed(own_here.w))
+#else
+#define POINT(own, other) own.xyz
+#define VALUE(own, other) own
+#endif
+
 vec2 place(vec3 point) {
     vec3 seen = camera * vec4(point, 1.0);
     return seen.xy / max(seen.z, NEAREST);
 }
 
 void main() {
-    float depth = (camera * vec4(here, 1.0)).z;
-    vec2 size = in_form.xy * scale / max(depth, NEAREST);
+    vec3 here = POINT(own_here, other_here);
+    float depth = (camera * vec4(here, 1.0)).z, edge = own_form.z, cap = own_form.w;
+    vec2 size = VALUE(own_form, other_form).xy * vec2(0.5, 1.0) * scale / max(depth, NEAREST);
     float sigma = sqrt(max(size.y * size.y + variance.x, variance.y));
-    vec2 centre = place(here), back = centre - place(before), ahead = place(after) - centre;
+    vec2 centre = place(here);
+    vec2 back = centre - place(POINT(own_before, other_before)), ahead = place(POINT(own_after, other_after)) - centre;
     float shorter = min(length(back), length(ahead));
     back /= length(back) + 1e-6;
     ahead /= length(ahead) + 1e-6;
@@ -34,11 +59,11 @@ void main() {
     float mitre = dot(back, back) * dot(ahead, ahead) > 0.5 ? min(2.0 / (straightness + 1e-6), 3.0) : 1.0;
     float reach = size.x + STROKE_REACH * sigma;
     // On the inside of a tight bend the ribbon is squeezed, or it would fold over itself.
-    float inward = (back.x * ahead.y - back.y * ahead.x) * in_form.w;
+    float inward = (back.x * ahead.y - back.y * ahead.x) * edge;
     float room = inward > 1e-4 ? max(0.8 * shorter / inward, size.x + 1.0) : reach;
-    centre += vec2(-heading.y, heading.x) * min(reach, room) * mitre * in_form.w + heading * cap * 2.0 * sigma;
-    form = vec4(in_form.w * reach / sigma, size.x / sigma, in_form.z, 1.0 - abs(cap));
-    ink = depth > NEAREST ? in_ink * gain : vec4(0.0);
+    centre += vec2(-heading.y, heading.x) * min(reach, room) * mitre * edge + heading * cap * 2.0 * sigma;
+    form = vec4(edge * reach / sigma, size.x / sigma, own_here.w, 1.0 - abs(cap));
+    ink = depth > NEAREST ? VALUE(own_ink, other_ink) * gain : vec4(0.0);
     shown_span = span;
     gl_Position = to_clip(centre);
 }
