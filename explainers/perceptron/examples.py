@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pellucid.common.errors import UserError
+from pellucid.common.text import listed
 from pellucid.explainers.perceptron.cells import quoted
 from pellucid.explainers.perceptron.labels import choose_classes, find_column, guess_label
 from pellucid.explainers.perceptron.reading import Column, Sheet
@@ -42,7 +43,7 @@ def examples_in(
 ) -> Examples:
     chosen = [find_column(sheet.columns, name) for name in columns]
     ignored = [find_column(sheet.columns, name) for name in ignore]
-    ids = {column for column in sheet.columns if _is_id(column)}
+    ids = {column for column in sheet.columns if _is_id(column, has_header=sheet.header_row is not None)}
     if label is None:
         taken = {*chosen, *ignored, *ids}
         target = guess_label([c for c in sheet.columns if c not in taken and c.cells.count()], classes)
@@ -83,11 +84,10 @@ def examples_in(
         raise UserError(f"No column is left to learn from ({why}). A perceptron needs numbers that vary.")
 
     other_classes = [quoted(name) for place, name in enumerate(names) if place not in (negative, positive)]
-    listed = ", ".join(other_classes[:_ROWS_NAMED]) + (", …" if len(other_classes) > _ROWS_NAMED else "")
     left_out = {
         "no numbers, as in a title or a note": np.array(sheet.notes, int),
         "no class": sheet.row_numbers[places < 0],
-        f"another class ({listed})": sheet.row_numbers[(places >= 0) & ~in_classes],
+        f"another class ({listed(other_classes, _ROWS_NAMED)})": sheet.row_numbers[(places >= 0) & ~in_classes],
         "a missing value": sheet.row_numbers[in_classes & ~kept],
     }
     inputs, means, deviations = _standardise(used, kept)
@@ -162,7 +162,7 @@ def _is_named_as_id(column: Column) -> bool:
     return bool(_ID_NAME.fullmatch(column.header) or _COUNTER_NAME.fullmatch(column.header))
 
 
-def _is_id(column: Column) -> bool:
+def _is_id(column: Column, *, has_header: bool) -> bool:
     """Whether a column numbers the rows. In a file sorted by class, such a column gives the answer away."""
     numbers = column.numbers[np.isfinite(column.numbers)]
     if column.is_text or (numbers != numbers.round()).any() or column.spellings <= 2:
@@ -173,10 +173,14 @@ def _is_id(column: Column) -> bool:
         return True
     if column.spellings < len(numbers):
         return False
+    # Spreadsheets and pandas leave the row names' heading empty, in whatever order the rows are.
+    if has_header and not column.header:
+        return True
     steps = np.diff(numbers)
     if len(numbers) < _ROWS_BEYOND_CHANCE:
         return bool((steps == 1).all() and (not column.header or (len(numbers) > 5 and numbers[0] in (0, 1))))
-    if np.ptp(numbers) == len(numbers) - 1:
+    # Measurements are equal half as often as they are 1 apart, so this many neighbours without a tie are no chance.
+    if (np.diff(np.sort(numbers)) == 1).sum() >= _ROWS_BEYOND_CHANCE - 1:
         return True
     # A file can be sorted by a real measurement, so a named column must mostly count in ones.
     in_order = (steps > 0).all() or (steps < 0).all()

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-import charset_normalizer
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from pellucid.common.errors import UserError
+from pellucid.common.text import WESTERN, read_text
 from pellucid.explainers.perceptron.cells import (
     MISSING,
     DecimalMark,
@@ -109,8 +109,14 @@ class Sheet:
 def read_sheet(
     path: Path, *, header: bool | None = None, decimal: DecimalMark | None = None, encoding: str | None = None
 ) -> Sheet:
+    if path.suffix.lower() in _WORKBOOKS:
+        raise UserError(f"{path} is a workbook. Save the sheet as CSV, and give that file.")
+    if path.is_dir():
+        raise UserError(f"{path} is a folder. Give a CSV or TSV file.")
+    text = read_text(path, MAX_BYTES, [encoding] if encoding else WESTERN).replace("\0", "")
+    if not text or text.isspace():
+        raise UserError(f"{path} is empty. Save or export it again.")
     try:
-        text = _read_text(path, encoding)
         layout = find_layout(text, header=header)
         decimal = decimal or layout.decimal or ("." if layout.separator == "," else None)
         frame = _parse(text, layout, decimal)
@@ -118,33 +124,6 @@ def read_sheet(
         return _sheet_of(frame, layout, decimal)
     except UserError as error:
         raise UserError(f"Cannot read {path}: {error}") from error
-
-
-def _read_text(path: Path, encoding: str | None) -> str:
-    if path.suffix.lower() in _WORKBOOKS:
-        raise UserError("it is a workbook. Save the sheet as CSV, and give that file.")
-    if path.is_dir():
-        raise UserError("it is a folder. Give a CSV or TSV file.")
-    try:
-        with path.open("rb") as file:
-            # Pipes have no size to check beforehand.
-            content = None if path.stat().st_size > MAX_BYTES else file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise UserError(f"{error.strerror}. Check its name and permissions.") from error
-    if content is None or len(content) > MAX_BYTES:
-        raise UserError(f"it is larger than {MAX_BYTES // 2**20} MB, which is the limit. Keep a sample of its rows.")
-    # A table has too few words to judge a language by: left to try, the library takes UTF-8 numbers for Cyrillic.
-    # With a sample of one character, it takes the first of these encodings that fits every byte.
-    encodings = [encoding] if encoding else ["UTF-8", "UTF-16", "UTF-32", "cp1252"]
-    match = charset_normalizer.from_bytes(
-        content, steps=1, chunk_size=1, cp_isolation=encodings, preemptive_behaviour=False
-    ).best()
-    if match is None:
-        raise UserError(f"it is not text in {' or '.join(encodings)}. Save it as CSV in UTF-8, or name its --encoding.")
-    text = str(match).replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
-    if not text or text.isspace():
-        raise UserError("it is empty. Save or export it again.")
-    return text
 
 
 def _parse(text: str, layout: Layout, decimal: DecimalMark | None) -> pd.DataFrame:

@@ -83,6 +83,7 @@ SAME = {
     "constant column": with_column("farm", [7] * 8),
     "sparse column": with_column("age", [1, 2] + [""] * 6),
     "pandas index": with_column("", range(8)),
+    "shuffled pandas index": with_column("", [412, 7, 95, 230, 18, 761, 3, 58]),
     "R row names": HEADER + each_line(lambda number, line: f'"{number + 1}",{line}', BODY),
     "named id": with_column("TreeID", [3, 3, 9, 4, 20, 31, 25, 25]),
     "counter": with_column("tree", range(1, 9)),
@@ -185,6 +186,14 @@ def test_a_counter_is_an_input_only_if_chosen_or_alone(learn):
 def test_a_file_sorted_by_a_measurement_keeps_it(learn):
     rows = [f"{150 + 2 * row},{row % 7},{'ab'[row // 15]}" for row in range(30)]
     assert learn("\n".join(["height,size,label", *rows])).table.columns == ("height", "size")
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_without_a_header_shuffled_ids_are_told_from_whole_measurements(learn, seed):
+    rng = np.random.default_rng(seed)
+    ids, prices = 840_000 + rng.choice(900, 200, replace=False), rng.choice(10**6, 200, replace=False)
+    table = learn("".join(f"{ids[row]},{prices[row]},{'ab'[row % 2]}\n" for row in range(200))).table
+    assert (table.columns, table.left_out_columns[0].reason) == (("column 2",), "row numbers or ids")
 
 
 def test_a_mixed_column_is_left_out_without_quoting_it(learn):
