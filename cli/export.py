@@ -69,7 +69,7 @@ def video(
     film = plan_video(staged(options, piece, None, touches, relayout), output, wanted)
     with exporting() as progress:
         write_video(film, force=force, progress=progress)
-    rate, (width, height) = film.encoder.fps, film.size
+    rate, (width, height) = film.encoder.fps, film.encoder.stored_size
     console.print(
         f"Wrote {output}: {film.count:,} frames, {float(film.count / rate):.1f} s, {width}x{height} at {rate} fps, "
         f"as {film.encoder.preset.codec}"

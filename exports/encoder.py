@@ -39,15 +39,26 @@ class Encoder:
     fps: Fraction
     rotate: int
 
+    @property
+    def stored_size(self) -> tuple[int, int]:
+        width, height = self.size
+        return (height, width) if self.rotate % 180 else (width, height)
+
+    @property
+    def has_margins(self) -> bool:
+        return self.frame[2:] != self.size
+
     def encode(self, file: Path, frames: Frames, samples: Frames, tags: dict[str, str], xmp: bytes) -> None:
         """Only a GIF reads the samples, to choose its colours without keeping the film in memory."""
         container = _CONTAINERS[self.path.suffix.lower()]
-        encoding = self.preset.encoding(self.size, self.fps).split()
+        encoding = self.preset.encoding(self.stored_size, self.fps).split()
         frames = map(grained, frames) if self.preset.needs_grain else frames
         with tempfile.TemporaryDirectory() as scratch:
             second = Path(scratch, "palette.png" if self.preset is GIF else "tags.txt")
             if self.preset is GIF:
-                self._run(["-vf", self._filters("palettegen"), "-update", "1", f"file:{second}"], samples)
+                # Nothing else can start until the palette is chosen, and a ninth of the pixels give as good a one.
+                choice = self._filters("scale=ceil(iw/3):ceil(ih/3):flags=neighbor", "palettegen")
+                self._run(["-vf", choice, "-update", "1", f"file:{second}"], samples)
                 graph = f"[0]{self._filters()}[film];[film][1]paletteuse=dither=bayer:bayer_scale=3"
                 options = ["-i", f"file:{second}", "-filter_complex", graph]
             else:
@@ -55,15 +66,16 @@ class Encoder:
                 options = ["-i", f"file:{second}", "-map_metadata", "1", "-vf", self._filters(*self._conversion())]
             if container in ("mp4", "mov"):
                 options += ["-movflags", "+faststart+write_colr+use_metadata_tags"]
-            self._run([*options, *encoding, "-fps_mode", "passthrough", "-f", container, f"file:{file}"], frames)
+            options += [*encoding, "-fps_mode", "passthrough", "-f", container, f"file:{file}"]
+            self._run(options, frames)
         if container == "gif":
             _add_xmp_to_gif(file, xmp)
         elif container == "webp":
-            _add_xmp_to_webp(file, xmp, self.size[:: -1 if self.rotate % 180 else 1])
+            _add_xmp_to_webp(file, xmp, self.stored_size)
 
     def _filters(self, *last: str) -> str:
         tagged = [f"{_BT709}:chroma_location=left"] if self.preset.drawn_as == "yuv420p" else []
-        framed = [f"pad={self.size[0]}:{self.size[1]}:{self.frame.x}:{self.frame.y}"] * (self.frame[2:] != self.size)
+        framed = [f"pad={self.size[0]}:{self.size[1]}:{self.frame.x}:{self.frame.y}"] * self.has_margins
         return ",".join([*tagged, *framed, *_TURNS[self.rotate], "setsar=1", *last])
 
     def _conversion(self) -> list[str]:

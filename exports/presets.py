@@ -24,7 +24,7 @@ class Preset:
     drawn_as: Literal["yuv420p", "rgb24", "rgb48le"]
     stored_as: str = ""
     encoding: Encoding = lambda size, fps: ""
-    """ffmpeg's options."""
+    """ffmpeg's options, for the file's size and rate."""
     step: int = 1
     """Both sides are multiples of this."""
     smallest_side: int = 1
@@ -73,8 +73,9 @@ def _hevc(size: Size, fps: Fraction) -> str:
     return f"-c:v libx265 -profile:v main10 -preset superfast -crf 9 {settings} {_capped(size)} -tag:v hvc1"
 
 
-def _prores(profile: str) -> Encoding:
-    return lambda size, fps: f"-c:v prores_ks -profile:v {profile} -vendor apl0"
+def _prores(profile: int) -> Encoding:
+    # prores_aw is four times quicker than prores_ks and nearer to the frames, but it refuses an odd width.
+    return lambda size, fps: f"-c:v prores_{'ks' if size[0] % 2 else 'aw'} -profile:v {profile} -vendor apl0"
 
 
 _MPEG = (".mp4", ".m4v", ".mov", ".mkv")
@@ -85,8 +86,8 @@ PRESETS = {
     "player": Preset("H.264", _MPEG, "yuv420p", "yuv420p", _player, step=2, smallest_side=2, has_levels=True),
     "web": Preset("H.264", _MPEG, "yuv420p", "yuv420p", _web, step=2, smallest_side=2, has_levels=True),
     "hevc": Preset("HEVC", _MPEG, "rgb48le", "yuv420p10le", _hevc, step=2, smallest_side=32, has_levels=True),
-    "prores": Preset("ProRes 422 HQ", (".mov",), "rgb48le", "yuv422p10le", _prores("hq"), step=2, smallest_side=2),
-    "prores4444": Preset("ProRes 4444 XQ", (".mov",), "rgb48le", "yuv444p10le", _prores("4444xq")),
+    "prores": Preset("ProRes 422 HQ", (".mov",), "rgb48le", "yuv422p10le", _prores(3), step=2, smallest_side=2),
+    "prores4444": Preset("ProRes 4444 XQ", (".mov",), "rgb48le", "yuv444p10le", _prores(5)),
     "hap": Preset(
         "HAP Q", (".mov",), "rgb24", "rgba", lambda *_: "-c:v hap -format hap_q -chunks 4", step=4, needs_grain=True
     ),
@@ -114,7 +115,7 @@ def preset_name(name: str | None, path: Path) -> str:
     if name is None:
         if not (suffix and fitting):
             raise UserError(
-                f"A video cannot be a '{suffix}' file. End its name with .mp4, .mov, .mkv, .gif or .webp, "
+                f"Cannot write a film to {path}. End its name with .mp4, .mov, .mkv, .gif or .webp, "
                 "or name a folder and add --preset frames."
             )
         return fitting[0]

@@ -1,7 +1,7 @@
 """A performance, an exhibition's round or a recorded visit, as a film."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
@@ -29,6 +29,7 @@ from pellucid.exports.sequence import check_folder, write_sequence
 _BROADCAST_RATES = {"23.976": "24000/1001", "23.98": "24000/1001", "29.97": "30000/1001", "59.94": "60000/1001"}
 _FINEST_RATE = 10_000
 _PALETTE_SAMPLES = 24
+_MOST_KEPT_BYTES = 40 * 2**20
 
 
 class VideoOptions(Options):
@@ -53,20 +54,12 @@ class Film:
     """The player's seconds from one frame to the next."""
     recipe: Recipe
 
-    @property
-    def size(self) -> tuple[int, int]:
-        """The file's."""
-        width, height = self.encoder.size
-        return (height, width) if self.encoder.rotate % 180 else (width, height)
-
-    def frames(self, renderer: Renderer, numbers: Iterable[int]) -> Iterator[NDArray[Any]]:
+    def frame(self, renderer: Renderer, number: int) -> NDArray[Any]:
         size, pixels = self.encoder.frame[2:], self.encoder.preset.drawn_as
-        for number in numbers:
-            mix = self.player.scenes(number * self.step)
-            if pixels == "yuv420p":
-                yield renderer.render_yuv(mix, size)
-            else:
-                yield renderer.render(mix, size, bits=8 if pixels == "rgb24" else 16)
+        mix = self.player.scenes(number * self.step)
+        if pixels == "yuv420p":
+            return renderer.render_yuv(mix, size)
+        return renderer.render(mix, size, bits=8 if pixels == "rgb24" else 16)
 
 
 def plan_video(work: Work, path: Path, options: VideoOptions) -> Film:
@@ -99,23 +92,29 @@ def write_video(film: Film, *, force: bool = False, progress: Progress = SILENT)
     encoder, text = film.encoder, recipes.as_text(film.recipe)
     (check_folder if encoder.preset is FRAMES else check_destination)(encoder.path, force=force)
 
-    if encoder.frame[2:] != encoder.size:
+    if encoder.has_margins:
         progress.note(MARGINS_NOTE)
 
-    def numbers() -> Iterator[int]:
+    kept: dict[int, NDArray[Any]] = {}
+
+    def samples() -> Iterator[NDArray[Any]]:
+        for number in range(0, film.count, math.ceil(film.count / _PALETTE_SAMPLES)):
+            yield (sample := film.frame(renderer, number))
+            if len(kept) * sample.nbytes < _MOST_KEPT_BYTES:
+                kept[number] = sample
+
+    def frames() -> Iterator[NDArray[Any]]:
         for number in range(film.count):
-            yield number
+            yield kept.pop(number) if number in kept else film.frame(renderer, number)
             progress.update("Rendering", number + 1, film.count)
 
     with Renderer() as renderer:
-        frames = film.frames(renderer, numbers())
         if encoder.preset is FRAMES:
-            write_sequence(encoder.path, (_as_stored(frame, encoder) for frame in frames), text, force=force)
+            write_sequence(encoder.path, (_as_stored(frame, encoder) for frame in frames()), text, force=force)
             return
-        samples = film.frames(renderer, range(0, film.count, math.ceil(film.count / _PALETTE_SAMPLES)))
         tags = {"pellucid_recipe": text, "credits": recipes.credits_of(film.work)}
         with whole_file(encoder.path, force=force) as scratch:
-            encoder.encode(scratch, frames, samples, tags, recipes.as_xmp(film.recipe, film.work))
+            encoder.encode(scratch, frames(), samples(), tags, recipes.as_xmp(film.recipe, film.work))
 
 
 def _rate(text: str) -> Fraction:

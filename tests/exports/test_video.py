@@ -133,6 +133,21 @@ def test_deep_formats_hold_more_than_eight_bits(pellucid, output):
     assert len(np.unique(row)) > 400
 
 
+@pytest.mark.parametrize("shape", ["97x64", "96x65 --rotate 90", "96x65"])
+def test_the_master_takes_odd_sides(pellucid, shape):
+    assert (
+        pellucid("video", sketch("red"), "-o", "a.mov", "--preset", "prores4444", "--size", *shape.split()).status == 0
+    )
+    assert abs(decoded("a.mov") - (255, 0, 0)).max() <= 4
+
+
+def test_a_gifs_margins_are_black_though_its_picture_has_none(pellucid):
+    pellucid("still", sketch("red"), "-o", "a.png", "--size", "64x64")
+    pellucid("video", "a.png", "--sketch", "red.py", "-o", "a.gif", "--size", "800x400", "--duration", 0.08)
+    row = np.asarray(Image.open("a.gif").convert("RGB"))[200]
+    assert (row[0].tolist(), row[400].tolist()) == ([0, 0, 0], [255, 0, 0])
+
+
 def test_a_frame_sequence_is_numbered_deep_and_tagged(pellucid):
     assert pellucid("video", sketch("ramp"), "-o", "frames", "--preset", "frames", "--size", "601x201").status == 0
     assert names_in("frames") == ["frame-000001.tif", "frame-000002.tif", "frame-000003.tif", "recipe.json"]
