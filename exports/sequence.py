@@ -2,7 +2,6 @@
 
 import re
 import secrets
-import shutil
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from pellucid.common.errors import UserError
-from pellucid.common.files import check_destination
+from pellucid.common.files import check_destination, whole_folder
 from pellucid.exports.background import in_background
 from pellucid.exports.formats.raster import Raster
 from pellucid.exports.formats.tiff import write_tiff
@@ -37,27 +36,12 @@ def check_folder(folder: Path, *, force: bool) -> None:
 
 
 def write_sequence(folder: Path, frames: Iterable[NDArray[Any]], recipe: str, *, force: bool) -> None:
-    place = folder.resolve()
-    scratch, earlier = (place.with_name(f".{secrets.token_hex(6)}.{kind}") for kind in ("partial", "replaced"))
+    with whole_folder(folder, lambda: check_folder(folder, force=force)) as scratch:
 
-    def write(numbered: tuple[int, NDArray[Any]]) -> None:
-        number, frame = numbered
-        write_tiff(scratch / f"frame-{number:06}.tif", Raster((frame.shape[1], frame.shape[0]), 16), [frame])
+        def write(numbered: tuple[int, NDArray[Any]]) -> None:
+            number, frame = numbered
+            write_tiff(scratch / f"frame-{number:06}.tif", Raster((frame.shape[1], frame.shape[0]), 16), [frame])
 
-    try:
-        scratch.mkdir(parents=True)
-        try:
-            (scratch / IN_FOLDER).write_text(recipe)
-            for _ in in_background(write, enumerate(frames, 1), threads=2):
-                pass
-            check_folder(folder, force=force)
-            if place.exists():
-                place.rename(earlier)
-            scratch.rename(place)
-        finally:
-            if earlier.exists() and not place.exists():
-                earlier.rename(place)
-            for leftover in (scratch, earlier):
-                shutil.rmtree(leftover, ignore_errors=True)
-    except OSError as error:
-        raise UserError(f"Cannot write {folder}: {error.strerror or error}.") from error
+        (scratch / IN_FOLDER).write_text(recipe)
+        for _ in in_background(write, enumerate(frames, 1), threads=2):
+            pass

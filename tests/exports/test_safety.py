@@ -32,6 +32,7 @@ main()
         ("video -o a.mp4 --duration 600", signal.SIGKILL),
         ("print -o a.tif --page A0 --compression zip", signal.SIGTERM),
         ("video -o a --preset frames --duration 600", signal.SIGINT),
+        ("video -o a --preset frames --duration 600", signal.SIGKILL),
     ],
 )
 def test_a_stopped_export_leaves_the_earlier_one_alone(pellucid, arguments, stop):
@@ -50,9 +51,14 @@ def test_a_stopped_export_leaves_the_earlier_one_alone(pellucid, arguments, stop
         export.send_signal(stop)
         assert "Traceback" not in export.communicate(timeout=60)[1] and export.returncode != 0
     assert earlier.read_text() == "earlier"
-    assert stop == signal.SIGKILL or (
-        names_in() == [output, "orbit.py"] and not any(map(psutil.Process.is_running, encoders))
-    )
+    if stop == signal.SIGKILL:  # The next export to that name clears up.
+        again = pellucid(
+            command, "orbit.py", "-o", output, *options[:-2], "--force", "--duration", 0.1, "--size", "32x32"
+        )
+        assert again.status == 0
+    else:
+        assert not any(map(psutil.Process.is_running, encoders))
+    assert names_in() == [output, "orbit.py"]
 
 
 def test_a_stop_that_a_library_swallows_still_ends_the_export():
