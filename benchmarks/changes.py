@@ -12,11 +12,9 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 from stage import key, window_pixels
 
-from pellucid.cli.kiosk import exhibition_and_loader
 from pellucid.cli.piece_options import DEFAULTS, parse_size
 from pellucid.engine.live.loop import Loop
 from pellucid.engine.live.screen import Screen
-from pellucid.engine.venue.programme import load_programme
 
 SECONDS = 2.5
 
@@ -36,7 +34,7 @@ def main() -> None:
     parser.add_argument("exhibition", nargs="?")
     parser.add_argument("--size", type=parse_size, default=(960, 540))
     wanted = parser.parse_args()
-    programme = load_programme(*exhibition_and_loader(wanted.exhibition, DEFAULTS))
+    programme = DEFAULTS.load_all(wanted.exhibition).programme
     with Screen("changes", wanted.size) as screen, Loop(screen) as loop:
         loop.play(programme)
         frame_times(loop)

@@ -10,15 +10,13 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from flash_oracle import HANDS, flashes_under
 from stage import staged
 
-from pellucid.cli.kiosk import exhibition_and_loader
 from pellucid.cli.piece_options import DEFAULTS
-from pellucid.engine.venue.programme import load_programme
 
 SECONDS = 4
 
 
 def main() -> None:
-    programme = load_programme(*exhibition_and_loader(sys.argv[1] if sys.argv[1:] else None, DEFAULTS))
+    programme = DEFAULTS.load_all(sys.argv[1] if sys.argv[1:] else None).programme
     worst = 0.0
     for place, exhibit in enumerate(programme.exhibits):
         rates = {}

@@ -18,12 +18,10 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 from stage import finger, key, staged
 
-from pellucid.cli.kiosk import exhibition_and_loader
 from pellucid.cli.piece_options import DEFAULTS
 from pellucid.engine import Images, Picture, Scene
 from pellucid.engine.live.screen import Screen
 from pellucid.engine.playing.player import IDLE_SECONDS
-from pellucid.engine.venue.programme import load_programme
 
 REPORTS, WARM_UP = 20, 6
 FRAME_SECONDS = 0.6
@@ -54,7 +52,7 @@ def main() -> None:
     parser.add_argument("--touches", type=int, default=100_000)
     parser.add_argument("--changes", type=int, default=2_000)
     wanted = parser.parse_args()
-    programme = load_programme(*exhibition_and_loader(wanted.exhibition, DEFAULTS))
+    programme = DEFAULTS.load_all(wanted.exhibition).programme
     if len(programme.exhibits) < 2:
         parser.error("changing pieces takes an exhibition of two or more")
     rng, began = np.random.default_rng(0), time.process_time()

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 
-from cyclopts import App, CycloptsError
+from cyclopts import App, CycloptsError, MissingArgumentError
 
 from pellucid.cli.doctor import doctor
 from pellucid.cli.explain_acdte import acdte
@@ -46,9 +46,15 @@ def run(arguments: Sequence[str]) -> int:
         else:
             welcome()
     except (UserError, CycloptsError) as error:
-        print("pellucid:", " ".join(str(error).splitlines()), file=sys.stderr)
+        print("pellucid:", " ".join(_message(error).splitlines()), file=sys.stderr)
         return 2
     return 0
+
+
+def _message(error: Exception) -> str:
+    if isinstance(error, MissingArgumentError) and error.argument and error.argument.name == "--output":
+        return "Name the file to write, with -o FILE."
+    return str(error)
 
 
 def main() -> None:

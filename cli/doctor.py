@@ -4,9 +4,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from pellucid.cli.kiosk import exhibition_and_loader
 from pellucid.cli.piece_options import DEFAULTS, PieceOptions, parse_size
 from pellucid.common.errors import UserError
+from pellucid.common.text import counted
 
 _STYLES = {"ok": "green", "note": "yellow", "fix": "bold red"}
 
@@ -27,11 +27,11 @@ def doctor(
     from pellucid.cli.terminal import console
     from pellucid.engine.live.doctor import align_touch, examine
 
-    settings, load = exhibition_and_loader(exhibition, options)
+    settings, load = options.exhibition(exhibition)
     findings = align_touch(settings) if test_card else examine(settings, load, parse_size(size) if size else None)
     faults = 0
     for level, topic, text in findings:
         console.print(Text.assemble((f"{level:<5}", _STYLES[level]), f"{topic}: {text}"))
         faults += level == "fix"
     if faults:
-        raise UserError(f"{faults} {'thing needs' if faults == 1 else 'things need'} putting right. See 'fix' above.")
+        raise UserError(f"{counted(faults, 'thing needs', 'things need')} putting right. See 'fix' above.")

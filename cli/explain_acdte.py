@@ -9,6 +9,7 @@ from pellucid.cli.options import Force, Output
 from pellucid.cli.photo_options import PhotoFlags
 from pellucid.cli.terminal import console, terminal_progress
 from pellucid.common.files import check_destination
+from pellucid.common.text import typed
 
 
 def acdte(
@@ -76,4 +77,5 @@ def acdte(
         )
     study.save(output, force=force)
     print_summary(findings(study))
-    console.print(f"Wrote {output}. 'pellucid inspect' prints its rules, and 'pellucid show' plays it.")
+    console.print(f"Wrote {output}. To play it, and to read its rules:")
+    console.print(f"  pellucid show {typed(output)}\n  pellucid inspect {typed(output)}")

@@ -6,6 +6,7 @@ from pellucid.cli.options import Force, Output
 from pellucid.cli.photo_options import PhotoFlags
 from pellucid.cli.terminal import console, terminal_progress
 from pellucid.common.files import check_destination
+from pellucid.common.text import typed
 
 
 def lens(
@@ -57,4 +58,5 @@ def lens(
         )
     study.save(output, force=force)
     print_findings(study)
-    console.print(f"\nWrote {output}. 'pellucid show' plays it; 'pellucid inspect --pictures' helps to name concepts.")
+    console.print(f"\nWrote {output}. To play it, and to see the concepts that are yet to be named:")
+    console.print(f"  pellucid show {typed(output)}\n  pellucid inspect {typed(output)} --pictures concepts")

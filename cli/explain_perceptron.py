@@ -1,12 +1,11 @@
 """`pellucid explain perceptron`."""
 
-import csv
 from pathlib import Path
 from typing import Annotated, Literal
 
 from cyclopts import Group, Parameter
 
-from pellucid.cli.options import Force, Output, Seed
+from pellucid.cli.options import Force, Output, Seed, split_list
 from pellucid.common.errors import UserError
 
 _TABLE = Group("For a table", sort_key=1)
@@ -118,5 +117,4 @@ def perceptron(
 
 
 def _split(names: str | None) -> list[str] | None:
-    """A list with commas between the names, and quotes round any name that holds one."""
-    return None if names is None else next(csv.reader([" ".join(names.splitlines())], skipinitialspace=True))
+    return None if names is None else split_list(names)

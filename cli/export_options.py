@@ -1,6 +1,5 @@
 """What `still`, `video`, `print` and `sheet` share."""
 
-import signal
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ from cyclopts import Parameter
 
 from pellucid.cli.piece_options import PieceOptions
 from pellucid.common.progress import Progress
+from pellucid.common.signals import on_stop
 
 if TYPE_CHECKING:
     from pellucid.engine.work import Work
@@ -49,7 +49,7 @@ class _Stoppable(Progress):
     def __init__(self, shown: Progress) -> None:
         self._shown, self._status = shown, 0
 
-    def stop(self, number: int, _: object) -> None:
+    def stop(self, number: int) -> None:
         self._status = 128 + number
         sys.exit(self._status)
 
@@ -69,13 +69,8 @@ def exporting() -> Iterator[Progress]:
 
     with terminal_progress() as shown:
         progress = _Stoppable(shown)
-        heeded = [number for number in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(number) != signal.SIG_IGN]
-        before = {number: signal.signal(number, progress.stop) for number in heeded}
-        try:
+        with on_stop(progress.stop):
             yield progress
-        finally:
-            for number, handler in before.items():
-                signal.signal(number, handler)
 
 
 def write_all(plans: Sequence["Plan"], force: bool, progress: Progress) -> None:

@@ -9,6 +9,7 @@ from cyclopts import Parameter
 from pellucid.cli.options import Force
 from pellucid.cli.piece_options import DEFAULTS, PieceName, PieceOptions, names_an_export
 from pellucid.common.errors import UserError
+from pellucid.common.text import counted
 
 if TYPE_CHECKING:
     from pellucid.explainers.study import Study
@@ -25,7 +26,7 @@ def inspect(
 ) -> None:
     """Print a study's findings, a sketch's parameters, or an export's recipe."""
     from pellucid.cli.reports.sketch import print_summary, summary_of
-    from pellucid.cli.terminal import print_json
+    from pellucid.cli.terminal import messages, print_json
     from pellucid.explainers.study import load_study
     from pellucid.sketches.catalog import study_kind
 
@@ -42,7 +43,8 @@ def inspect(
 
         if (study := found[0][0]) is None:
             raise UserError(f"{piece} has no study, so it has no pictures to write.")
-        write_pictures(study, pictures, force=force)
+        written = write_pictures(study, pictures, force=force)
+        messages.print(f"Wrote {counted(len(written), 'picture')}. {written[-1]} shows them with their keys.")
     if json:
         records = [_findings(study) | summary for study, summary in found]
         return print_json({"pieces": records} if piece.lower().endswith(".toml") else records[0])

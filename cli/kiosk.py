@@ -1,18 +1,12 @@
 """`pellucid kiosk`."""
 
 import sys
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from pellucid.cli.piece_options import DEFAULTS, PieceName, PieceOptions, names_an_export
-
-if TYPE_CHECKING:
-    from pellucid.engine.piece import Description, Piece
-    from pellucid.engine.venue.exhibition import Exhibition
-    from pellucid.engine.venue.programme import Loader
+from pellucid.cli.piece_options import DEFAULTS, PieceName, PieceOptions
 
 
 def kiosk(
@@ -34,7 +28,7 @@ def kiosk(
     from pellucid.engine.live.kiosk.supervisor import Supervisor
     from pellucid.engine.venue.programme import load_programme
 
-    exhibition, load = exhibition_and_loader(piece, options)
+    exhibition, load = options.exhibition(piece)
     if service:
         load_programme(exhibition, load)  # So that a mistake shows now, and not at the next login.
         print(service_file(service, _command(piece, status, options), Path.cwd()), end="")
@@ -42,21 +36,6 @@ def kiosk(
     folder = exhibition.kiosk.logs or user_log_path("pellucid", appauthor=False) / Path(piece or "built-in").stem
     with kiosk_log(folder) as log:
         Supervisor(exhibition, load, folder, Status(status or exhibition.kiosk.status, folder, log), log).run()
-
-
-def exhibition_and_loader(piece: str | None, options: PieceOptions) -> tuple["Exhibition", "Loader"]:
-    """Nothing is loaded yet, so that one broken piece need not stop the others."""
-    from pellucid.engine.venue.exhibition import Entry, Exhibition, exhibition_of
-    from pellucid.sketches.catalog import load_piece
-
-    if piece and names_an_export(piece):
-        return Exhibition(pieces=(Entry(piece=piece),)), partial(_remade, options)
-    description = options.description(piece or "")
-    return (exhibition_of(description) if piece else Exhibition().varied(description)).seeded(options.seed), load_piece
-
-
-def _remade(options: PieceOptions, description: "Description") -> "Piece":
-    return options.load(description.sketch)
 
 
 def _command(piece: str | None, status: Path | None, options: PieceOptions) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from pellucid.cli.options import Seed
+from pellucid.cli.options import Seed, split_list
 from pellucid.common.errors import UserError
 from pellucid.explainers.vision import PhotoOptions, require_explain_extra
 from pellucid.explainers.vision.options import DEFAULT_MODEL
@@ -20,7 +20,7 @@ WeightsAgain = Annotated[Path | None, Parameter(help="The study's checkpoint, if
 @dataclass(frozen=True, kw_only=True)
 class PhotoFlags:
     classes: str | None = None
-    """The class folders to use, as A,B. By default, all."""
+    """The class folders to use, as A,B, with "quotes" round a name that holds a comma. By default, all."""
     model: str = DEFAULT_MODEL
     """A timm name, or file.py:function for a function that returns a torch module."""
     weights: Path | None = None
@@ -82,7 +82,7 @@ class PhotoFlags:
 
 
 def _items(text: str) -> list[str]:
-    return [item.strip() for item in text.split(",") if item.strip()]
+    return [item.strip() for item in split_list(text) if item.strip()]
 
 
 def _colour(option: str, text: str | None) -> tuple[float, float, float] | None:

@@ -2,16 +2,19 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from cyclopts import Parameter, validators
+from cyclopts import Parameter
 
+from pellucid.cli.options import SEED
 from pellucid.common.errors import UserError
 
 if TYPE_CHECKING:
     from pellucid.engine.piece import Description, Piece
-    from pellucid.engine.venue.programme import OnFailure
+    from pellucid.engine.venue.exhibition import Exhibition
+    from pellucid.engine.venue.programme import Loader
     from pellucid.engine.work import Work
 
 PieceName = Annotated[
@@ -22,10 +25,7 @@ PieceName = Annotated[
 @Parameter(name="*")
 @dataclass(frozen=True)
 class PieceOptions:
-    seed: Annotated[
-        int | None,
-        Parameter(validator=validators.Number(gte=0, lt=2**63), help="The same seed gives the same result."),
-    ] = None
+    seed: Annotated[int | None, SEED] = None
     study: Annotated[Path | None, Parameter(help="A study for the piece to show.")] = None
     set: Annotated[list[str], Parameter(negative="", show_default=False, help="name=value; see 'inspect'.")] = field(
         default_factory=list
@@ -44,29 +44,32 @@ class PieceOptions:
             settings[name.strip()] = value
         return settings
 
-    def description(self, piece: str) -> "Description":
-        from pellucid.engine.piece import DEFAULT_SEED, Description
-
-        return Description(piece, self.study, DEFAULT_SEED if self.seed is None else self.seed, self.settings)
-
-    def load_all(self, piece: str, on_failure: "OnFailure | None" = None) -> "Work":
+    def exhibition(self, piece: str | None) -> tuple["Exhibition", "Loader"]:
+        """Nothing is loaded yet, so that one broken piece need not stop the others."""
         from pellucid.engine.venue.exhibition import exhibition_of
-        from pellucid.engine.venue.programme import load_programme
-        from pellucid.engine.work import Work
-        from pellucid.exports.recipes import read_recipe
         from pellucid.sketches.catalog import load_piece
 
-        if names_an_export(piece):
-            from pellucid.cli.terminal import terminal_progress
-            from pellucid.sketches.remake import Changes, remake
-
-            changes = Changes(self.seed, self.settings, self.study, self.sketch)
-            with terminal_progress() as progress:
-                return remake(read_recipe(Path(piece)), Path(piece), changes, progress)
+        if piece and names_an_export(piece):
+            return exhibition_of(piece), partial(_remade, self)
         if self.sketch:
             raise UserError(f"--sketch goes with an earlier export. To draw {self.sketch[0]}, give it as the piece.")
-        work = Work(load_programme(exhibition_of(self.description(piece)), load_piece, on_failure))
-        return work.varied(self.seed, {})
+        return exhibition_of(piece, self.study, self.seed, self.settings), load_piece
+
+    def load_all(self, piece: str | None) -> "Work":
+        """Without a piece, the built-in ones."""
+        from pellucid.engine.venue.programme import load_programme
+        from pellucid.engine.work import Work
+
+        if not (piece and names_an_export(piece)):
+            return Work(load_programme(*self.exhibition(piece)))
+
+        from pellucid.cli.terminal import terminal_progress
+        from pellucid.exports.recipes import read_recipe
+        from pellucid.sketches.remake import Changes, remake
+
+        changes = Changes(self.seed, self.settings, self.study, self.sketch)
+        with terminal_progress() as progress:
+            return remake(read_recipe(Path(piece)), Path(piece), changes, progress)
 
     def load(self, piece: str) -> "Piece":
         first, *others = self.load_all(piece).programme.exhibits
@@ -76,6 +79,10 @@ class PieceOptions:
 
 
 DEFAULTS = PieceOptions()
+
+
+def _remade(options: PieceOptions, description: "Description") -> "Piece":
+    return options.load(description.sketch)
 
 
 def names_an_export(piece: str) -> bool:

@@ -35,10 +35,11 @@ def show(
     if watch and not piece:
         raise UserError("--watch needs a piece to watch, such as: pellucid show sketch.py --watch")
     window = parse_size(size) if size else None
-    if watch and piece:
-        source: Programme | Watcher = Watcher(options.description(piece), lambda: options.load_all(piece).programme)
-    else:
-        source = options.load_all(piece).programme if piece else _built_in(options)
+
+    def load() -> "Programme":
+        return options.load_all(piece).programme
+
+    source = Watcher(Path(piece), lambda: options.exhibition(piece)[0], load) if watch and piece else load()
     _play(source, window, fullscreen, display, record, force)
 
 
@@ -48,7 +49,7 @@ def welcome() -> None:
     from pellucid.engine.live.screen import NoDisplay
     from pellucid.exports.samples import write_samples
 
-    programme = _built_in(DEFAULTS)
+    programme = DEFAULTS.load_all(None).programme
     try:
         _play(programme)
     except NoDisplay:
@@ -56,13 +57,6 @@ def welcome() -> None:
         with terminal_progress() as progress:
             for path in write_samples(programme.pieces, Path("out"), progress):
                 console.print(f"Wrote {path}")
-
-
-def _built_in(options: PieceOptions) -> "Programme":
-    from pellucid.cli.kiosk import exhibition_and_loader
-    from pellucid.engine.venue.programme import load_programme
-
-    return load_programme(*exhibition_and_loader(None, options))
 
 
 def _play(
@@ -75,7 +69,7 @@ def _play(
 ) -> None:
     from pellucid.cli.terminal import console, messages
     from pellucid.common.files import whole_file
-    from pellucid.engine.live.signals import told_to_stop
+    from pellucid.common.signals import told_to_stop
     from pellucid.engine.live.studio import studio
     from pellucid.exports.still import save_view
 

@@ -1,1 +1,1 @@
-"""The few things that every other package needs: errors, safe files and progress."""
+"""The few things that every other package needs: errors, safe files, text, progress and signals."""

@@ -1,15 +1,14 @@
 """Noticing pictures that have too few pixels for the size at which they are shown."""
 
 import math
-import os
-import shlex
-import subprocess
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from pellucid.common.text import listed, typed
+from pellucid.engine import Picture
 from pellucid.engine.piece import Piece
 from pellucid.engine.render import Renderer
 from pellucid.explainers.portraits import read_portraits
@@ -21,6 +20,7 @@ _BEARABLE = 2.0
 _FINEST_ANGLE = math.radians(1 / 60)
 """What a good eye resolves."""
 _REDRAWN_SIDES = (1024, 2048, 4096)
+_MOST_DECODED = 50
 
 
 class _Stretch(NamedTuple):
@@ -32,7 +32,7 @@ class _Stretch(NamedTuple):
 def advice_on_enlargement(shown: Sequence[tuple[Piece, Mount]]) -> Iterator[str]:
     """A picture is too small once it is more than doubled, and its pixels show from half a diagonal away."""
     concepts: dict[Path, dict[str, _Stretch]] = defaultdict(dict)
-    others = 0.0
+    others: dict[Picture, float] = {}
     for piece, mount in shown:
         bearable = max(_BEARABLE, math.hypot(*mount.size) / 2 * _FINEST_ANGLE)
         scenes = ((scene, frame) for mix, frame, _ in mount.placed for scene, weight in mix if weight >= 0.5)
@@ -45,11 +45,11 @@ def advice_on_enlargement(shown: Sequence[tuple[Piece, Mount]]) -> Iterator[str]
                 stretch = _Stretch(1 / ratio, side / ratio / bearable, side)
                 known[picture.label] = max(stretch, known.get(picture.label, stretch))
             else:
-                others = max(others, 1 / ratio)
+                others[picture] = max(1 / ratio, others.get(picture, 0))
     for study, stretches in concepts.items():
         yield _on_concepts(study, stretches)
     if others:
-        yield f"A photo or other picture is enlarged {others:.1f} times, and will look soft."
+        yield _on_others(others)
 
 
 @lru_cache(maxsize=1)
@@ -66,8 +66,20 @@ def _on_concepts(study: Path, stretches: dict[str, _Stretch]) -> str:
         return f"{advice} None larger can be drawn."
     wanted = max(stretches[key].side_wanted for key in keys)
     side = next((side for side in _REDRAWN_SIDES if side >= wanted), _REDRAWN_SIDES[-1])
-    larger = f"{study.stem.lstrip('-')}-{side}.study"
+    larger = study.with_name(f"{study.stem.lstrip('-')}-{side}.study")
     concepts = [word for key in keys for word in ("--concept", key)]
-    command = ["pellucid", "redraw", str(study), *concepts, "--size", str(side), "-o", larger]
-    typed = subprocess.list2cmdline(command) if os.name == "nt" else shlex.join(command)
-    return f"{advice} To mend that, run this, then give this export as the piece, with --study {larger}:\n  {typed}"
+    command = typed("pellucid", "redraw", study, *concepts, "--size", side, "-o", larger)
+    then = f"then give this export as the piece, with --study {typed(larger)}"
+    return f"{advice} To mend that, run this, {then}:\n  {command}"
+
+
+def _on_others(times: dict[Picture, float]) -> str:
+    """Photos, patches and recorded steps keep the pixels that they were saved with, so only the page can change."""
+    worst = sorted(times, key=times.__getitem__, reverse=True)
+    names = dict.fromkeys(
+        picture.label or "a picture of {1}x{0} px".format(*picture.load().shape) for picture in worst[:_MOST_DECODED]
+    )
+    return (
+        f"Enlarged up to {times[worst[0]]:.1f} times, and so a little soft from close by: {listed(names, 3)}. "
+        "No command draws these larger; a smaller page would hide it."
+    )

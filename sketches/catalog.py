@@ -1,5 +1,6 @@
 """From a piece's description to the piece."""
 
+import os
 import sys
 from collections.abc import Mapping
 from importlib import import_module
@@ -25,25 +26,31 @@ def study_kind(study: Study) -> str:
 
 
 def load_piece(description: Description) -> Piece:
-    name, source, study_file = description.sketch, None, description.study
-    suffix = Path(name).suffix.lower()
-    if suffix == ".py":
-        source = Path(name)
-        name, sketch = source.stem, users_sketch(source)
-    else:
-        if suffix == ".study":
-            if study_file:
-                raise UserError(f"{name} is a study already, so leave out --study.")
-            name, study_file = study_kind(load_study(name)), Path(name)
-        sketch = built_in(name)
-        study_file = study_file or shipped_study(name)
-    return piece_of(name, sketch, source, study_file, description.seed, description.settings)
+    file, study_file = Path(description.sketch), description.study
+    is_study = file.suffix.lower() == ".study"
+    if file.suffix.lower() == ".py":
+        return piece_of(file.stem, users_sketch(file), description.seed, description.settings, file, study_file)
+    if is_study and study_file:
+        raise UserError(f"{file} is a study already, so leave out --study.")
+    study = load_study(file) if is_study else None
+    name = study_kind(study) if study else description.sketch.lower()
+    if name not in BUILT_IN:
+        raise _no_such_piece(description.sketch)
+    study_file = file if study else study_file or shipped_study(name)
+    return piece_of(name, built_in(name), description.seed, description.settings, None, study_file, study)
 
 
 def piece_of(
-    name: str, sketch: Sketch, source: Path | None, study_file: Path | None, seed: int, settings: Mapping[str, Any]
+    name: str,
+    sketch: Sketch,
+    seed: int,
+    settings: Mapping[str, Any],
+    source: Path | None,
+    study_file: Path | None,
+    study: Study | None = None,
 ) -> Piece:
-    study = load_study(study_file) if study_file else None
+    """`study` is what `study_file` holds, if that is open already."""
+    study = study or (load_study(study_file) if study_file else None)
     if study and not source and study.kind != name:
         raise UserError(f"The {name} piece cannot show a {study.kind} study. Give the study itself as the piece.")
     with blamed_on(source):
@@ -55,11 +62,6 @@ def piece_of(
 
 
 def built_in(name: str) -> Sketch:
-    if name not in BUILT_IN:
-        raise UserError(
-            f"'{name}' is not a built-in piece, a .study, a sketch's .py, an exhibition's .toml or an export. "
-            + suggest(name, BUILT_IN)
-        )
     sketch: Sketch = import_module(f"pellucid.sketches.{name}").sketch
     return sketch
 
@@ -85,3 +87,12 @@ def users_sketch(source: Path) -> Sketch:
     if not isinstance(sketch := getattr(module, "sketch", None), Sketch):
         raise UserError(f"{source} defines no sketch. End it with: sketch = Sketch(view, duration=10)")
     return sketch
+
+
+def _no_such_piece(name: str) -> UserError:
+    kinds = f"'{name}' is not a built-in piece, a .study, a sketch's .py, an exhibition's .toml or an export."
+    if meant := [name + suffix for suffix in (".study", ".py", ".toml") if os.path.isfile(name + suffix)]:  # noqa: PTH113
+        return UserError(f"{kinds} Did you mean '{meant[0]}'?")
+    if os.path.isdir(name) or name.lower().endswith((".csv", ".tsv")):  # noqa: PTH112
+        return UserError(f"{kinds} Photos and tables first become a study: see 'pellucid explain --help'.")
+    return UserError(f"{kinds} {suggest(name, BUILT_IN)}")

@@ -1,6 +1,5 @@
 """From a recipe to the work that it records. A recipe is data: it runs no file that the user has not named."""
 
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Any
 
 from pellucid.common.errors import UserError
 from pellucid.common.progress import SILENT, Progress
+from pellucid.common.text import typed
 from pellucid.engine import Sketch, Words
 from pellucid.engine.recipe import Part, Recipe, Source, Wording
 from pellucid.engine.venue.exhibition import Entry, Exhibition, Language
@@ -64,7 +64,7 @@ class _Remaker:
             source = self._sketch_file(part.sketch)
             name, sketch = source.stem, catalog.users_sketch(source)
         study = self._study_file(part, name)
-        piece = catalog.piece_of(name, sketch, source, study, part.seed, self._settings(part, sketch))
+        piece = catalog.piece_of(name, sketch, part.seed, self._settings(part, sketch), source, study)
         # Names that were chosen for one fit mean nothing for another.
         wordings = [one if piece.words.fit == part.fit else Wording(words=one.words) for one in part.wordings]
         words = self.reworded(piece.words, wordings, languages)
@@ -87,7 +87,7 @@ class _Remaker:
             place = wanted.among(wanted.places(self._folder)) or wanted.name
             raise UserError(
                 f"{self.export} was made by the sketch {wanted.name}, and a recipe never runs code unasked. "
-                f"If you trust that file, add: --sketch {shlex.quote(str(place))}"
+                f"If you trust that file, add: --sketch {typed(place)}"
             )
         return file
 

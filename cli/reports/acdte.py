@@ -5,6 +5,7 @@ from typing import Any
 from rich.table import Table
 
 from pellucid.cli.terminal import console
+from pellucid.common.text import counted, listed
 from pellucid.explainers.acdte import findings
 from pellucid.explainers.study import Study
 
@@ -25,8 +26,7 @@ def print_findings(study: Study) -> None:
         console.print()
         console.print(table)
     if unused := [concept["name"] for concept in found["concepts"] if not concept["in_tree"]]:
-        more = f"; and {len(unused) - 20} more, which --json lists" if len(unused) > 20 else ""
-        console.print(f"\nConcepts that the tree does not ask about: {'; '.join(unused[:20])}{more}.")
+        console.print(f"\nConcepts that the tree does not ask about: {listed(unused, 20, '; ')}.")
     for credit in found["credits"]:
         console.print(f"\n{credit}")
 
@@ -38,7 +38,7 @@ def print_summary(found: dict[str, Any]) -> None:
     asked = sum(concept["in_tree"] for concept in found["concepts"])
     near = f", fitted to the {found['neighbours']} photos nearest the query" if found["neighbours"] else ""
     console.print(
-        f"A tree of depth {found['depth']} with {len(found['rules'])} rule(s){near}. "
+        f"A tree of depth {found['depth']} with {counted(len(found['rules']), 'rule')}{near}. "
         f"It asks about {asked} of {len(found['concepts'])} concepts."
     )
     training = f"{fidelity['training']:.0%} of {fidelity['training_count']} training photos"

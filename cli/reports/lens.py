@@ -13,7 +13,7 @@ from pellucid.explainers.study import Study
 def print_findings(study: Study) -> None:
     found = findings(study)
     head = " with a head fitted to the folders" if found["fitted_head"] else ""
-    draft = " A draft: few photos, no patches, and PCA in place of UMAP." if found["settings"].get("draft") else ""
+    draft = " A draft, from few photos and with rough pictures." if found["settings"].get("draft") else ""
     console.print(f"The concepts of {found['model']}{head}.{draft}")
     for group in found["classes"]:
         _print_class(group)
@@ -41,19 +41,19 @@ def _print_class(group: dict[str, Any]) -> None:
     console.print(f"\n{group['name']}, {group['photos']} photos")
     if not group["shares_of_logit"]:
         console.print("Its logits sum to about zero or less, so these are shares of what the concepts add or take.")
-    table = _table("Key", "Concept", ">Share", ">Sobol", ">Leads", "Leans toward", "Most like")
+    table = _table("Key", ">Share", ">Sobol", ">Leads", "Concept")
     for concept in group["concepts"]:
+        toward = ", ".join(f"{to['name']} {to['cosine']:.0%}" for to in concept["aligned"][:2] if to["cosine"] > 0)
+        like = [f"  most like {kin['key']} {kin['cosine']:.0%}" for kin in concept["similar"][:1]]
         _add(
             table,
             concept["key"],
-            concept["name"],
             f"{concept['share']:.1%}",
             f"{concept['sobol']:.2f}",
             f"{concept['dominant']}{'*' if concept['coloured'] else ' '}",
-            ", ".join(f"{to['name']} {to['cosine']:.0%}" for to in concept["aligned"][:2]),
-            "".join(f"{kin['key']} {kin['cosine']:.0%}" for kin in concept["similar"][:1]),
+            "\n".join([concept["name"], *[f"  leans toward {toward}"] * bool(toward), *like]),
         )
-    _add(table, "", "unexplained", f"{group['unexplained']:.1%}")
+    _add(table, "", f"{group['unexplained']:.1%}", "", "", "unexplained")
     console.print(table)
 
 

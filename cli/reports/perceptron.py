@@ -1,12 +1,12 @@
 """A readable account of a perceptron's training."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 
 import numpy as np
 from rich.table import Table
 
 from pellucid.cli.terminal import console
+from pellucid.common.text import counted, listed
 from pellucid.explainers.perceptron import TableFacts, Trace, trace_of
 from pellucid.explainers.study import Study
 
@@ -31,7 +31,7 @@ def print_summary(trace: Trace) -> None:
         _print_table(table)
     else:
         console.print(f"A perceptron learns one point: at x = {trace.inputs_at(0)[0]:g} the goal is {trace.goal[0]:g}.")
-    length = _count(len(trace), "iteration") + (f" in {_count(table.passes, 'pass', 'passes')}" if table else "")
+    length = counted(len(trace), "iteration") + (f" in {counted(table.passes, 'pass', 'passes')}" if table else "")
     console.print(f"Training: {length}, with the {trace.activation} activation at rate {trace.rate:g}.")
     if trace.ending == "diverged":
         console.print("It diverged: the errors grew without bound. A smaller --rate would settle.")
@@ -48,18 +48,18 @@ def print_summary(trace: Trace) -> None:
 
 def _print_table(table: TableFacts) -> None:
     negative, positive = table.classes
-    console.print(f"A perceptron learns {_count(table.rows, 'row')} of {table.title}.")
+    console.print(f"A perceptron learns {counted(table.rows, 'row')} of {table.title}.")
     console.print(f"Header: {f'row {table.header_row}' if table.header_row else 'none'}")
     console.print(f"Label: {table.label}, with {negative} as -1 and {positive} as +1")
-    console.print(f"Inputs: {_some(table.columns)}")
+    console.print(f"Inputs: {listed(table.columns, _MOST_NAMES)}")
     by_reason = defaultdict(list)
     for column in table.left_out_columns:
         by_reason[column.reason].append(column.name)
     for reason, names in by_reason.items():
-        console.print(f"Left out {_count(len(names), 'column')} ({reason}): {_some(names)}")
+        console.print(f"Left out {counted(len(names), 'column')} ({reason}): {listed(names, _MOST_NAMES)}")
     for rows in table.left_out_rows:
         numbers = ", ".join(map(str, rows.first)) + (", …" if rows.count > len(rows.first) else "")
-        console.print(f"Left out {_count(rows.count, 'row')} with {rows.reason}: {numbers}")
+        console.print(f"Left out {counted(rows.count, 'row')} with {rows.reason}: {numbers}")
 
 
 def _print_iterations(trace: Trace) -> None:
@@ -98,12 +98,3 @@ def _grid(*headings: str) -> Table:
 
 def _signed(value: float) -> str:
     return f"{value:+.4f}" if abs(value) < 1_000 else f"{value:+.2e}"
-
-
-def _count(number: int, one: str, several: str = "") -> str:
-    return f"1 {one}" if number == 1 else f"{number:,} {several or one + 's'}"
-
-
-def _some(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMES:,} more" if len(names) > _MOST_NAMES else ""
-    return ", ".join(names[:_MOST_NAMES]) + more

@@ -2,6 +2,7 @@
 
 from pellucid.cli.reports.sketch import as_typed
 from pellucid.cli.terminal import console
+from pellucid.common.text import counted
 from pellucid.engine.recipe import Recipe, Source
 
 
@@ -15,7 +16,7 @@ def print_recipe(recipe: Recipe) -> None:
     if recipe.time is not None:
         _line(f"  at {recipe.time:.2f} s" + (", its best moment" if recipe.at_best_moment else ""))
     if recipe.visit:
-        _line(f"  with a visit of {len(recipe.visit.acts):,} gestures in {recipe.visit.duration:.1f} s")
+        _line(f"  with a visit of {counted(len(recipe.visit.acts), 'gesture')} in {recipe.visit.duration:.1f} s")
     for part in recipe.pieces:
         _line(f"{part.name}, seed {part.seed}")
         if isinstance(part.sketch, Source):
@@ -23,7 +24,7 @@ def print_recipe(recipe: Recipe) -> None:
         if part.study:
             _line(f"  study: {'the built-in ' * part.study_is_built_in}{_named(part.study)}")
         if part.starts:
-            _line(f"  starting numbers of {len(part.starts):,} generated run{'s' * (len(part.starts) > 1)}")
+            _line(f"  starting numbers of {counted(len(part.starts), 'generated run')}")
         if settings := _listed(dict(part.settings)):
             _line(f"  {settings}")
 

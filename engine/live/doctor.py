@@ -14,8 +14,8 @@ from functools import partial
 from pygame._sdl2 import touch
 
 from pellucid.common.errors import UserError
+from pellucid.common.signals import told_to_stop
 from pellucid.engine.live.screen import NoDisplay, Screen, displays
-from pellucid.engine.live.signals import told_to_stop
 from pellucid.engine.live.testcard import show_card
 from pellucid.engine.live.tuio import listening
 from pellucid.engine.playing.player import Player

@@ -7,17 +7,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from pellucid.common.errors import UserError
-from pellucid.engine.piece import Description
-from pellucid.engine.venue.exhibition import exhibition_of
+from pellucid.engine.venue.exhibition import Exhibition
 from pellucid.engine.venue.programme import Programme
 
 
 class Watcher:
     """It watches the sketch, the modules beside it that it imports, its study, and any file that a setting names."""
 
-    def __init__(self, description: Description, load: Callable[[], Programme]) -> None:
-        self._description, self._load = description, load
-        self.file = Path(description.sketch)
+    def __init__(self, file: Path, read: Callable[[], Exhibition], load: Callable[[], Programme]) -> None:
+        self.file, self._read, self._load = file, read, load
         self._stamps: dict[Path, tuple[int, int] | None] = {}
         self._modules_before = set(sys.modules)
         self._own_modules: list[str] = []
@@ -42,7 +40,7 @@ class Watcher:
     def _named_files(self) -> list[Path]:
         names: list[object] = [self.file]
         with suppress(UserError):
-            exhibition = exhibition_of(self._description)
+            exhibition = self._read()
             names += [language.words for language in exhibition.languages]
             names += [name for entry in exhibition.pieces for name in (entry.piece, entry.study, *entry.set.values())]
         return [Path(name) for name in names if isinstance(name, str | Path) and Path(name).suffix]

@@ -3,6 +3,7 @@
 import math
 import os
 import re
+from collections.abc import Mapping
 from ipaddress import IPv4Address
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -27,7 +28,8 @@ _MODIFIERS = ("ctrl", "alt", "shift")
 
 
 def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
-    return Path(info.context, path.expanduser()) if info.context else path
+    # An exhibition is often written on Windows and played elsewhere.
+    return Path(info.context, Path(str(path).replace("\\", "/")).expanduser()) if info.context else path
 
 
 def _sketch_beside_the_file(sketch: str, info: ValidationInfo) -> str:
@@ -38,7 +40,7 @@ def _files_beside_the_file(settings: dict[str, Any], info: ValidationInfo) -> di
     def placed(name: str, value: Any) -> Any:
         if not (isinstance(value, str) and _FILE_SUFFIX.search(value)):
             return value
-        file = Path(info.context or "", value)
+        file = Path(info.context, value.replace("\\", "/")) if info.context else Path(value)
         certain = name == "words" or value.lower().endswith(_FONT_SUFFIXES)
         # Path.is_file raises for a sentence that is too long to be a file's name.
         return str(file) if certain or os.path.isfile(file) else value  # noqa: PTH113
@@ -137,31 +139,32 @@ class Exhibition(Section):
                 raise ValueError(f"the name '{twice[0]}' is taken already, so choose another")
         return self
 
-    def varied(self, description: Description) -> Self:
-        """With a command line's seed and parameters given to every piece."""
-        if description.study:
-            raise UserError("An exhibition names each piece's study itself, so leave out --study.")
-        pieces = tuple(one.model_copy(update={"set": {**one.set, **description.settings}}) for one in self.pieces)
-        seed = None if description.seed == DEFAULT_SEED else description.seed
-        return self.model_copy(update={"pieces": pieces}).seeded(seed)
-
-    def seeded(self, seed: int | None) -> Self:
-        pieces = tuple(one.model_copy(update={"seed": seed}) for one in self.pieces)
-        return self if seed is None else self.model_copy(update={"pieces": pieces})
-
 
 def is_exhibition(name: str) -> bool:
     return name.lower().endswith(".toml")
 
 
 def read_exhibition(file: Path) -> Exhibition:
-    return checked(Exhibition, read_toml(file), file)
+    content = read_toml(file)
+    if content.keys() & {"words", "names"} or (isinstance(content.get("controls"), dict) and "pieces" not in content):
+        raise UserError(
+            f"{file} is a words file. Use it with --set words=FILE, or under an exhibition's [[languages]]."
+        )
+    return checked(Exhibition, content, file)
 
 
-def exhibition_of(description: Description) -> Exhibition:
-    """The exhibition file that it names, or else an exhibition of that piece alone."""
-    if is_exhibition(description.sketch):
-        return read_exhibition(Path(description.sketch)).varied(description)
-    settings = dict(description.settings)
-    only = Entry(piece=description.sketch, study=description.study, seed=description.seed)
-    return Exhibition(pieces=(only.model_copy(update={"set": settings}),))
+def exhibition_of(
+    name: str | None, study: Path | None = None, seed: int | None = None, settings: Mapping[str, Any] | None = None
+) -> Exhibition:
+    """An exhibition file, one piece, or else the built-in ones. The seed and settings are given to every piece."""
+    if name and not is_exhibition(name):
+        exhibition = Exhibition(pieces=(Entry(piece=name, study=study),))
+    elif study:
+        raise UserError("An exhibition names each piece's study itself, so leave out --study.")
+    else:
+        exhibition = read_exhibition(Path(name)) if name else Exhibition()
+    pieces = (
+        one.model_copy(update={"seed": one.seed if seed is None else seed, "set": {**one.set, **(settings or {})}})
+        for one in exhibition.pieces
+    )
+    return exhibition.model_copy(update={"pieces": tuple(pieces)})

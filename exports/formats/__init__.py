@@ -62,5 +62,5 @@ FORMATS = {
 
 def format_of(path: Path) -> Format:
     if path.suffix.lower() not in FORMATS:
-        raise UserError(f"A picture cannot be a '{path.suffix}' file. End its name with .png, .tif, .jpg or .pdf.")
+        raise UserError(f"Cannot write a picture to {path}. End its name with .png, .tif, .jpg or .pdf.")
     return FORMATS[path.suffix.lower()]

@@ -8,7 +8,6 @@ import tomli_w
 from exhibits import plain
 
 from pellucid.common.errors import UserError
-from pellucid.engine.piece import Description
 from pellucid.engine.playing.recording import read_recording
 from pellucid.engine.venue.exhibition import Exhibition, exhibition_of, read_exhibition
 from pellucid.engine.venue.hours import Hours
@@ -72,6 +71,8 @@ def test_a_file_saved_on_windows_reads_the_same(read, encoding):
         ('[tuio]\naddress = "here"', ["'tuio.address'"]),
         ('[[languages]]\nname = "A"\n[[languages]]\nname = "A"', ["'A' is taken"]),
         ("idle = ", ["not valid TOML"]),
+        ('[words]\ntitle = "Mine"', ["is a words file", "--set words="]),
+        ('[controls.words]\nback = "zurück"', ["is a words file"]),
     ],
 )
 def test_a_mistake_is_named_with_its_cure(read, text, phrases):
@@ -91,9 +92,15 @@ def test_paths_are_beside_the_file_wherever_it_is_read_from(read, tmp_path):
     assert entry.set == {**{name: str(tmp_path / file) for name, file in files.items()}, "label": "Dr.No", "size": 2}
 
 
+def test_paths_written_on_windows_are_found_elsewhere(read, tmp_path):
+    (entry,) = read("[[pieces]]\npiece = 'art\\a.py'\nstudy = 'new\\b.study'\nset = { words = 'de\\w.toml' }").pieces
+    assert (Path(entry.piece), entry.study) == (tmp_path / "art/a.py", tmp_path / "new/b.study")
+    assert Path(entry.set["words"]) == tmp_path / "de/w.toml"
+
+
 def test_the_command_line_varies_every_piece(read, tmp_path):
     read(PERCEPTRON + "seed = 4\nset = { layers = 9 }\n" + PERCEPTRON)
-    varied = exhibition_of(Description(str(tmp_path / "show.toml"), seed=7, settings={"theme": "paper"}))
+    varied = exhibition_of(str(tmp_path / "show.toml"), seed=7, settings={"theme": "paper"})
     assert [(entry.seed, entry.set) for entry in varied.pieces] == [
         (7, {"layers": 9, "theme": "paper"}),
         (7, {"theme": "paper"}),
@@ -143,7 +150,7 @@ def test_one_words_file_translates_a_whole_exhibition_and_its_gaps_are_found(pel
     loaded = load_programme(exhibition, load_piece)
     assert [language("wall_text") for language in loaded.exhibits[1].words] == ["Ours.", "Unser."]
     found = " ".join(finding.text for finding in proofread(loaded))
-    for phrase in ("U+E123", "Did you mean 'perceptron'", "lacks perceptron.title", "perceptron-2.subtitle"):
+    for phrase in ("U+E123", "Did you mean 'perceptron'", "lacks title, ", "in [perceptron-2]", "invitation, stay"):
         assert phrase in found
     assert "U+00DC" not in found
 

@@ -162,7 +162,7 @@ def test_a_cmyk_profile_separates_the_colours_and_leaves_paper_bare(pellucid):
 def test_a_picture_with_too_few_pixels_for_the_page_is_reported(pellucid):
     command = ("print", sketch("snow"), "-o", "a.tif", "--force", "--page", "16x2in", "--ppi")
     assert pellucid(*command, 60).err == ""
-    assert "enlarged 2.5 times" in pellucid(*command, 100).err
+    assert all(phrase in pellucid(*command, 100).err for phrase in ("2.5 times", "a picture of 640x360 px"))
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from stage import finger, key, window_pixels
 from pellucid.engine.live.studio import studio
 from pellucid.engine.live.watch import Watcher
 from pellucid.engine.piece import Description
+from pellucid.engine.venue.exhibition import exhibition_of
 from pellucid.engine.venue.programme import Programme
 from pellucid.sketches.catalog import load_piece
 
@@ -15,7 +16,9 @@ def watched(offscreen, tmp_path):
     """A window on art.py, what it has said, and a function that waits for its corner to have a colour."""
     (tmp_path / "art.py").write_text("broken from the start")
     description, said = Description(str(tmp_path / "art.py")), []
-    watcher = Watcher(description, lambda: Programme.of([load_piece(description)]))
+    watcher = Watcher(
+        tmp_path / "art.py", lambda: exhibition_of(description.sketch), lambda: Programme.of([load_piece(description)])
+    )
     with studio(watcher, None, said.append, (96, 64)) as window:
         yield (
             window,

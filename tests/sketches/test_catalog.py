@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from export_fixtures import names_in, pixels_of, sketch
 
+from pellucid.explainers import load_study
+
 COMMANDS = [
     "still -o a.png --size 32x32",
     "video -o a.mp4 --size 32x32 --fps 4",
@@ -63,6 +65,8 @@ def test_inspect_lists_a_sketchs_parameters(pellucid):
     ("arguments", "phrase"),
     [
         ("perceptorn", "Did you mean 'perceptron'"),
+        ("run", "Did you mean 'run.study'"),
+        (".", "pellucid explain"),
         ("none.py", "Cannot read the sketch"),
         ("empty.py", "defines no sketch"),
         ("none.study", "Cannot open the study"),
@@ -78,3 +82,20 @@ def test_a_wrong_piece_is_refused(pellucid, arguments, phrase):
     Path("empty.py").touch()
     pellucid("explain", "perceptron", "-o", "run.study")
     assert pellucid("still", *arguments.split(), "-o", "a.png").refused(phrase)
+
+
+def test_a_built_in_name_may_have_capitals_and_a_missing_output_is_named(pellucid):
+    assert pellucid("inspect", "LENS").out == pellucid("inspect", "lens").out
+    assert pellucid("words", "lens").refused("-o FILE")
+
+
+def test_rename_opens_a_study_once_and_says_what_it_does_not_keep(pellucid, monkeypatch):
+    Path("t.csv").write_text("size,fruit\n1,pear\n2,pear\n7,plum\n9,plum\n")
+    pellucid("explain", "perceptron", "t.csv", "-o", "t.study")
+    Path("w.toml").write_text('[words]\ntitle = "Obst"\n[names]\nnegative = "Birne"')
+    opened = []
+    monkeypatch.setattr("pellucid.sketches.catalog.load_study", lambda file: opened.append(file) or load_study(file))
+    said = pellucid("rename", "t.study", "w.toml").out
+    assert "1 name in" in said and "--set words=w.toml" in said
+    assert (len(opened), load_study("t.study").names["negative"].text) == (1, "Birne")
+    assert pellucid("rename", "lens", "w.toml").refused("not a .study", "--set words=w.toml")

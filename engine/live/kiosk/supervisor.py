@@ -13,9 +13,9 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 from pellucid.common.errors import UserError
+from pellucid.common.signals import told_to_stop
 from pellucid.engine.live.kiosk.orders import STARTING_SECONDS, Attending, Beat, Ending, Message, Note, Orders
 from pellucid.engine.live.kiosk.status import Status
-from pellucid.engine.live.signals import told_to_stop
 from pellucid.engine.venue.exhibition import Exhibition
 from pellucid.engine.venue.programme import Loader
 

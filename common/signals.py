@@ -1,0 +1,25 @@
+"""Ending cleanly when asked to."""
+
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def on_stop(answer: Callable[[int], None]) -> Iterator[None]:
+    """Give Ctrl-C and SIGTERM, by number, to `answer`. One that the process was started to ignore stays ignored."""
+    heeded = [number for number in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(number) != signal.SIG_IGN]
+    former = {number: signal.signal(number, lambda number, _: answer(number)) for number in heeded}
+    try:
+        yield
+    finally:
+        for number, handler in former.items():
+            signal.signal(number, handler)
+
+
+@contextmanager
+def told_to_stop() -> Iterator[Callable[[], bool]]:
+    """Says whether either has come, so that the work under way can be finished and files closed."""
+    received: list[int] = []
+    with on_stop(received.append):
+        yield lambda: bool(received)
