@@ -1,8 +1,10 @@
 """Printing. Users' text is never read as markup."""
 
 import json
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from time import monotonic
 
 from rich import progress as bars
@@ -16,6 +18,7 @@ messages = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, s
 """Progress, notes and errors."""
 
 _SECONDS_BETWEEN_LOG_LINES = 10
+_ITEMS_AT_ONCE = 256
 
 
 class _TerminalProgress(Progress):
@@ -56,5 +59,29 @@ def terminal_progress() -> Iterator[Progress]:
 
 
 def print_json(content: object) -> None:
-    # rich would spend minutes on a long record.
-    print(json.dumps(content))
+    """An iterator, as a dictionary's value or a list's item, is printed as a list without being held in memory."""
+    sys.stdout.writelines(_json_parts(content))
+    print()
+
+
+def _json_parts(content: object) -> Iterator[str]:
+    from pydantic_core import to_json
+
+    if isinstance(content, Iterator):
+        yield "["
+        for number, batch in enumerate(iter(lambda: list(islice(content, _ITEMS_AT_ONCE)), [])):
+            # It writes numbers ten times as fast as json does.
+            yield "," * bool(number) + to_json(batch)[1:-1].decode()
+        yield "]"
+    elif isinstance(content, dict) and content:
+        for number, (key, value) in enumerate(content.items()):
+            yield f"{', ' if number else '{'}{json.dumps(str(key))}: "
+            yield from _json_parts(value)
+        yield "}"
+    elif isinstance(content, list) and content and isinstance(content[0], dict):
+        for number, item in enumerate(content):
+            yield ", " if number else "["
+            yield from _json_parts(item)
+        yield "]"
+    else:
+        yield json.dumps(content)

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -109,7 +110,7 @@ def _is_whole(trace: Trace) -> bool:
 
 
 def findings(study: Study) -> dict[str, Any]:
-    """Everything in a study as plain data, with each iteration spelt out."""
+    """Everything in a study as plain data. Its `steps` are an iterator, since there may be millions."""
     trace = trace_of(study)
     numbers = len(trace) * (2 * trace.examples.shape[1] + len(_PER_ITERATION))
     if numbers > MAX_JSON_NUMBERS:
@@ -117,13 +118,6 @@ def findings(study: Study) -> dict[str, Any]:
             f"This study's {len(trace):,} iterations would be {numbers:,} numbers of JSON, and the limit is "
             f"{MAX_JSON_NUMBERS:,}. Read it from Python with trace_of, or train again with fewer --steps."
         )
-    inputs = trace.examples.tolist()
-    columns = {
-        "inputs": [inputs[example] for example in trace.visited.tolist()],
-        "weights": [weights.tolist() for weights in trace.all_weights()],
-        **{name: getattr(trace, name).tolist() for name in _PER_ITERATION},
-        **({"row": trace.row_numbers[trace.visited].tolist()} if trace.table else {}),
-    }
     return {
         "kind": KIND,
         "activation": trace.activation,
@@ -133,5 +127,18 @@ def findings(study: Study) -> dict[str, Any]:
         "seed": study.provenance.seed,
         "table": trace.table and TypeAdapter(TableFacts).dump_python(trace.table, mode="json"),
         "final_weights": trace.final_weights.tolist(),
-        "steps": [dict(zip(columns, step, strict=True)) for step in zip(*columns.values(), strict=True)],
+        "steps": _steps(trace),
     }
+
+
+def _steps(trace: Trace) -> Iterator[dict[str, Any]]:
+    for start, weights in zip(range(0, len(trace), CHECKPOINT_EVERY), trace.weights_by_checkpoint(), strict=True):
+        span = slice(start, start + CHECKPOINT_EVERY)
+        columns = {
+            "inputs": trace.examples[trace.visited[span]],
+            "weights": weights,
+            **{name: getattr(trace, name)[span] for name in _PER_ITERATION},
+            **({"row": trace.row_numbers[trace.visited[span]]} if trace.table else {}),
+        }
+        for step in zip(*(values.tolist() for values in columns.values()), strict=True):
+            yield dict(zip(columns, step, strict=True))

@@ -102,10 +102,10 @@ class Trace:
     def final_weights(self) -> Floats:
         return self.weights_after(-1)
 
-    def all_weights(self) -> Iterator[Floats]:
-        """`weights_at` for each iteration in turn, but quicker."""
+    def weights_by_checkpoint(self) -> Iterator[Floats]:
+        """`weights_at` for every iteration, as an array for each `CHECKPOINT_EVERY` of them."""
         for block, start in enumerate(range(0, len(self), CHECKPOINT_EVERY)):
-            yield from self._replay(block, min(CHECKPOINT_EVERY, len(self) - start) - 1)
+            yield self._replay(block, min(CHECKPOINT_EVERY, len(self) - start) - 1)
 
     def _replay(self, block: int, adjustments: int) -> Floats:
         """A checkpoint and the weights after each next adjustment, rounded exactly as in training."""

@@ -50,7 +50,7 @@ def test_identity_shrinks_the_error_by_a_fixed_factor(x, goal, weight, bias, rat
 @given(unit, st.floats(-2, 2), unit, unit, st.floats(0.001, 1000), activations)
 def test_every_run_is_finite_and_its_steps_follow_from_each_other(x, goal, weight, bias, rate, activation):
     trace = train_point(x, goal, (weight, bias), rate=rate, activation=activation, max_steps=600)
-    weights = np.array(list(trace.all_weights()))
+    weights = np.vstack(list(trace.weights_by_checkpoint()))
     assert np.isfinite([*weights.flat, *trace.error, *trace.final_weights]).all()
     assert [trace.inputs_at(0).dot(row) for row in weights] == trace.sum.tolist()
     for index in {0, 255, 256, 511} & set(range(len(trace) - 1)):
@@ -123,7 +123,9 @@ def test_a_saved_study_gives_back_the_same_run(clouds, tmp_path):
     study = explain_perceptron(clouds[0], passes=2, credits=["Made up"])
     study.save(tmp_path / "a.study")
     loaded = load_study(tmp_path / "a.study")
-    assert findings(loaded) == findings(study) == findings(study_of(trace_of(loaded), 0))
+    found = [findings(each) for each in (loaded, study, study_of(trace_of(loaded), 0))]
+    spelt = [each | {"steps": list(each["steps"])} for each in found]
+    assert spelt[0] == spelt[1] == spelt[2]
     assert trace_of(loaded).table.credits == ("Made up",)
 
 
