@@ -74,12 +74,12 @@ def _on_concepts(study: Path, stretches: dict[str, _Stretch]) -> str:
 
 
 def _on_others(times: dict[Picture, float]) -> str:
-    """Photos, patches and recorded steps keep the pixels that they were saved with, so only the page can change."""
+    """Photos, patches and recorded steps keep the pixels that they were saved with, so only the size can change."""
     worst = sorted(times, key=times.__getitem__, reverse=True)
     names = dict.fromkeys(
         picture.label or "a picture of {1}x{0} px".format(*picture.load().shape) for picture in worst[:_MOST_DECODED]
     )
     return (
         f"Enlarged up to {times[worst[0]]:.1f} times, and so a little soft from close by: {listed(names, 3)}. "
-        "No command draws these larger; a smaller page would hide it."
+        "No command draws these larger; a smaller size would hide it."
     )

@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+from weakref import WeakValueDictionary
 
 from pellucid.common.errors import UserError, suggest
 from pellucid.engine import Sketch, Words
@@ -17,6 +18,7 @@ from pellucid.explainers.study import Study, load_study
 
 BUILT_IN = ("perceptron", "lens", "acdte")
 """Each is named after the kind of study that it shows."""
+_OPEN_STUDIES: WeakValueDictionary[tuple[object, ...], Study] = WeakValueDictionary()
 
 
 def study_kind(study: Study) -> str:
@@ -32,12 +34,12 @@ def load_piece(description: Description) -> Piece:
         return piece_of(file.stem, users_sketch(file), description.seed, description.settings, file, study_file)
     if is_study and study_file:
         raise UserError(f"{file} is a study already, so leave out --study.")
-    study = load_study(file) if is_study else None
+    study = _shared_study(file) if is_study else None
     name = study_kind(study) if study else description.sketch.lower()
     if name not in BUILT_IN:
         raise _no_such_piece(description.sketch)
     study_file = file if study else study_file or shipped_study(name)
-    return piece_of(name, built_in(name), description.seed, description.settings, None, study_file, study)
+    return piece_of(name, built_in(name), description.seed, description.settings, None, study_file)
 
 
 def piece_of(
@@ -47,10 +49,8 @@ def piece_of(
     settings: Mapping[str, Any],
     source: Path | None,
     study_file: Path | None,
-    study: Study | None = None,
 ) -> Piece:
-    """`study` is what `study_file` holds, if that is open already."""
-    study = study or (load_study(study_file) if study_file else None)
+    study = _shared_study(study_file) if study_file else None
     if study and not source and study.kind != name:
         raise UserError(f"The {name} piece cannot show a {study.kind} study. Give the study itself as the piece.")
     with blamed_on(source):
@@ -59,6 +59,17 @@ def piece_of(
     words = Words({**sketch.words, **NUMBER_WORDS}, names, study.fit if study else "")
     words = words.changed_by(params.words) if params.words else words
     return Piece(name, sketch, params, words, study, seed, source=source, study_file=study_file)
+
+
+def _shared_study(file: Path) -> Study:
+    """Opened once for as long as any piece holds it and the file is unchanged."""
+    try:
+        status = file.stat()
+    except OSError:
+        return load_study(file)  # Which words the complaint.
+    version = (file.absolute(), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    study = _OPEN_STUDIES[version] = _OPEN_STUDIES.get(version) or load_study(file)
+    return study
 
 
 def built_in(name: str) -> Sketch:

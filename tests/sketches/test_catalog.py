@@ -4,7 +4,9 @@ from pathlib import Path
 import pytest
 from export_fixtures import names_in, pixels_of, sketch
 
+from pellucid.engine.piece import Description
 from pellucid.explainers import load_study
+from pellucid.sketches.catalog import load_piece
 
 COMMANDS = [
     "still -o a.png --size 32x32",
@@ -99,3 +101,18 @@ def test_rename_opens_a_study_once_and_says_what_it_does_not_keep(pellucid, monk
     assert "1 name in" in said and "--set words=w.toml" in said
     assert (len(opened), load_study("t.study").names["negative"].text) == (1, "Birne")
     assert pellucid("rename", "lens", "w.toml").refused("not a .study", "--set words=w.toml")
+
+
+def test_pieces_share_a_study_until_its_file_changes(pellucid):
+    pellucid("explain", "perceptron", "-o", "run.study")
+    first, second = (load_piece(Description("run.study", seed=seed)) for seed in (1, 2))
+    pellucid("explain", "perceptron", "-o", "run.study", "--seed", 9, "--force")
+    assert first.study is second.study
+    assert load_piece(Description("run.study")).study.provenance.seed == 9
+
+
+def test_an_exhibitions_findings_are_valid_json_with_every_step(pellucid):
+    pellucid("explain", "perceptron", "-o", "run.study", "--x", 1, "--rate", 1e-4, "--steps", 600)
+    Path("show.toml").write_text('[[pieces]]\npiece = "run.study"\n[[pieces]]\npiece = "acdte"')
+    run, tree = json.loads(pellucid("inspect", "show.toml", "--json").out)["pieces"]
+    assert (len(run["steps"]), tree["sketch"]) == (600, "acdte")
