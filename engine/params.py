@@ -1,11 +1,12 @@
 """A sketch's parameters: declared once, and checked in one place."""
 
-from collections.abc import Mapping
+import unicodedata
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from pellucid.common.errors import UserError, suggest
 from pellucid.engine.shapes.color import rgb
@@ -42,6 +43,16 @@ class BaseParams(BaseModel):
 
     words: Path | None = None
     """A file from 'pellucid words' that renames or translates what visitors read."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _choices_in_any_case(cls, settings: Mapping[str, Any]) -> dict[str, Any]:
+        matched = dict(settings)
+        for name, field in cls.model_fields.items():
+            choices = get_args(field.annotation) if get_origin(field.annotation) is Literal else ()
+            if isinstance(given := matched.get(key := field.alias or name), str) and given not in choices:
+                matched[key] = {str(choice).casefold(): choice for choice in choices}.get(given.casefold(), given)
+        return matched
 
 
 class LookParams(BaseParams):
@@ -94,3 +105,18 @@ def validated(model: type[Model], settings: Mapping[str, Any], kind: str = "para
         raise UserError(
             f"The {kind} '{name}' cannot be '{fault['input']}': {reason}." if name else f"{reason}."
         ) from None
+
+
+def chosen(what: str, wanted: str | int, names: Sequence[str], keys: Sequence[str] = ()) -> int:
+    """The place in a list of what a user asked for: by name, by key or by number from 1, in that order."""
+    for labels in (names, keys, [str(number + 1) for number in range(len(names))]):
+        plain = [_plain(label) for label in labels]
+        if (asked := _plain(str(wanted))) and asked in plain:
+            return plain.index(asked)
+    numbers = f"number from 1 to {len(names)}."
+    cure = f"Give a name, or a {numbers} {suggest(str(wanted), names)}" if any(names) else f"Give a {numbers}"
+    raise UserError(f"There is no {what} '{wanted}'. {cure}")
+
+
+def _plain(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold().replace("_", " ").strip()

@@ -8,7 +8,8 @@ from pellucid.engine.motion import mix
 from pellucid.engine.shapes.batch import Blend
 from pellucid.engine.shapes.color import Color, Floats, contrast, rgb
 
-TEXT_CONTRAST = 4.5
+_TEXT_CONTRAST, _DYED_CONTRAST = 4.5, 6.0
+"""Thin strokes of ink never reach their full colour, so paper needs more than the 4.5 that WCAG asks."""
 
 
 @dataclass(frozen=True)
@@ -23,9 +24,10 @@ class Theme:
         """The colour or colours, mixed toward the ink just far enough for text on this ground."""
         shares = np.linspace(0, 1, 21)[:, None]
         mixes = mix(rgb(color)[..., None, :], rgb(self.ink), shares)
-        first = np.argmax(contrast(mixes, self.ground) >= TEXT_CONTRAST, axis=-1)
+        least = _DYED_CONTRAST if self.blend == "dye" else _TEXT_CONTRAST
+        first = np.argmax(contrast(mixes, self.ground) >= least, axis=-1)
         return np.asarray(np.take_along_axis(mixes, first[..., None, None], axis=-2)[..., 0, :])
 
 
 DARK = Theme(ground="#06070c", ink="#f3f5fa", muted="#a3abc0", blend="glow")
-PAPER = Theme(ground="#f2eee6", ink="#1f0d17", muted="#5f5053", blend="dye")
+PAPER = Theme(ground="#f2eee6", ink="#1f0d17", muted="#514246", blend="dye")

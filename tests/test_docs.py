@@ -67,6 +67,13 @@ def test_python_examples_run(tmp_path, monkeypatch, name):
         exec(example, {})
 
 
+@pytest.mark.parametrize("source", [code for code in blocks(ROOT / "docs/sketches.md", "python") if "Sketch(" in code])
+def test_the_manuals_sketches_draw(pellucid, source):
+    Path("a.py").write_text(source, "utf-8")
+    assert pellucid("still", "a.py", "-o", "a.png", "--size", "160x90").status == 0
+    assert np.asarray(Image.open("a.png")).std(axis=(0, 1)).max() > 10
+
+
 @pytest.mark.parametrize("sketch", sorted((ROOT / "examples").glob("*.py")), ids=lambda file: file.name)
 def test_example_sketches_draw(pellucid, sketch):
     assert pellucid("still", sketch, "-o", "a.png", "--size", "160x90").status == 0

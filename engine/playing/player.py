@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from pellucid.engine.frame import Frame
 from pellucid.engine.gestures import HOMING, Drag, Gesture, Leave, Pinch
 from pellucid.engine.piece import Performance, Piece
 from pellucid.engine.playing.commands import About, Press, Speak, Turn
-from pellucid.engine.playing.controls import Controls, with_wall_text
+from pellucid.engine.playing.controls import Controls, Ripple, with_wall_text
+from pellucid.engine.playing.dissolve import dissolved
 from pellucid.engine.playing.recording import LONGEST_SECONDS, MOST_ACTS, Act, Recording
 from pellucid.engine.playing.rota import Rota
 from pellucid.engine.playing.showing import Showing
@@ -53,6 +55,7 @@ class Player:
         self._recording, self._records, self._thrifty = recording, records, thrifty
         self._rota = Rota(self.programme, repeating, backstage, on_attend)
         self._controls = Controls(self.programme) if live and self.programme.exhibition.controls else None
+        self._ripple = Ripple()
         self._announced: Scene | None
         self._rewind()
 
@@ -70,11 +73,6 @@ class Player:
     def name(self) -> str | None:
         """That of the piece which is on, or None while all have failed."""
         return self.programme.exhibits[self._rota.showing.place].name if self._rota.showing else None
-
-    @property
-    def engaged(self) -> bool:
-        """Whether the playhead is waiting for a visitor."""
-        return bool(self._rota.showing and self._rota.showing.waits_at is not None)
 
     @property
     def round_seconds(self) -> float:
@@ -95,10 +93,11 @@ class Player:
     def scenes(self, time: float) -> Mix:
         """What to draw. Asking for an earlier time plays again from the start, with only a recording's gestures."""
         self._advance(time)
-        mix: list[tuple[Scene, float]] = []
+        pieces = []
         for showing, weight in self._rota.weighted(time):
             with self._guarded(time, showing):
-                mix += [(scene, share * weight) for scene, share in self._dressed(showing, time)]
+                pieces.append((self._dressed(showing, time), weight))
+        mix = dissolved(pieces, self.aspect)
         missing = 1 - sum(weight for _, weight in mix)
         return [*mix, (_BARE, missing)] if missing > 1e-6 else mix
 
@@ -120,6 +119,8 @@ class Player:
         self._advance(time)
         if showing := self._rota.showing:
             with self._guarded(time, showing):
+                if isinstance(gesture, Press) and self._live and showing.performance.piece.sketch.react:
+                    self._ripple.start(gesture, time)
                 if self._controls:
                     gesture = self._controls.interpret(gesture, time, self.visitor, self._rota, self.aspect)
                 self._perform(showing, gesture, time, self.aspect)
@@ -200,10 +201,10 @@ class Player:
         # A piece that came on after the wall text was put away has none to fade.
         wall = self.visitor.wall(time) if showing.waits_at is not None else 0.0
         mix = with_wall_text(showing.view(time, setting), wall, setting, showing.performance.piece.params)
-        if (controls := self._controls) is None:
-            return mix
-        overlay = controls.overlay(time, self.visitor, self._rota, showing.place, self.aspect)
-        return [(scene.overlaid(overlay(scene.background)), weight) for scene, weight in mix]
+        if self._controls:
+            overlay = partial(self._controls.overlay, time=time, visitor=self.visitor, rota=self._rota, showing=showing)
+            mix = [(scene.overlaid(overlay(scene.background, aspect=self.aspect)), share) for scene, share in mix]
+        return [(scene.overlaid(self._ripple.over(scene.background, time)), share) for scene, share in mix]
 
     @contextmanager
     def _guarded(self, time: float, showing: Showing | None = None) -> Iterator[None]:

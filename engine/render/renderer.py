@@ -20,7 +20,6 @@ from pellucid.engine.shapes.scene import Mix, Scene
 MAX_SIDE = 200_000
 _TILE_WIDTH = 4096
 _TILE_PIXELS = 3840 * 2160
-_BAND_PIXELS = 2**22
 
 
 def check_size(size: tuple[int, int]) -> None:
@@ -106,15 +105,6 @@ class Renderer:
                 halved = chroma[:, tile.y // 2 : tile.bottom // 2, tile.x // 2 : tile.right // 2]
                 read_yuv(self._gpu, light, luma[tile.y : tile.bottom, tile.x : tile.right], halved)
         return frame
-
-    def bands(
-        self, scene: Scene | Mix, size: tuple[int, int], window: Window | None = None, bits: Literal[8, 16] = 8
-    ) -> Iterator[NDArray[Any]]:
-        """The same pixels as `render`, a band of rows at a time, so that memory does not grow with the picture."""
-        area = window or Window(0, 0, *size)
-        rows = max(_BAND_PIXELS // area.width, 16)
-        for y in range(area.y, area.bottom, rows):
-            yield self.render(scene, size, area._replace(y=y, height=rows).within(area), bits)
 
     def present(self, mix: Mix, size: tuple[int, int], *, quarter_turns: int = 0, scale: float = 1.0) -> None:
         """Fill the window's drawable, of this size. The picture is turned clockwise, and rendered at `scale`."""

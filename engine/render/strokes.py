@@ -88,7 +88,7 @@ def _level(curves: Curves, lens: Lens) -> int:
         return 0
     depths = lens.camera.matrix[2]
     furthest = max((curves.corners @ depths[:3]).max() + depths[3], NEAREST)
-    return int(level_for(curves.least_blur * lens.camera.zoom * lens.scale / furthest))
+    return int(level_for(np.array(curves.least_blur * lens.camera.zoom * lens.scale / furthest)))
 
 
 @lru_cache(maxsize=16)

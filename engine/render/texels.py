@@ -63,7 +63,9 @@ def ladder_of(pixels: Pixels, aspect: float, *, blurs: bool) -> Ladder:
     levels = [_light(pixels[y:bottom, x:right])]
     while max(levels[-1].shape[:2]) > _FEWEST_TEXELS:
         levels.append(_halved(levels[-1][1:, 1:]))
-    rungs = {-level: Rung(texels, box(*texels.shape[1::-1], 2**level, 1)) for level, texels in enumerate(levels)}
+    rungs = {
+        -level: Rung(texels, box(texels.shape[1], len(texels), 2**level, 1)) for level, texels in enumerate(levels)
+    }
     if blurs:
         source = next(rung for rung in rungs.values() if max(rung.texels.shape) <= _MOST_TEXELS_TO_BLUR)
         rungs |= enumerate(_blurred(source, 1 / longer), start=1)
@@ -125,7 +127,7 @@ def _thread_pools() -> ThreadpoolController:
 def _weights(count: int, span: Floats, new_count: int, new_span: Floats, sigma: float) -> Floats:
     """The Gaussian weight of each old texel in each new one. Both spans have one centre."""
     old, new = (((np.arange(n) + 0.5) / n - 0.5) * np.ptp(ends) for n, ends in ((count, span), (new_count, new_span)))
-    spacing = np.ptp(span) / count
+    spacing = float(np.ptp(span)) / count
     # A picture too small to show the blur is smoothed just enough to hide its pixels.
     sigma = max(sigma, 0.6 * spacing)
     sigmas = (new[:, None] - old) / sigma

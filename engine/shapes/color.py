@@ -1,32 +1,33 @@
 """Colours: sRGB values from 0 to 1 wherever a sketch sees them, linear light wherever they are mixed."""
 
-import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from PIL import ImageColor
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Color: TypeAlias = str | Sequence[str] | ArrayLike
 
 
 @lru_cache(maxsize=1024)
-def _from_hex(text: str) -> tuple[float, ...]:
-    if not re.fullmatch(r"#([0-9a-fA-F]{3}){1,2}", text):
-        raise ValueError(f"'{text}' is not a colour; write one like '#58c8ff'")
-    digits = text[1:] if len(text) == 7 else "".join(2 * digit for digit in text[1:])
-    return tuple(channel / 255 for channel in bytes.fromhex(digits))
+def _named(text: str) -> tuple[float, ...]:
+    with suppress(ValueError):
+        if len(channels := ImageColor.getrgb(text)) == 3 and max(channels) <= 255:
+            return tuple(channel / 255 for channel in channels)
+    raise ValueError(f"'{text}' is not a colour; write one like '#58c8ff' or 'gold'")
 
 
 def rgb(color: Color) -> Floats:
     """One colour as three sRGB values, or several as rows."""
     if isinstance(color, str):
-        return np.array(_from_hex(color))
+        return np.array(_named(color))
     values = np.asarray(color)
     if values.dtype.kind == "U":
-        return np.array([_from_hex(str(text)) for text in values.flat]).reshape(*values.shape, 3)
+        return np.array([_named(str(text)) for text in values.flat]).reshape(*values.shape, 3)
     if values.size == 0:
         return np.empty((0, 3))
     if values.shape[-1:] != (3,):

@@ -8,6 +8,7 @@ from typing import Self, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from PIL import Image, ImageOps
 
 from pellucid.engine.shapes.batch import Manner, check_sizes
 from pellucid.engine.shapes.cards import Cards
@@ -46,8 +47,6 @@ class Picture:
 
 def decode_picture(encoded: bytes) -> Pixels:
     """The pixels of an sRGB image file, upright."""
-    from PIL import Image, ImageOps
-
     with Image.open(io.BytesIO(encoded)) as image:
         return np.asarray(ImageOps.exif_transpose(image).convert("RGBA"))
 

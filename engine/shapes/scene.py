@@ -1,5 +1,6 @@
 """One picture as plain data."""
 
+import copy
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -41,7 +42,7 @@ class Scene:
         camera: Camera = FLAT,
         upcoming: Sequence[Picture] = (),
     ) -> None:
-        self.batches = tuple(batch for batch in _flatten(batches) if len(batch) and batch.gain > 0)
+        self.batches = _showing(batches)
         ground = background if isinstance(background, Split) else Split(background, background)
         check_finite("the split's x", np.array(ground.x))
         left, right = (tuple(rgb(color).reshape(3)) for color in ground[:2])
@@ -51,7 +52,9 @@ class Scene:
 
     def overlaid(self, *batches: Batches) -> "Scene":
         """The same scene with more batches on top."""
-        return Scene(self.batches, batches, background=self.background, camera=self.camera, upcoming=self.upcoming)
+        twin = copy.copy(self)
+        twin.batches += _showing(batches)
+        return twin
 
     def pick(self, x: float, y: float) -> Hit | None:
         """What a finger there touches: of the topmost named batch in reach, the row with the nearest centre."""
@@ -73,6 +76,10 @@ class Scene:
 
 Mix: TypeAlias = Sequence[tuple[Scene, float]]
 """Scenes with weights that add up to 1."""
+
+
+def _showing(batches: Iterable[Batches]) -> tuple[Batch, ...]:
+    return tuple(batch for batch in _flatten(batches) if batch.gain > 0 and len(batch))
 
 
 def _flatten(batches: Iterable[Batches]) -> Iterator[Batch]:

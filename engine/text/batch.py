@@ -1,6 +1,7 @@
 """Text in a scene, and its measurements."""
 
 import math
+import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, Unpack
 
@@ -41,6 +42,12 @@ def fit_text(text: str, size: float, width: float, height: float, font: Font = S
             break
         size *= 0.95
     return size
+
+
+def reads_backward(text: str) -> bool:
+    """Whether most of its letters run from right to left."""
+    directions = [unicodedata.bidirectional(letter) for letter in text]
+    return directions.count("R") + directions.count("AL") > directions.count("L")
 
 
 class Text(Cards):

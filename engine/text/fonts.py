@@ -11,7 +11,7 @@ import uharfbuzz as hb
 from pellucid.common.errors import UserError, suggest
 
 UNITS_PER_EM = 4096
-_FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
+FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def main_font(font: Font) -> hb.Font:
 
 @cache
 def _file_of(font: Font) -> Path:
-    if font.family.lower().endswith(_FONT_SUFFIXES):
+    if font.family.lower().endswith(FONT_SUFFIXES):
         if not _letters_in(Path(font.family)):
             raise UserError(f"{font.family} is missing, or is not a font.")
         return Path(font.family)
@@ -93,7 +93,7 @@ def _other_font_files() -> list[Path]:
         home / "AppData/Local/Microsoft/Windows/Fonts",
         Path(os.environ.get("WINDIR", "/"), "Fonts"),
     ]
-    found = (file for folder in folders for file in folder.rglob("*") if file.suffix.lower() in _FONT_SUFFIXES)
+    found = (file for folder in folders for file in folder.rglob("*") if file.suffix.lower() in FONT_SUFFIXES)
     # Apple's LastResort font claims every letter and draws a box for each.
     usable = (file for file in found if "LastResort" not in file.name)
     packaged = [_file_of(Font(family)) for family in sorted(fontpkg.families())]

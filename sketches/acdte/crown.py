@@ -3,15 +3,11 @@
 Here the tree grows along the real axis from 0. The nodes start in ranks, where nothing crosses, and then creep.
 """
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
-from pellucid.engine import Floats
+from pellucid.engine import Floats, Places
 from pellucid.sketches.acdte.flock import Flock
 
-Places = NDArray[np.complexfloating[Any, Any]]
 _STEPS = 130
 _STRIDE = 0.016
 _SAMPLES = 420

@@ -103,10 +103,11 @@ class Flock:
         locks[order] = np.unique(stretch + self.explanation.answers[order], return_inverse=True)[1]
         return locks
 
-    def chance(self, purpose: int, columns: int, own: float = 1.0) -> Floats:
-        """Normal random numbers for each photo: its lock's, but for a share `own` that it has to itself."""
+    def chance(self, purpose: int, columns: int, own: float = 1.0, together: int = 1) -> Floats:
+        """Normal random numbers for each photo: those of so many locks `together`, but for a share of its `own`."""
         rng = np.random.default_rng([_SEED, purpose])
-        shared = rng.normal(size=(self.locks.max() + 1, columns))[self.locks]
+        groups = self.locks if together == 1 else self.locks // together + self.explanation.answers
+        shared = rng.normal(size=(groups.max() + 1, columns))[groups]
         return np.asarray(np.sqrt(1 - own**2) * shared + own * rng.normal(size=shared.shape))
 
     def merged(self, most: int) -> tuple[Rows, Floats]:

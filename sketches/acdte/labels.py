@@ -6,51 +6,55 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pellucid.engine import Camera, Floats, Words, ease, fit_text, measure_text
-from pellucid.sketches.acdte.captions import CONTROLS, Ink, class_name, concept_name
-from pellucid.sketches.acdte.crown import Places
+from pellucid.engine import STRIP, Box, Camera, Floats, Label, Line, Places, Words, ease
+from pellucid.sketches.acdte.captions import class_name, concept_name
 from pellucid.sketches.acdte.flock import Flock
 from pellucid.sketches.acdte.model import Material
-from pellucid.sketches.acdte.skeleton import ALONG, Box, Skeleton
+from pellucid.sketches.acdte.skeleton import ALONG, Skeleton
 
-WRAP = 0.8
+_WRAP, _WIDEST_QUESTION = 0.8, 0.33
 _WORDING = {None: "question", True: "clause_yes", False: "clause_no"}
 _PURE = 0.75
-_SIDES = np.exp(2j * np.pi * np.arange(12) / 12)
+_SIDES = np.exp(2j * np.pi * np.arange(20) / 20)
 _AIR = 0.022
 """Between labels at rest. They fade only when something brings them nearer than this."""
 _MOST_LABELS = 60
 
 
-class Label(NamedTuple):
+class Tag(NamedTuple):
     node: int
-    text: str
-    size: float
-    italic: bool
-    ink: Ink
-    width: float
-    height: float
+    label: Label
+    asks: bool
     side: complex = 0j
     """The direction in which it stands from its node."""
 
+    @property
+    def size(self) -> complex:
+        return complex(self.label.width, self.label.height)
 
-def label_of(material: Material, words: Words, node: int, prominence: float, present: bool | None) -> Label:
+
+def tag_of(material: Material, words: Words, node: int, prominence: float, present: bool | None) -> Tag:
     """A fork's question or a leaf's answer. Its size grows with its photos, or with `prominence`, from 0 to 1.
 
     `present` is the answer to the question, once it has one.
     """
     flock, params = material.flock, material.params
-    ink: Ink
+    ink: str | tuple[float, ...]
     if (concept := flock.tree.nodes[node].concept) is None:
         text, ink = leaf_name(flock, words, node), material.inks[flock.tree.nodes[node].answer]
-        weight, sizes = flock.shares[node] / flock.shares[flock.leaves].max(), (0.044, 0.072, 0.1)
+        weight, sizes = flock.shares[node] / flock.shares[flock.leaves].max(), (0.048, 0.078, 0.105)
     else:
         text, ink = words(_WORDING[present], concept=concept_name(flock, words, concept)), params.colors.ink
-        weight, sizes = flock.shares[node], (0.046, 0.064, 0.1)
+        weight, sizes = flock.shares[node], (0.05, 0.068, 0.105)
     size = max(sizes[0] + (sizes[1] - sizes[0]) * weight**0.5, sizes[2] * prominence)
-    font = params.serif_font if concept is None else params.italic_font
-    size = fit_text(text, float(size), WRAP, max((2.3 + 0.5 * prominence) * size, 0.13), font)
-    return Label(node, text, size, concept is not None, ink, *measure_text(text, size, font, WRAP))
+    font, size = params.serif_font if concept is None else params.italic_font, float(size)
+    line = Line(text, size, font, ink, rows=max(1.85 + 0.4 * prominence, 0.1 / size))
+    label = Label.of([line], _WRAP + 0.25 * prominence)
+    # A question on two short rows can stand right under its picture, and be taken for no other's.
+    if concept is not None and prominence == 0 and label.width > _WIDEST_QUESTION:
+        narrow = Label.of([line], 0.72 * label.width)
+        label = narrow if narrow.lines[0].size == size else label
+    return Tag(node, label, concept is not None)
 
 
 def leaf_name(flock: Flock, words: Words, leaf: int) -> str:
@@ -67,49 +71,53 @@ def leaf_name(flock: Flock, words: Words, leaf: int) -> str:
 
 
 def placed(
-    labels: Sequence[Label],
+    tags: Sequence[Tag],
     needed: int,
     skeleton: Skeleton,
     camera: Camera,
     radii: Floats,
     emphasis: Floats,
     taken: list[Box],
-) -> Iterator[Label]:
+) -> Iterator[Tag]:
     """In order, each label takes its clearest side. After the first `needed`, it stays away rather than cover much."""
     flock = skeleton.flock
     anchors, reaches = _seen(skeleton, camera, radii)
     points, levels, nodes = _limbs(skeleton)
     x, y, _ = camera.project(points.real, points.imag, levels)
     limbs, bulk = x + 1j * y, (0.15 + flock.shares[nodes] ** 0.5) * (0.15 + emphasis[nodes]) * camera.zoom
-    solid = (0.15 + emphasis.clip(0, 1)) * np.where(flock.is_fork, 3.0, 1.5)
+    solid = (0.15 + emphasis.clip(0, 1)) * np.where(flock.is_fork, 8.0, 1.5)
     boxes = np.array(taken).reshape(-1, 4)
-    for number, label in enumerate(labels[:_MOST_LABELS]):
-        node, size = label.node, complex(label.width, label.height)
-        if not _inside(skeleton.picture, _boxes(anchors[node : node + 1], 0j))[0] > 0:
+    for number, tag in enumerate(tags[:_MOST_LABELS]):
+        node, size = tag.node, tag.size
+        if not _inside(skeleton.page.box, _boxes(anchors[node : node + 1], 0j))[0] > 0:
             continue
         centres = _centres(anchors[node], reaches[node], _SIDES, size)
         options = _boxes(centres, size)
-        free = (_inside(skeleton.picture, options) >= _AIR) & (_gaps(options, boxes) >= _AIR).all(axis=1)
-        covered = ease(_distances(options, limbs), 0.035, 0.0) @ bulk * (0.85 if label.italic else 0.6)
-        covered += ease(_distances(options, anchors) / reaches, 0.95, 0.5) @ solid
+        free = (_inside(skeleton.page.box, options) >= _AIR) & (_gaps(options, boxes) >= _AIR).all(axis=1)
+        covered = (
+            ease(_distances(options, limbs) - 0.4 * camera.zoom * skeleton.widths[nodes], 0.02, -0.01)
+            @ bulk
+            * (0.45 if tag.asks else 0.6)
+        )
         between = anchors[node] + 0.95 * reaches[node] * _SIDES
-        covered += 0.5 * label.italic * ease(abs(between[:, None] - limbs), 0.07 * camera.zoom, 0.0) @ bulk
+        covered += 0.5 * tag.asks * ease(abs(between[:, None] - limbs), 0.07 * camera.zoom, 0.0) @ bulk
+        # Threads show through a name, but a picture is spoilt by one.
+        covered = 5 * np.tanh(covered / 5) if tag.asks else covered
+        covered += ease(_distances(options, anchors) / reaches, 0.95, 0.5) @ (solid * (np.arange(len(radii)) != node))
         # Beside another fork, a question would seem to be that one's.
         rivals = flock.is_fork * emphasis.clip(0, 1) * (np.arange(len(radii)) != node)
-        covered += 0.5 * label.italic * ease(_distances(options, anchors) - reaches, 0.07, 0.0) @ rivals
-        natural = -1j if label.italic and not skeleton.upright else skeleton.headings[node]
+        covered += 3 * tag.asks * ease(_distances(options, anchors) - reaches, 0.07, 0.0) @ rivals
+        natural = -1j if tag.asks and not skeleton.upright else skeleton.headings[node]
         remote = abs(centres - anchors[node])
-        cost = np.where(
-            free, covered + 0.12 * abs(_SIDES - natural) + 0.5 * label.italic * (remote - remote.min()), np.inf
-        )
-        bearable = 2.5 if node in flock.homes else 0.35 + 1.8 * flock.shares[node] ** 0.5
+        cost = np.where(free, covered + 0.12 * abs(_SIDES - natural) + 2 * tag.asks * (remote - remote.min()), np.inf)
+        bearable = 2.5 if node in flock.homes else 0.35 + (2.4 if tag.asks else 1.8) * flock.shares[node] ** 0.5
         if cost.min() < (np.inf if number < needed else bearable):
             boxes = np.vstack([boxes, options[cost.argmin()]])
-            yield label._replace(side=complex(_SIDES[cost.argmin()]))
+            yield tag._replace(side=complex(_SIDES[cost.argmin()]))
 
 
 def standing(
-    labels: Sequence[Label],
+    tags: Sequence[Tag],
     wanted: Floats,
     skeleton: Skeleton,
     camera: Camera,
@@ -123,11 +131,11 @@ def standing(
     With `haste` it starts to fade further from the edge, or a moving camera would snap it off.
     """
     anchors, reaches = _seen(skeleton, camera, radii)
-    nodes = [label.node for label in labels]
-    sizes = np.array([complex(label.width, label.height) for label in labels])
-    boxes = _boxes(_centres(anchors[nodes], reaches[nodes], np.array([label.side for label in labels]), sizes), sizes)
+    nodes = [tag.node for tag in tags]
+    sizes = np.array([tag.size for tag in tags])
+    boxes = _boxes(_centres(anchors[nodes], reaches[nodes], np.array([tag.side for tag in tags]), sizes), sizes)
     others, every = len(taken[1]), np.vstack([taken[0], boxes])
-    opacity = np.concatenate([taken[1], wanted * ease(_inside(skeleton.picture, boxes), 0, 0.9 * _AIR + 0.7 * haste)])
+    opacity = np.concatenate([taken[1], wanted * ease(_inside(skeleton.page.box, boxes), 0, 0.9 * _AIR + 0.7 * haste)])
     apart = ease(_gaps(boxes, every), 0, 0.9 * _AIR)
     for later, earlier in zip(*np.nonzero(np.tril(apart < 1, others - 1)), strict=True):
         opacity[others + later] *= 1 - (1 - apart[later, earlier]) * min(opacity[earlier] * 10, 1)
@@ -136,7 +144,7 @@ def standing(
 
 def _seen(skeleton: Skeleton, camera: Camera, radii: Floats) -> tuple[Places, Floats]:
     x, y, scale = camera.project(skeleton.centres.real, skeleton.centres.imag, skeleton.flock.levels)
-    return x + 1j * y, radii * scale * np.where(skeleton.flock.is_fork, 1.1, 1.0) + 0.014
+    return x + 1j * y, radii * scale * np.where(skeleton.flock.is_fork, 0.96, 1.0) + 0.012
 
 
 @lru_cache(maxsize=4)
@@ -170,7 +178,7 @@ def _boxes(centres: Places, sizes: Places | complex) -> Floats:
 
 
 def _inside(picture: Box, boxes: Floats) -> Floats:
-    edges = np.array(picture) + (0.02, CONTROLS - _AIR, -0.02, -0.01)
+    edges = np.array(picture) + (0.02, STRIP + 0.01 - _AIR, -0.02, -0.01)
     return np.asarray(((boxes - edges) * (1, 1, -1, -1)).min(axis=1))
 
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, Field, NonNegativeInt
 
-from pellucid.common.errors import UserError, suggest
-from pellucid.engine import Floats, LookParams, Palette, rgb, validated
+from pellucid.common.errors import UserError
+from pellucid.engine import Floats, LookParams, Palette, chosen, rgb, validated
 from pellucid.explainers.acdte import read_explanation
 from pellucid.explainers.study import Study
 from pellucid.sketches.acdte.flock import Flock, Rows
@@ -79,7 +79,7 @@ def restart(study: Study | None, params: Params, start: dict[str, Any]) -> Model
         raise UserError(
             "The recipe follows a photo that this study does not have. Give the study that it was made from."
         )
-    hero = with_counterfactual(flock, cast.followed, _number("toward", params.toward, explanation.classes))
+    hero = with_counterfactual(flock, cast.followed, _number("class", params.toward, explanation.classes))
     stray = None if cast.stray is None else journey_of(flock, cast.stray)
     pictured = bool(flock.forks) and explanation.concepts[flock.tree.concepts[0]].picture is not None
     return Model(material, cast, script_of(flock, hero, stray, pictured, params.open))
@@ -117,22 +117,12 @@ def _followed(flock: Flock, params: Params, rng: np.random.Generator) -> int:
     if not len(rows):
         raise UserError(f"The network gives none of the study's photos the class '{params.class_}'. Choose another.")
     names = tuple(explanation.facts.photo_names[row] if explanation.facts.photo_names else "" for row in rows)
-    if (chosen := _number("photo", params.photo, names)) is not None:
-        return int(rows[chosen])
+    if (row := _number("photo", params.photo, names)) is not None:
+        return int(rows[row])
     if wanted is None and explanation.query is not None:
         return explanation.query
     return telling_photo(flock, rows, rng)
 
 
-def _number(parameter: str, given: str | int | None, names: tuple[str, ...]) -> int | None:
-    """The place of a name in a list. A number counts from 1."""
-    if given is None:
-        return None
-    plain = [name.replace("_", " ").casefold() for name in names]
-    if (wanted := str(given).replace("_", " ").casefold()) and wanted in plain:
-        return plain.index(wanted)
-    if wanted.isdecimal() and len(wanted) < 10 and 1 <= int(wanted) <= len(names):
-        return int(wanted) - 1
-    named = f" {suggest(str(given), names)}" if any(names) and not wanted.isdecimal() else ""
-    choices = f"a number from 1 to {len(names)}{' or a name' * any(names)}"
-    raise UserError(f"The parameter '{parameter}' cannot be '{given}'. Give {choices}.{named}")
+def _number(what: str, given: str | int | None, names: tuple[str, ...]) -> int | None:
+    return None if given is None else chosen(what, given, names)

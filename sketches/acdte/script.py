@@ -1,12 +1,10 @@
 """The order of events, as beats that ease into one another. A visitor's touch is a short script of its own."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
-from pellucid.engine import ease, mix, swell
+from pellucid.engine import Cue, ease, mix, swell
 from pellucid.explainers.acdte import Test
 from pellucid.sketches.acdte.flock import Flock
 from pellucid.sketches.acdte.journeys import Journey
@@ -46,27 +44,9 @@ class Beat:
         return self.journey.asked if self.haunted else self.journey.rule.tests[: self.answered]
 
 
-class Cue(NamedTuple):
-    start: float
-    seconds: float
-    beat: Beat
-
-
-def weights_at(cues: Sequence[Cue], time: float) -> tuple[list[tuple[Beat, float]], float]:
-    """The beats that show, each easing in over all before it, and the weight left for whatever lies beneath."""
-    weights, left = [], 1.0
-    for start, seconds, beat in reversed(cues):
-        if time > start:
-            share = ease(time, start, start + seconds)
-            weights.append((beat, left * share))
-            if (left := left * (1 - share)) == 0:
-                break
-    return weights, left
-
-
 @dataclass(frozen=True, eq=False)
 class Script:
-    cues: tuple[Cue, ...]
+    cues: tuple[Cue[Beat], ...]
     combing: tuple[tuple[float, float], ...]
     """Times, and where the comb is then."""
     opens: float | None
@@ -98,10 +78,10 @@ class Script:
 class _Writer:
     def __init__(self, time: float) -> None:
         self.time = time
-        self.cues: list[Cue] = []
+        self.cues: list[Cue[Beat]] = []
 
     def show(self, beat: Beat, easing: float, until_next: float) -> None:
-        self.cues.append(Cue(self.time, easing, beat))
+        self.cues.append(Cue(beat, self.time, easing))
         self.time += until_next
 
 
@@ -155,7 +135,7 @@ def script_of(flock: Flock, hero: Journey, stray: Journey | None, pictured: bool
     return Script(tuple(writer.cues), tuple(combing), opens, unravels, writer.time, best_moment, held_open)
 
 
-def picking(journey: Journey, time: float) -> list[Cue]:
+def picking(journey: Journey, time: float) -> list[Cue[Beat]]:
     """A visitor has chosen a photo."""
     writer = _Writer(time)
     writer.show(Beat(journey=journey), 0.35, 0.1)
@@ -164,7 +144,7 @@ def picking(journey: Journey, time: float) -> list[Cue]:
     return writer.cues
 
 
-def flipping(journey: Journey, fork: int | None, time: float) -> list[Cue]:
+def flipping(journey: Journey, fork: int | None, time: float) -> list[Cue[Beat]]:
     """A visitor has changed an answer, or changed it back."""
     writer, steps = _Writer(time), len(journey.rule.tests)
     arrived = Beat("verdict", "hint_fork", journey, steps, steps, active=fork)

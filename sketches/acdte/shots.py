@@ -8,13 +8,13 @@ from typing import TypeVar
 
 import numpy as np
 
-from pellucid.engine import Floats, Words
-from pellucid.sketches.acdte.captions import Line, lines_of
+from pellucid.engine import Box, Floats, Label, Words
+from pellucid.sketches.acdte.captions import lines_of
 from pellucid.sketches.acdte.flock import THRIFTY_THREADS
-from pellucid.sketches.acdte.labels import Label, label_of, placed
+from pellucid.sketches.acdte.labels import Tag, placed, tag_of
 from pellucid.sketches.acdte.model import Material
 from pellucid.sketches.acdte.script import Beat
-from pellucid.sketches.acdte.skeleton import Box, Skeleton
+from pellucid.sketches.acdte.skeleton import Skeleton
 from pellucid.sketches.acdte.viewpoint import Framing, camera_of, framing_of
 
 Thing = TypeVar("Thing", bound=Hashable)
@@ -67,19 +67,26 @@ class Shot:
         return radii
 
     @cached_property
-    def lines(self) -> tuple[Line, ...]:
+    def lines(self) -> tuple[Label, ...]:
         if not self.material.params.captions:
             return ()
         merged = self.beat.line == "threads" and self.thrifty and len(self.material.flock) > THRIFTY_THREADS
         beat = replace(self.beat, line="threads_merged") if merged else self.beat
         return tuple(lines_of(self.material, self.skeleton, beat, self.words, self.live))
 
+    @property
+    def hints(self) -> list[str]:
+        on_forks = "hint_fork" if self.material.flock.forks else "hint_thread"
+        return [self.beat.hint.replace("credentials", on_forks)] * bool(
+            self.beat.hint and self.material.params.captions
+        )
+
     @cached_property
-    def closed_labels(self) -> tuple[Label, ...]:
+    def closed_labels(self) -> tuple[Tag, ...]:
         return self._labels(0.0)
 
     @cached_property
-    def opened_labels(self) -> tuple[Label, ...]:
+    def opened_labels(self) -> tuple[Tag, ...]:
         return self._labels(1.0)
 
     @cached_property
@@ -92,7 +99,7 @@ class Shot:
         lit = next((test.concept for test in own if test.present and test.node == beat.active), None)
         return ((beat.journey.row, lit),)
 
-    def _labels(self, opened: float) -> tuple[Label, ...]:
+    def _labels(self, opened: float) -> tuple[Tag, ...]:
         if not (self.material.params.captions and self.beat.named):
             return ()
         beat, flock = self.beat, self.material.flock
@@ -107,16 +114,17 @@ class Shot:
         others = [
             node for node in np.argsort(-worth).tolist() if self.sharp[node] and worth[node] * camera.zoom > _TWIG
         ]
-        passed = self.route if beat.focused and (beat.line or not beat.framed) else []
+        passed = self.route if beat.line or not beat.framed else []
         own = beat.journey.rule.tests[: beat.answered] if beat.journey else ()
         answers = {test.node: test.present for test in (*own, *beat.told) if beat.focused}
         labels = [
-            label_of(self.material, self.words, node, prominence.get(node, 0.0), answers.get(node))
+            tag_of(self.material, self.words, node, prominence.get(node, 0.0), answers.get(node))
             for node in dict.fromkeys([*prominence, *passed, *others])
         ]
         emphasis = self.sharp + np.isin(np.arange(len(worth)), self.route)
         taken = [line.box for line in self.lines] + [photo_box(self.skeleton)] * len(self.photo)
-        return tuple(placed(labels, len(prominence), self.skeleton, camera, self.radii, emphasis, taken))
+        labels = [tag for tag in labels if tag.label.lines]
+        return tuple(placed(labels, len({*prominence, *passed}), self.skeleton, camera, self.radii, emphasis, taken))
 
 
 shot_of = lru_cache(maxsize=128)(Shot)

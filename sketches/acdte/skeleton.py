@@ -5,17 +5,17 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
-from pellucid.engine import Floats, Frame, ease, mix
-from pellucid.sketches.acdte.crown import Places, spread
+from pellucid.engine import Box, Floats, Page, Places, ease, mix
+from pellucid.sketches.acdte.crown import spread
 from pellucid.sketches.acdte.flock import Flock
 
 ALONG = np.linspace(0, 1, 241)
-MARGIN = 0.06
 _UPRIGHT_BELOW = 1.2
+_RULE_HEIGHTS = (0.04, 0.11)
+"""What the written rule takes from a wide picture, and from an upright one."""
 _TRUNK_WIDTH = 0.24
 _COVER = 0.34
 _LONGEST = 3.8
@@ -23,33 +23,10 @@ _STIFFNESS = (0.06, 0.125)
 """The lengths over which a twig and the trunk round a corner."""
 
 
-class Box(NamedTuple):
-    left: float
-    bottom: float
-    right: float
-    top: float
-
-    @classmethod
-    def about(cls, centre: complex, width: float, height: float) -> "Box":
-        return cls(centre.real - width / 2, centre.imag - height / 2, centre.real + width / 2, centre.imag + height / 2)
-
-    @property
-    def centre(self) -> complex:
-        return complex(self.left + self.right, self.bottom + self.top) / 2
-
-    @property
-    def width(self) -> float:
-        return self.right - self.left
-
-    @property
-    def height(self) -> float:
-        return self.top - self.bottom
-
-
 @dataclass(frozen=True, eq=False)
 class Skeleton:
     flock: Flock
-    picture: Box
+    page: Page
     stage: Box
     """The picture without its margins and the room for sentences."""
     heading: complex
@@ -78,14 +55,13 @@ class Skeleton:
 
 
 @lru_cache(maxsize=4)
-def skeleton_of(flock: Flock, aspect: float, captions: bool) -> Skeleton:
-    frame = Frame(aspect=aspect)
-    picture = Box(-frame.half_width, -frame.half_height, frame.half_width, frame.half_height)
-    upright = aspect < _UPRIGHT_BELOW
-    sentences = float(np.interp(aspect, (0.56, 1, 1.7), (0.56, 0.42, 0.33))) if captions else MARGIN
-    stage = Box(picture.left + MARGIN, picture.bottom + sentences, picture.right - MARGIN, picture.top - MARGIN)
+def skeleton_of(flock: Flock, page: Page) -> Skeleton:
+    picture, upright = page.box, page.aspect < _UPRIGHT_BELOW
+    stage = page.stage._replace(
+        bottom=page.stage.bottom + _RULE_HEIGHTS[upright] * page.box.top**0.5 * page.params.captions
+    )
     if upright:
-        heading, roots = 1j, complex(0.24 * stage.height, stage.width / 2)
+        heading, roots = 1j, complex(0.21 * stage.height, stage.width / 2)
         foot = complex(0, stage.bottom + roots.real)
         crown = complex(stage.top - foot.imag - 0.14, stage.width / 2 - 0.06)
     else:
@@ -107,9 +83,7 @@ def skeleton_of(flock: Flock, aspect: float, captions: bool) -> Skeleton:
         [np.diff(np.interp([at - 0.07, at], ALONG, spine))[0] for at, spine in zip(along, spines, strict=True)]
     )
     steps[0] = heading
-    return Skeleton(
-        flock, picture, stage, heading, foot, roots, along, spines, widths, centres, radii, steps / abs(steps)
-    )
+    return Skeleton(flock, page, stage, heading, foot, roots, along, spines, widths, centres, radii, steps / abs(steps))
 
 
 def _radii(flock: Flock, crown: complex) -> Floats:

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pellucid.engine import Floats, ease, mix
-from pellucid.sketches.acdte.crown import Places
+from pellucid.engine import TITLE_HEIGHT, Floats, Places, ease, mix
 from pellucid.sketches.acdte.flock import Flock, Rows
 from pellucid.sketches.acdte.skeleton import Skeleton
 
@@ -48,7 +47,8 @@ class _Habits:
 @lru_cache(maxsize=2)
 def _habits(flock: Flock) -> _Habits:
     explanation = flock.explanation
-    keys = flock.chance(0, flock.tree.depth + 1, own=0.05)
+    # Finer ribbons than these would mix to grey in the trunk.
+    keys = flock.chance(0, flock.tree.depth + 1, own=0.01, together=3)
     keys = keys[:, :1] + 0.2 * keys
     seats = np.zeros_like(keys)
     for node, rows in enumerate(flock.members):
@@ -138,15 +138,16 @@ def tangle_of(skeleton: Skeleton, rows: Rows, points: int, parted: float) -> Pla
     stage, drift = skeleton.stage, np.tanh(0.8 * habits.drift[rows])
     length, breadth = (stage.height, stage.width) if skeleton.upright else (stage.width, stage.height)
     course = 0.44 * length * (2 * way - 1) + 0.38j * breadth * mix(drift[:, :1], drift[:, 1:], way)
-    eye = parted * np.exp(-((course.real[0] / min(0.6 if skeleton.upright else 0.95, 0.29 * length)) ** 2))
+    eye = parted * np.exp(-((course.real[0] / min(0.6 if skeleton.upright else 1.15, 0.34 * length)) ** 2))
     waves = np.exp(1j * (_BENDS[:, None] * way + _SWAYS[:, None] * 0.4 * (1 - parted))) * (1 - 0.75 * eye)
     turned = (habits.bends[rows] @ waves).real.astype("f4")
     walk = np.cumsum(np.cos(turned) + 1j * np.sin(turned), axis=1) / points
     loops = (walk - walk[:, -1:] * way) * 1.7 * np.sqrt(length * breadth)
     loops -= loops.mean(axis=1, keepdims=True)
     places = course + loops
-    aside = np.where(flock.locks[rows, None] % 2, 1j, -1j) * (0.72 if skeleton.upright else 0.56) - 0.7j * places.imag
+    aside = np.where(flock.locks[rows, None] % 2, 1j, -1j) * (0.76 if skeleton.upright else 0.62) - 0.7j * places.imag
     places += aside * eye
     return np.asarray(
-        stage.centre + skeleton.heading * (places.real + 0.62j * breadth * np.tanh(places.imag / (0.62 * breadth)))
+        mix(stage.centre.imag, TITLE_HEIGHT, parted) * 1j
+        + skeleton.heading * (places.real + 0.62j * breadth * np.tanh(places.imag / (0.62 * breadth)))
     )

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pellucid.engine import Batch, Ellipses, Floats, Images, Strokes, ease, rgb
-from pellucid.sketches.acdte.crown import Places
+from pellucid.engine import Batch, Ellipses, Floats, Images, Places, Strokes, ease, rgb
 from pellucid.sketches.acdte.journeys import Journey
 from pellucid.sketches.acdte.model import Material
 from pellucid.sketches.acdte.shots import Moment, photo_box
@@ -31,7 +30,8 @@ class Way(NamedTuple):
         return x, y, z
 
 
-def travellers(material: Material, skeleton: Skeleton, moment: Moment, zoom: float) -> Iterator[Batch]:
+def travellers(material: Material, skeleton: Skeleton, moment: Moment, zoom: float) -> list[list[Batch]]:
+    """The batches of each, its head last."""
     # For each, the weight of the shots that show it, and the weighted sum of how far it has come in them.
     photos: dict[int, Floats] = defaultdict(lambda: np.zeros(2))
     ghosts: dict[Journey, Floats] = defaultdict(lambda: np.zeros(2))
@@ -41,10 +41,11 @@ def travellers(material: Material, skeleton: Skeleton, moment: Moment, zoom: flo
             if journey.ghost:
                 ghosts[journey] += weight * np.array([1, shot.beat.haunted])
     scale = zoom**-0.55
-    for row, (shown, come) in photos.items():
-        yield from _photo_thread(material, skeleton, row, come / shown, shown, scale)
-    for journey, (shown, come) in ghosts.items():
-        yield from _ghost(material, skeleton, journey, come / shown, shown, scale)
+    real = (
+        [*_photo_thread(material, skeleton, row, come / shown, shown, scale)] for row, (shown, come) in photos.items()
+    )
+    unreal = ([*_ghost(material, skeleton, each, come / shown, shown, scale)] for each, (shown, come) in ghosts.items())
+    return [*real, *unreal]
 
 
 def photos(material: Material, skeleton: Skeleton, moment: Moment) -> Iterator[Batch]:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from pellucid.engine import Batch, Ellipses, Frame, Picture, Scene, ease, mix
+from pellucid.engine import Frame, Page, Picture, Scene, ease, mix, shares
 from pellucid.sketches.acdte import forks, traveller
 from pellucid.sketches.acdte.lettering import lettering
 from pellucid.sketches.acdte.model import Material, Model
@@ -12,10 +12,9 @@ from pellucid.sketches.acdte.script import COMBED
 from pellucid.sketches.acdte.shots import Moment, shot_of
 from pellucid.sketches.acdte.skeleton import skeleton_of
 from pellucid.sketches.acdte.viewpoint import Framing, camera_of
-from pellucid.sketches.acdte.visit import Visit, beats_at
+from pellucid.sketches.acdte.visit import Visit
 from pellucid.sketches.acdte.weave import weave_of
 
-_RIPPLE_SECONDS = 0.7
 _ORBIT = 0.2
 _SETTLING = 0.25
 """The part of a visitor's arrival in which the tangle's eye opens or shuts. Only then can it be combed."""
@@ -23,10 +22,10 @@ _SETTLING = 0.25
 
 def view(model: Model, visit: Visit, frame: Frame) -> Scene:
     material, script, playhead = model.material, model.script, frame.playhead
-    skeleton = skeleton_of(material.flock, frame.aspect, material.params.captions)
+    skeleton = skeleton_of(material.flock, Page.of(material.params, frame.aspect))
     weave = weave_of(material, skeleton, frame.thrifty)
     pose = visit.handling.pose(frame.time, script.open(playhead))
-    beats = beats_at(model, visit, frame.time, playhead)
+    beats = shares(script.cues, playhead, visit.cues, frame.time).items()
     moment = Moment(
         [(shot_of(material, skeleton, beat, frame.words, frame.live, frame.thrifty), weight) for beat, weight in beats]
     )
@@ -43,29 +42,20 @@ def view(model: Model, visit: Visit, frame: Frame) -> Scene:
     tilt, turn = (0.0, orbit) if skeleton.upright else (orbit, 0.0)
     camera = pose._replace(tilt=tilt + pose.tilt * swing, turn=turn + pose.turn * swing).applied_to(camera)
     phase = 2 * math.pi * playhead / script.duration
+    # Cords pass behind the pictures, and their heads before them.
+    travellers = traveller.travellers(material, skeleton, moment, camera.zoom)
     return Scene(
         [sheets.faded(pose.open**2 * ease(comb, 0, COMBED)) for sheets in forks.glass(material, skeleton)],
         weave.threads(sharp, comb, phase, parted, mix(1.0, 0.55, pose.open)),
         weave.sparks(sharp, comb, frame.time),
+        [batches[:-1] for batches in travellers],
         forks.stones(material, skeleton, radii, sharp, comb),
-        traveller.travellers(material, skeleton, moment, camera.zoom),
+        [batches[-1] for batches in travellers],
         traveller.photos(material, skeleton, moment),
-        lettering(material, skeleton, moment, camera, radii, forks.revealed(skeleton, comb), pose.open),
-        _ripple(material, visit, frame.time),
+        lettering(material, skeleton, moment, camera, radii, forks.revealed(skeleton, comb), pose, frame),
         background=material.params.colors.ground,
         camera=camera,
         upcoming=_upcoming(material, moment),
-    )
-
-
-def _ripple(material: Material, visit: Visit, time: float) -> Batch | None:
-    """A touch is answered in the very next frame, though all else eases."""
-    if visit.touch is None or not 0 <= (age := (time - visit.touch[2]) / _RIPPLE_SECONDS) < 1:
-        return None
-    x, y, _ = visit.touch
-    ink = material.params.colors.ink
-    return Ellipses(
-        x, y, rx=0.05 + 0.1 * age**0.6, width=0.003, color=ink, opacity=0.7 * (1 - age) ** 2, space="screen"
     )
 
 

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pellucid.engine import Camera, Floats, mix
-from pellucid.sketches.acdte.crown import Places
-from pellucid.sketches.acdte.skeleton import Box, Skeleton
+from pellucid.engine import Box, Camera, Floats, Places, mix
+from pellucid.sketches.acdte.skeleton import Skeleton
 
 _ZOOMS = (1.0, 3.2)
 _SIDEWAYS = 1.1

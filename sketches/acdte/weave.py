@@ -34,12 +34,12 @@ class Weave:
         self._lustre = np.exp(0.55 * flock.chance(6, 1)[self.rows] * (0.6 if thrifty else 1))
         self._widths = (
             _WIDTH
-            * self._strength**0.3
+            * self._strength**0.45
             * self._stands_for[:, None] ** 0.2
             * self._lustre**0.3
             * min(1, 600 / len(self.rows)) ** 0.15
         )
-        self._opacity = self._cover(self._threads, self._stands_for, self._widths, 0.62) * self._lustre
+        self._opacity = self._cover(self._threads, self._stands_for, self._widths, 0.78) * self._lustre
         self._tips = tips_of(skeleton)
         self.crown = lru_cache(1)(self._crown)
 

@@ -5,16 +5,14 @@ from functools import lru_cache
 
 import numpy as np
 
-from pellucid.engine import Batch, Ellipses, Floats, Targets, Text, ease, fit_text, measure_text, swell
+from pellucid.engine import Batch, Floats, Targets, ease
 from pellucid.sketches.lens.moment import Moment
 from pellucid.sketches.lens.shots import Shot
 from pellucid.sketches.lens.staging import tableau_of
-from pellucid.sketches.lens.tableau import BODY, MARGIN, Of, Setting
+from pellucid.sketches.lens.tableau import BODY, Of, Setting
 
 CHANGING = 1.3
 """Seconds in which one sentence gives way to the next, however slowly the pictures move."""
-_HINT_SECONDS = 6.5
-_FOOT = 0.165
 _HINTS = {
     "constellation": ("hint_concept", "hint_spark", "hint_map"),
     "drifting": ("hint_concept",),
@@ -42,14 +40,11 @@ def captions(moment: Moment, prompt: dict[Shot, Floats]) -> Iterator[Batch]:
     for shot, tableau, share in quick:
         if (shown := calm * ease(share, 0.55, 1)) == 0 or not tableau.sentence:
             continue
-        sentence, veil = _sentence(setting, tableau.sentence, frame.live)
-        yield veil.faded(ease(shown, 0, 0.5) * _intrusion(moment))
-        yield sentence.faded(shown)
-        if frame.live and shot.kind in _HINTS:
-            can_open = setting.cast.family(shot.family).concepts[shot.concept].reel.grows
-            hints = [hint for hint in _HINTS[shot.kind] if can_open or hint != "hint_steps"]
-            turn, phase = divmod(frame.time, _HINT_SECONDS)
-            yield _hint(setting, hints[int(turn) % len(hints)]).faded(shown * swell(phase, 0, _HINT_SECONDS, 0.8))
+        yield setting.page.veil.faded(ease(shown, 0, 0.5) * _intrusion(moment))
+        yield from setting.page.sentence(tableau.sentence).faded(shown)
+        can_open = setting.cast.family(shot.family).concepts[shot.concept].reel.grows
+        hints = [hint for hint in _HINTS.get(shot.kind, ()) if can_open or hint != "hint_steps"]
+        yield from (hint.faded(shown) for hint in setting.page.hint(hints, frame, pose.presence, 0.5))
     if len(setting.cast) > 1:
         for family in {shot.family for shot, _, _ in quick}:
             share = sum(share for shot, tableau, share in quick if shot.family == family and tableau.sentence)
@@ -68,53 +63,11 @@ def _intrusion(moment: Moment) -> float:
 
 
 @lru_cache(maxsize=64)
-def _sentence(setting: Setting, text: str, live: bool) -> tuple[Text, Ellipses]:
-    """With a veil of the ground's colour to lay under it."""
-    low, high = setting.page.bottom + _FOOT + (0.04 if live else -0.04), setting.stage.bottom - (0 if live else 0.04)
-    font, wrap = setting.params.serif_font, min(setting.stage.width, 3.3)
-    size = fit_text(text, 0.066, wrap, high - low, font)
-    taken, y, theme = measure_text(text, size, font, wrap), (low + high) / 2, setting.theme
-    return (
-        Text(text, 0, y, size=size, font=font, wrap=wrap, color=theme.ink, space="screen"),
-        Ellipses(
-            0,
-            y - 0.3,
-            rx=taken.width + 0.8,
-            ry=taken.height / 2 + 0.44,
-            blur=0.05,
-            color=theme.ground,
-            opacity=0.94,
-            space="screen",
-        ),
-    )
-
-
-@lru_cache(maxsize=64)
-def _hint(setting: Setting, key: str) -> Text:
-    return _foot(setting, setting.words(key), 0, 0.5)
-
-
-@lru_cache(maxsize=64)
 def _links(setting: Setting, family: int) -> list[Batch]:
     links: list[Batch] = []
     for side, key in ((-1, "previous"), (1, "next")):
         name = setting.words.name(setting.cast.keys[(family + side) % len(setting.cast)])
-        links.append(_foot(setting, setting.words(key, name=name), side, 0.22))
-        x, y = side * (setting.stage.right - 0.15), setting.page.bottom + _FOOT + 0.03
-        links.append(Targets(x, y, rx=0.24, ry=0.075, space="screen", name=key))
+        label = setting.page.aside(setting.words(key, name=name), 0.22, side)
+        x, y = side * (setting.stage.right - 0.15), label.centre.imag + 0.03
+        links += [*label, Targets(x, y, rx=0.24, ry=0.075, space="screen", name=key)]
     return links
-
-
-def _foot(setting: Setting, text: str, side: int, share: float) -> Text:
-    font, wrap = setting.params.italic_font, share * setting.stage.width
-    return Text(
-        text,
-        side * (setting.page.right - MARGIN),
-        setting.page.bottom + _FOOT,
-        size=fit_text(text, 0.048, wrap, 0.06, font),
-        font=font,
-        wrap=wrap,
-        align=("center", "right", "left")[side],
-        color=setting.theme.muted,
-        space="screen",
-    )

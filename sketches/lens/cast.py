@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pellucid.engine import Floats, Picture, Theme, cut_out
+from pellucid.engine import Floats, Picture, Places, Theme, cut_out
 from pellucid.explainers.lens import Concept as Finding
 from pellucid.explainers.lens import Lens, read_lens
 from pellucid.explainers.portraits import open_picture
@@ -15,10 +15,10 @@ from pellucid.explainers.study import Study
 from pellucid.sketches.lens.palette import colors_of, tint_of
 from pellucid.sketches.lens.params import Params
 from pellucid.sketches.lens.pictures import Pixels, Reel, lit, mist, orb, rounded
-from pellucid.sketches.lens.room import Places
 from pellucid.sketches.lens.shots import Shot
 
-_LEAST_BRIDGING = 0.01
+_LEAST_BRIDGING = 0.25
+"""Of the first concept's share."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,13 +89,18 @@ class Family:
             if other != self.index:
                 cosines = self._lens.cosines(self.index, other)
                 # Plain backgrounds are alike in every class, and say nothing about it.
-                idle = [
-                    np.array([concept.share < _LEAST_BRIDGING for concept in self._lens.classes[number].concepts])
-                    for number in (self.index, other)
-                ]
+                shares = (
+                    [each.share for each in self._lens.classes[number].concepts] for number in (self.index, other)
+                )
+                idle = [np.less(each, _LEAST_BRIDGING * max(each)) for each in shares]
                 own, theirs = divmod(int((cosines - idle[0][:, None] - idle[1]).argmax()), cosines.shape[1])
                 bridges[other] = Bridge(own, theirs, float(cosines[own, theirs]))
         return bridges
+
+    @property
+    def variety(self) -> float:
+        """The share of its photos that are not led by the commonest leader."""
+        return float(1 - np.bincount(self.dominant).max() / len(self))
 
     @property
     def mixed_photo(self) -> int:

@@ -5,10 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from pellucid.engine import Text, mix
+from pellucid.engine import Label, Line, Text, mix
 from pellucid.sketches.lens.clouds import clouds
 from pellucid.sketches.lens.constellation import approach
-from pellucid.sketches.lens.lettering import Label, Line
 from pellucid.sketches.lens.room import Room, Shape
 from pellucid.sketches.lens.shots import Shot
 from pellucid.sketches.lens.tableau import BODY, Of, Setting, Tableau, table
@@ -24,10 +23,10 @@ def closeup(setting: Setting, shot: Shot) -> Tableau:
     concept, beside = family.concepts[shot.concept], stage.width > 1.12 * stage.height
     if beside:
         label = _description(setting, shot, min(0.3 * stage.width + 0.05, 1.2))
-        size = min(1.36 * stage.height, (stage.width - label.wrap) / (2.1 * BODY))
+        size = min(1.22 * stage.height, (stage.width - label.wrap) / (2.1 * BODY))
         gap = min(0.06 + 0.2 * (stage.width - label.wrap - 2 * BODY * size), 0.5)
         side = 1 if (shot.family + shot.concept) % 2 else -1
-        place = stage.centre + side * (label.wrap + gap) / 2 + 0.03j
+        place = stage.centre + side * (label.wrap + gap) / 2 - 0.01j
         text_place = place - side * (BODY * size + gap + label.width / 2)
     else:
         label = _description(setting, shot, stage.width, min(stage.height / 2.6, 1))
@@ -37,7 +36,7 @@ def closeup(setting: Setting, shot: Shot) -> Tableau:
         text_place = place - 1j * (BODY * size + gap + label.height / 2)
     near, room = approach(setting, shot, place, size), Room(stage)
     near.figures[shot.family][Of.SWAY, shot.concept] = 0.014
-    room.take([Shape(place, BODY * size), label.shape(text_place)])
+    room.take([Shape(place, BODY * size), Shape.of(label, text_place)])
     own, sparks = family.dominant == shot.concept, near.sparks[shot.family].copy()
     sparks[:, own] = clouds(family, near.figures[shot.family], room, only=shot.concept)[:, own]
     if concept.share is None:
@@ -57,10 +56,10 @@ def _description(setting: Setting, shot: Shot, wrap: float, scale: float = 1.0) 
     )
     lines = [
         Line(setting.name(concept), 0.17 * scale, params.italic_font, concept.ink),
-        Line(leads, 0.056 * small, params.serif_font, theme.ink, gap=0.04 * scale),
+        Line(leads, 0.062 * small, params.serif_font, theme.ink, gap=0.04 * scale),
     ]
     if leanings := [(key, cosine) for key, cosine in concept.aligned[:_LEANINGS] if cosine > 0]:
-        lines.append(Line(words("leans"), 0.052 * small, params.italic_font, theme.muted, gap=0.15 * scale**2))
+        lines.append(Line(words("leans"), 0.058 * small, params.italic_font, theme.muted, gap=0.15 * scale**2))
         for key, cosine in leanings:
             size = mix(0.04, 0.092 * scale, cosine / leanings[0][1])
             lines.append(Line(words.name(key), size, params.serif_font, theme.ink, gap=0.022 * scale, rows=1))
@@ -94,10 +93,10 @@ def steps(setting: Setting, shot: Shot) -> Tableau:
     numbers = [step for step, _ in concept.reel.sheets] + [concept.reel.steps]
     for row in (count - 1, 0, *range(count - 2, 0, -1)):
         text = words("step", number=words.number(numbers[row])) if numbers[row] else words("noise")
-        label = Label.of([setting.number(text, 0.044)], 0.3)
+        label = Label.of([setting.number(text, 0.05)], 0.3)
         radius = SHEET_RADIUS * sizes[row] + 0.045
         offset = radius + label.width / 2 if upright else -1j * radius
-        if (spot := room.place([label.shape()], 0j, places[row : row + 1] + offset)) is not None:
+        if (spot := room.place([Shape.of(label)], 0j, places[row : row + 1] + offset)) is not None:
             labels += label.at(spot)
     sentence = words("steps", concept=setting.name(concept), count=words.number(concept.reel.steps))
     swing = _SWING * (1j if upright else -1)

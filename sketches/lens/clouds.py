@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from pellucid.engine import Floats, Strokes, Theme, ease, mix
+from pellucid.engine import Floats, Places, Strokes, Theme, ease, mix
 from pellucid.sketches.lens.cast import Family
-from pellucid.sketches.lens.room import Places, Room, Shape
+from pellucid.sketches.lens.room import Room, Shape
 from pellucid.sketches.lens.tableau import BODY, Of, places_in, table
 
 ALONG = np.linspace(0, 1, 10)

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from pellucid.engine import Floats, Strokes, Text, Theme, ease
+from pellucid.engine import Floats, Places, Strokes, Text, Theme, ease
 from pellucid.sketches.lens.cast import Family
 from pellucid.sketches.lens.clouds import spark_sizes
 from pellucid.sketches.lens.constellation import constellation
-from pellucid.sketches.lens.room import Places, Room, Shape, first_fit
+from pellucid.sketches.lens.room import Room, Shape, below, first_fit, fitted
 from pellucid.sketches.lens.shots import Shot
 from pellucid.sketches.lens.tableau import BODY, Of, Setting, Tableau, changed, table
 
@@ -21,7 +21,7 @@ _CELL = 0.13
 
 def cluster_map(setting: Setting, shot: Shot) -> Tableau:
     family, stage, words = setting.cast.family(shot.family), setting.stage, setting.words
-    places = stage.fitted(family.clusters, 0.72, most_stretch=1.6)
+    places = fitted(family.clusters, stage, 0.72, most_stretch=1.6)
     cells = [Shape(cell, 0.08) for cell in (np.unique(np.round(places / _CELL)) * _CELL).tolist()]
     leads = np.array([concept.leads for concept in family.concepts])
     named = [rank for rank in np.argsort(-leads, kind="stable")[:_MOST_NAMED] if leads[rank] > 0.04 * len(family)]
@@ -41,15 +41,15 @@ def cluster_map(setting: Setting, shot: Shot) -> Tableau:
                 complex(np.median(own.real), np.median(own.imag)),
             )
             size = (0.35 + 0.8 * math.sqrt(leads[rank] / len(family))) * 0.85 ** min(attempt, _MOST_SHRINKINGS)
-            offset, nearby = tag.below(BODY * size), room.grid[abs(room.grid - near) < 1.0 + 0.05 * attempt]
-            if (place := room.place([Shape(radius=BODY * size), tag.shape(offset)], near, nearby)) is None:
+            offset, nearby = below(tag, BODY * size), room.grid[abs(room.grid - near) < 1.0 + 0.05 * attempt]
+            if (place := room.place([Shape(radius=BODY * size), Shape.of(tag, offset)], near, nearby)) is None:
                 return None
             figures[[Of.X, Of.Y, Of.SIZE, Of.BLUR, Of.OPACITY], rank] = place.real, place.imag, size, 0, 0.9
             labels += tag.at(place + offset)
         return room, figures, labels
 
     room, figures, labels = first_fit(arrange)
-    sparks = table(places, size=1.25 * spark_sizes(family), opacity=1, haze=1.2)
+    sparks = table(places, size=1.5 * spark_sizes(family), opacity=1, haze=1.2)
     web = _web(family, places, room, setting.theme)
     return Tableau({shot.family: figures}, {shot.family: sparks}, words("map"), tuple(labels), (web,))
 
@@ -66,6 +66,6 @@ def _web(family: Family, places: Places, room: Room, theme: Theme) -> Strokes:
     )
     ends = places[pairs]
     clear = room.clearance(np.linspace(ends[:, 0], ends[:, 1], 8), words_only=True).min(axis=0) > 0
-    opacity = (0.3 if theme.blend == "glow" else 0.9) * ease(abs(ends[:, 1] - ends[:, 0]), 1.0, 0.1) * clear
+    opacity = (0.45 if theme.blend == "glow" else 0.9) * ease(abs(ends[:, 1] - ends[:, 0]), 1.0, 0.1) * clear
     colors = family.colors[family.dominant[pairs]]
     return Strokes(ends.real, ends.imag, width=0.002, color=colors, opacity=opacity[:, None], blend=theme.blend)

@@ -6,16 +6,15 @@ from functools import lru_cache
 
 import numpy as np
 
-from pellucid.engine import Floats, Text, ease
-from pellucid.sketches.lens.cast import Family
+from pellucid.engine import Floats, Label, Line, Places, Text, ease
+from pellucid.sketches.lens.cast import Concept, Family
 from pellucid.sketches.lens.clouds import clouds
-from pellucid.sketches.lens.lettering import Label, Line
-from pellucid.sketches.lens.room import Places, Room, Shape, first_fit
+from pellucid.sketches.lens.room import Room, Shape, below, first_fit, fitted
 from pellucid.sketches.lens.shots import Shot
 from pellucid.sketches.lens.tableau import BODY, Of, Setting, Tableau, changed, places_in, table
 
 _SMALLEST = 0.14
-_MOST_FILLED = 0.36
+_MOST_FILLED = 0.42
 _NAMES_PER_UNIT = 1.1
 _LEAST_NAMED = 0.04
 
@@ -29,15 +28,15 @@ def _constellation(setting: Setting, index: int) -> Tableau:
     filled = math.pi * np.sum((BODY * wanted) ** 2) / (stage.width * stage.height)
     wanted *= math.sqrt(_MOST_FILLED / max(filled, _MOST_FILLED))
     room, places, sizes, labels = first_fit(
-        lambda attempt: _arrange(setting, family, wanted * 0.93**attempt, 0.96**attempt)
+        lambda attempt: _arrange(setting, family, wanted * 0.95**attempt, 0.972**attempt)
     )
     idle = np.array([concept.leads == 0 for concept in family.concepts]) * (np.arange(len(sizes)) > 0)
     figures = table(
         places,
         size=sizes,
         depth=np.sqrt(family.weights) * 0.9 - 0.9,
-        blur=0.007 * sizes * idle,
-        opacity=np.array([1, *0.36 + 0.42 * np.sqrt(family.weights[1:])]),
+        blur=0.004 * sizes * idle,
+        opacity=np.array([1, *0.52 + 0.33 * np.sqrt(family.weights[1:])]),
         sway=0.008,
         growth=1,
     )
@@ -51,7 +50,7 @@ def _arrange(
     """Each concept as near to its place by proximity as the others allow, or nothing if they don't all fit."""
     stage, params = setting.stage, setting.params
     room, upright = Room(stage), stage.upright
-    wanted = stage.fitted(family.proximity, 0.8) - stage.centre
+    wanted = fitted(family.proximity, stage, 0.8) - stage.centre
     # The lead stands off centre, toward the heading. Classes alternate sides, which also spares the screen.
     side = -stage.along if upright or family.index % 2 == 0 else stage.along
     wanted *= 1 if (wanted[0] / side).real >= 0 else -1
@@ -61,35 +60,29 @@ def _arrange(
     heading = Label.of(
         [
             Line(setting.name(family), 0.19 * type_scale, params.serif_font, setting.theme.ink),
-            Line(setting.words("heading"), 0.06 * type_scale, params.italic_font, setting.theme.muted),
+            Line(setting.words("heading"), 0.066 * type_scale, params.italic_font, setting.theme.muted),
         ],
         stage.width - 0.2 if upright else 0.95 * type_scale,
     )
-    corner = room.place([heading.shape(0.05j)._replace(radius=0.05)], stage.at(side.real + 1j) - 0.1 * side.real)
+    corner = room.place([Shape.of(heading, 0.05j)._replace(radius=0.05)], stage.at(side.real + 1j) - 0.1 * side.real)
     if corner is None:
         return None
-    labels = heading.at(corner + 0.05j, "center" if upright else "left" if side.real < 0 else "right")
+    labels = [*heading.at(corner + 0.05j, "center" if upright else "left" if side.real < 0 else "right")]
 
     places, named = [], 1 + _NAMES_PER_UNIT * stage.width * stage.height
     for rank, (concept, size, near) in enumerate(zip(family.concepts, sizes.tolist(), wanted.tolist(), strict=True)):
-        body, text_size = Shape(radius=BODY * size), (0.062 if rank else 0.1) * type_scale
-        share = setting.percent(concept.share)
-        tag = setting.tag(
-            concept,
-            setting.words("lead_share", share=share) if share and not rank else share,
-            text_size,
-            8.5 * text_size,
-        )
-        offset = tag.below(body.radius)
+        body, text_size = Shape(radius=BODY * size), (0.068 if rank else 0.105) * type_scale
+        tag = setting.tag(concept, _share_of(setting, concept, leads=rank == 0), text_size, 8.5 * text_size)
+        offset = below(tag, body.radius)
         hangs = 0 < rank < named and (rank < 3 or family.weights[rank] > _LEAST_NAMED)
-        place = room.place([body, tag.shape(offset)] if hangs else [body], near)
+        place = room.place([body, Shape.of(tag, offset)] if hangs else [body], near)
         if place is None:
             return None
         places.append(place)
         if hangs:
             labels += tag.at(place + offset)
         elif rank == 0:
-            beside = room.place([tag.shape()], place + body.radius * (-0.6 - 1j if upright else 0.75 * side - 0.66j))
+            beside = room.place([Shape.of(tag)], place + body.radius * (-0.6 - 1j if upright else 0.75 * side - 0.66j))
             if beside is None:
                 return None
             labels += tag.at(beside)
@@ -99,6 +92,15 @@ def _arrange(
             plume = room.place([air], place + body.radius * (0.6 - 1j if upright else -0.9 * side - 0.6j))
     room.taken = [shape for shape in room.taken if shape.centre != plume]
     return room, np.array(places), sizes, labels
+
+
+def _share_of(setting: Setting, concept: Concept, *, leads: bool) -> str:
+    if concept.share is None:
+        return ""
+    share = setting.percent(abs(concept.share))
+    if concept.share < 0:
+        return setting.words("share_against", share=share)
+    return setting.words("lead_share", share=share) if leads else share
 
 
 def constellation(setting: Setting, shot: Shot) -> Tableau:
@@ -162,15 +164,7 @@ def noise(setting: Setting, shot: Shot) -> Tableau:
 
 def title(setting: Setting, shot: Shot) -> Tableau:
     """Every performance begins and ends on this, whichever classes it visits."""
-    cloud, params, ink = noise(setting, shot), setting.params, setting.theme.ink
-    figures = cloud.figures[shot.family].copy()
+    figures = noise(setting, shot).figures[shot.family].copy()
     figures[Of.OPACITY] *= 0.6
     figures[[Of.Y, Of.SIZE], 0] = 0, 2.9
-    label = Label.of(
-        [
-            Line(setting.words("title"), 0.26, params.serif_font, ink),
-            Line(setting.words("subtitle"), 0.07, params.italic_font, ink, gap=0.05),
-        ],
-        setting.stage.width,
-    )
-    return Tableau({shot.family: figures}, {}, labels=tuple(label.at(0j)))
+    return Tableau({shot.family: figures}, {}, labels=tuple(setting.page.title(setting.words)))

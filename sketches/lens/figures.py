@@ -57,7 +57,7 @@ def patches(moment: Moment, shot: Shot, tableau: Tableau, share: float) -> Itera
     """The pieces of real photos that answer a concept best drift in from its edge, and melt into it."""
     if not tableau.pictures or (shown := ease(share, 0.7, 1)) == 0:
         return
-    figure, page = moment.figures[shot.family][:, shot.concept], moment.setting.page
+    figure, page = moment.figures[shot.family][:, shot.concept], moment.setting.page.box
     turns = moment.frame.time / _PATCH_SECONDS * _PATCHES_AT_ONCE
     numbers = int(turns) - np.arange(min(_PATCHES_AT_ONCE, len(tableau.pictures)))
     ages = (turns - numbers) / len(numbers)

@@ -4,11 +4,10 @@ import math
 
 import numpy as np
 
-from pellucid.engine import Batch, Ellipses, Images, Strokes, Text
+from pellucid.engine import Batch, Ellipses, Images, Label, Line, Strokes, Text
 from pellucid.sketches.lens.clouds import clouds, stream
 from pellucid.sketches.lens.constellation import constellation
-from pellucid.sketches.lens.lettering import Label, Line
-from pellucid.sketches.lens.room import Room, Shape, first_fit
+from pellucid.sketches.lens.room import Room, Shape, below, first_fit
 from pellucid.sketches.lens.shots import Shot
 from pellucid.sketches.lens.tableau import BODY, Of, Setting, Tableau, changed, places_in, table
 
@@ -43,10 +42,10 @@ def photo(setting: Setting, shot: Shot) -> Tableau:
             tag = setting.tag(family.concepts[rank], share, 0.07 * scale**0.5, 0.6 * scale**0.5)
             # Names stand on the side away from the stream.
             near = stage.at(seat * along)
-            offset = tag.below(BODY * size) * (-1 if (seat * along).imag > 0.5 else 1)
+            offset = below(tag, BODY * size) * (-1 if (seat * along).imag > 0.5 else 1)
             near = centre + (near - centre) * min(1, 1.5 / abs(near - centre))
             nearby = room.grid[abs(room.grid - near) < 0.4 + 0.04 * attempt]
-            if (place := room.place([Shape(radius=BODY * size), tag.shape(offset)], near, nearby)) is None:
+            if (place := room.place([Shape(radius=BODY * size), Shape.of(tag, offset)], near, nearby)) is None:
                 return None
             figures[[Of.X, Of.Y, Of.SIZE, Of.BLUR, Of.OPACITY], rank] = place.real, place.imag, size, 0, 1
             labels += tag.at(place + offset)
@@ -105,16 +104,21 @@ def bridge(setting: Setting, shot: Shot) -> Tableau:
         if upright
         else min((stage.height - lettering) / 2, 0.2 * length)
     )
+    radius -= 0.03 * (not upright)
     reach = min(length / 2 - radius - lettering * upright, 2.4 * radius)
     room, labels, places = Room(stage), list[Text](), list[complex]()
     for side, tag in zip((-1, 1), tags, strict=True):
-        place = stage.centre + side * stage.along * reach * (1 if upright else 0.92) + 0.5j * lettering * (not upright)
-        offset = tag.below(radius) * (side if upright else 1)
-        room.take([Shape(radius=radius), tag.shape(offset)], place)
+        place = (
+            stage.centre
+            + side * stage.along * reach * (1 if upright else 0.92)
+            + 0.5j * (lettering + 0.06) * (not upright)
+        )
+        offset = below(tag, radius) * (side if upright else 1)
+        room.take([Shape(radius=radius), Shape.of(tag, offset)], place)
         labels += tag.at(place + offset)
         places.append(place)
-    likeness = Label.of([setting.number(words("likeness", share=setting.percent(link.likeness)), 0.044)], 0.6)
-    if (spot := room.place([likeness.shape()], sum(places) / 2 - 0.42j * stage.along)) is not None:
+    likeness = Label.of([setting.number(words("likeness", share=setting.percent(link.likeness)), 0.056)], 0.6)
+    if (spot := room.place([Shape.of(likeness)], sum(places) / 2 - 0.42j * stage.along)) is not None:
         labels += likeness.at(spot)
 
     room.take([Shape(sum(places) / 2, 0.9 * radius)])

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from pellucid.common.errors import UserError, suggest
+from pellucid.common.errors import UserError
+from pellucid.engine import chosen
 from pellucid.explainers.study import Study
 from pellucid.sketches.lens.cast import Cast, cast_of
 from pellucid.sketches.lens.params import Params
@@ -30,14 +31,16 @@ def prepare(study: Study | None, params: Params, rng: np.random.Generator) -> Mo
     if params.class_ is not None:
         families = [_chosen(study, "class", params.class_, cast.keys)]
     else:
-        families = [0 if params.concept is not None else int(rng.integers(len(cast)))]
+        # Of two by chance, the one with the clearer lead opens. Bridges lead on to the others.
+        drawn = [0] if params.concept is not None else rng.integers(len(cast), size=2).tolist()
+        families = [min(drawn, key=lambda index: cast.family(index).weights.sum())]
     while len(families) < min(params.tour, len(cast)):
         bridges = cast.family(families[-1]).bridges
         families.append(max((to for to in bridges if to not in families), key=lambda to: bridges[to].likeness))
 
     concepts = []
     for family in map(cast.family, families):
-        weights = family.weights[:_LEADING_CONCEPTS]
+        weights = family.weights[:_LEADING_CONCEPTS] ** 2
         concepts.append(int(rng.choice(len(weights), p=weights / weights.sum())))
     if params.concept is not None:
         keys = [concept.key for concept in cast.family(families[0]).concepts]
@@ -59,16 +62,4 @@ def restart(study: Study, params: Params, numbers: dict[str, Any]) -> Model:
 
 
 def _chosen(study: Study, what: str, wanted: str, keys: Sequence[str]) -> int:
-    """By name, by key or by number from 1, in that order."""
-    names = [study.names[key].text for key in keys]
-    for labels in (names, keys, [str(number + 1) for number in range(len(keys))]):
-        plain = [_plain(label) for label in labels]
-        if _plain(wanted) in plain:
-            return plain.index(_plain(wanted))
-    raise UserError(
-        f"There is no {what} '{wanted}'. Give a name, or a number from 1 to {len(keys)}. {suggest(wanted, names)}"
-    )
-
-
-def _plain(name: str) -> str:
-    return name.casefold().replace("_", " ").strip()
+    return chosen(what, wanted, [study.names[key].text for key in keys], keys)

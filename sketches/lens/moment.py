@@ -7,8 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from pellucid.engine import Camera, Floats, Frame, Pose
-from pellucid.sketches.lens.room import Places
+from pellucid.engine import Camera, Floats, Frame, Places, Pose
 from pellucid.sketches.lens.shots import Shot
 from pellucid.sketches.lens.staging import tableau_of
 from pellucid.sketches.lens.tableau import Of, Setting, Tableau

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pellucid.engine import Batch, Floats, Images, Strokes, Text
+from pellucid.engine import Batch, Box, Floats, Images, Label, Line, Places, Strokes, Text
 from pellucid.sketches.lens.cast import Family
-from pellucid.sketches.lens.lettering import Label, Line
-from pellucid.sketches.lens.room import Places, Room, Shape, Stage, first_fit
+from pellucid.sketches.lens.room import Room, Shape, below, first_fit
 from pellucid.sketches.lens.shots import Shot
 from pellucid.sketches.lens.tableau import BODY, Setting, Tableau, table
 
@@ -38,8 +37,8 @@ class _Specimen(NamedTuple):
 
 
 def plate(setting: Setting, shot: Shot) -> Tableau:
-    family, page = setting.cast.family(shot.family), setting.page
-    border = Stage(page.left + _BORDER, page.right - _BORDER, page.bottom + 1.7 * _BORDER, page.top - _BORDER)
+    family, page = setting.cast.family(shot.family), setting.page.box
+    border = Box(page.left + _BORDER, page.bottom + 1.7 * _BORDER, page.right - _BORDER, page.top - _BORDER)
     stage, labels, marks = _furniture(setting, family, border)
     relative = np.maximum(np.sqrt(family.weights), _SMALLEST)
     unit = min(math.sqrt(0.95 * stage.width * stage.height / np.sum(relative**2)), stage.height / 1.1)
@@ -54,7 +53,7 @@ def plate(setting: Setting, shot: Shot) -> Tableau:
 
     dots, radii = np.zeros(len(family), complex), np.zeros(len(family))
     for rank, (specimen, place) in enumerate(zip(specimens, places.tolist(), strict=True)):
-        centre, own = place + specimen.label.below(BODY * specimen.size), family.dominant == rank
+        centre, own = place + below(specimen.label, BODY * specimen.size), family.dominant == rank
         labels += specimen.label.at(centre)
         dots[own], radii[own] = (
             centre - 1j * (specimen.label.height / 2 + 0.018) + specimen.tally,
@@ -73,6 +72,8 @@ def _specimens(setting: Setting, family: Family, sizes: Floats, text_size: float
     for rank, (concept, size) in enumerate(zip(family.concepts, sizes.tolist(), strict=True)):
         em = text_size * (1 if rank else 1.3)
         name = setting.words("specimen", number=setting.words.number(rank + 1), concept=setting.name(concept))
+        if setting.name(concept).endswith(f" {rank + 1}"):  # One that has no name yet is numbered already.
+            name = setting.name(concept)
         lines = [Line(name, em, setting.params.italic_font, setting.theme.ink)]
         label = Label.of([*lines, setting.number(setting.percent(concept.share), 0.62 * em)], 10 * em)
         row, column = np.divmod(np.arange(concept.leads), columns)
@@ -81,7 +82,7 @@ def _specimens(setting: Setting, family: Family, sizes: Floats, text_size: float
     return specimens
 
 
-def _seats(others: int, stage: Stage) -> list[list[complex]]:
+def _seats(others: int, stage: Box) -> list[list[complex]]:
     """For the concepts after the lead, one by one or as mirrored pairs, the places that they would like."""
 
     def flank(count: int, raised: float = 0.0) -> list[complex]:
@@ -118,7 +119,7 @@ def _arranged(specimens: list[_Specimen], room: Room) -> Places | None:
     return np.array(places)
 
 
-def _furniture(setting: Setting, family: Family, border: Stage) -> tuple[Stage, list[Text], list[Batch]]:
+def _furniture(setting: Setting, family: Family, border: Box) -> tuple[Box, list[Text], list[Batch]]:
     """The double rule, the heading, the lead's growth and the footnote, and the stage that they leave."""
     params, theme, words, reel = setting.params, setting.theme, setting.words, family.concepts[0].reel
     gaps = np.array([[0.0], [_RULE_GAP]])
@@ -139,7 +140,7 @@ def _furniture(setting: Setting, family: Family, border: Stage) -> tuple[Stage, 
     if family.unexplained is not None:
         notes.append(words("plate_shares", rest=setting.percent(family.unexplained)))
     note = Label.of([Line(" ".join(notes), 0.034, params.serif_font, theme.muted, rows=3)], wrap)
-    labels = heading.at(complex(middle, border.top - _INSET - heading.height / 2))
+    labels = [*heading.at(complex(middle, border.top - _INSET - heading.height / 2))]
     labels += note.at(complex(middle, border.bottom + 0.7 * _INSET + note.height / 2))
     floor = border.bottom + 1.1 * _INSET + note.height
     if reel.grows and border.height > 2:
@@ -152,7 +153,7 @@ def _furniture(setting: Setting, family: Family, border: Stage) -> tuple[Stage, 
         marks.append(Images(series, across, floor + size / 2, size=size))
         floor += size + 0.02
     return (
-        Stage(border.left + _INSET, border.right - _INSET, floor, border.top - 1.3 * _INSET - heading.height),
+        Box(border.left + _INSET, floor, border.right - _INSET, border.top - 1.3 * _INSET - heading.height),
         labels,
         marks,
     )

@@ -2,65 +2,28 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pellucid.common.errors import UserError
-from pellucid.engine import Floats
-
-Places: TypeAlias = NDArray[np.complex128]
-"""Points of the picture, as x + iy."""
+from pellucid.engine import Box, Floats, Label, Places
 
 T = TypeVar("T")
 _CANDIDATES = 3000
 _MOST_ATTEMPTS = 60
+_PADDING = 0.022
 
 
-class Stage(NamedTuple):
-    """A rectangle of the picture."""
-
-    left: float
-    right: float
-    bottom: float
-    top: float
-
-    @property
-    def width(self) -> float:
-        return self.right - self.left
-
-    @property
-    def height(self) -> float:
-        return self.top - self.bottom
-
-    @property
-    def centre(self) -> complex:
-        return self.at(0j)
-
-    @property
-    def upright(self) -> bool:
-        return self.height > self.width
-
-    @property
-    def along(self) -> complex:
-        """The direction in which its longer side is read: to the right, or down."""
-        return -1j if self.upright else 1 + 0j
-
-    def at(self, place: complex) -> complex:
-        """The point that lies at these shares, from -1 to 1, of its half-width and half-height."""
-        x, y = self.left + self.width * (place.real + 1) / 2, self.bottom + self.height * (place.imag + 1) / 2
-        return complex(x, y)
-
-    def fitted(self, places: Places, fill: float, most_stretch: float = np.inf) -> Places:
-        """Points turned to lie along the longer side, and spread over the share `fill` of both."""
-        places = places - places.mean()
-        places = places * np.exp(-0.5j * np.angle((places**2).sum())) * self.along
-        sides = np.stack([places.real, places.imag])
-        sides -= (sides.min(axis=1, keepdims=True) + sides.max(axis=1, keepdims=True)) / 2
-        scales = fill * np.array([self.width, self.height]) / np.maximum(np.ptp(sides, axis=1), 1e-6)
-        x, y = sides * np.minimum(scales, scales.min() * most_stretch)[:, None]
-        return np.asarray(self.centre + x + 1j * y)
+def fitted(places: Places, stage: Box, fill: float, most_stretch: float = np.inf) -> Places:
+    """Points turned to lie along a stage's longer side, and spread over the share `fill` of both."""
+    places = places - places.mean()
+    places = places * np.exp(-0.5j * np.angle((places**2).sum())) * stage.along
+    sides = np.stack([places.real, places.imag])
+    sides -= (sides.min(axis=1, keepdims=True) + sides.max(axis=1, keepdims=True)) / 2
+    scales = fill * np.array([stage.width, stage.height]) / np.maximum(np.ptp(sides, axis=1), 1e-6)
+    x, y = sides * np.minimum(scales, scales.min() * most_stretch)[:, None]
+    return np.asarray(stage.centre + x + 1j * y)
 
 
 class Shape(NamedTuple):
@@ -71,11 +34,20 @@ class Shape(NamedTuple):
     half_width: float = 0.0
     half_height: float = 0.0
 
+    @classmethod
+    def of(cls, label: Label, centre: complex = 0j) -> "Shape":
+        return cls(centre, _PADDING, label.width / 2, label.height / 2)
+
+
+def below(label: Label, radius: float) -> complex:
+    """A label's centre when it hangs under a disc."""
+    return -1j * (radius + _PADDING + label.height / 2)
+
 
 class Room:
     """A stage and what already stands on it."""
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: Box) -> None:
         self.stage = stage
         self.spacing = math.sqrt(stage.width * stage.height / _CANDIDATES)
         x, y = (np.arange(-(n := side // (2 * self.spacing)), n + 1) for side in (stage.width, stage.height))

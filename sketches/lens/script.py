@@ -3,22 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from pellucid.engine import Cue
 from pellucid.sketches.lens.cast import Cast
-from pellucid.sketches.lens.shots import Cue, Shot
+from pellucid.sketches.lens.shots import Shot
 
 _TITLE = Shot("title")
 
 
 @dataclass
 class Script:
-    cues: list[Cue] = field(default_factory=lambda: [Cue(_TITLE, -2.0, 1.0)])
+    cues: list[Cue[Shot]] = field(default_factory=lambda: [Cue(_TITLE, -2.0, 1.0)])
     duration: float = 1.4
     best_moment: float = 0.0
 
     def after(self, playhead: float) -> list[Shot]:
         """The shot that the performance is at or on its way to, and those that follow it."""
         begun = sum(cue.start <= playhead for cue in self.cues)
-        return [cue.shot for cue in self.cues[begun - 1 :] if cue.shot]
+        return [cue.shown for cue in self.cues[begun - 1 :] if cue.shown]
 
     def show(self, shot: Shot, moving: float, resting: float, *, best: bool = False) -> None:
         self.cues.append(Cue(shot, self.duration, moving))
@@ -55,10 +56,13 @@ def _movements(script: Script, cast: Cast, tour: Sequence[tuple[int, int]]) -> N
             script.show(cast.family(tour[number - 1][0]).bridge_to(index), 4, 4.5)
         script.show(Shot("drifting", index), 5 if number else 3.5, 1.8)
         script.show(home, 3, 4, best=not chosen)
-        if number % 2 == 0:
+        # A map in one colour says little, so of each two classes the more varied shows its map.
+        pair = [each for each, _ in tour[number - number % 2 :][:2]]
+        mapped = index == max(pair, key=lambda each: cast.family(each).variety)
+        if mapped:
             script.show(Shot("map", index), 3.5, 5)
             script.show(home, 3, 1.5)
-        if number % 2 or len(tour) == 1:
+        if not mapped or len(tour) == 1:
             script.show(family.shot_of(family.mixed_photo), 3, 5)
         script.show(Shot("concept", index, concept), 3.2, 5, best=chosen)
         if number % 2 == 0 and family.concepts[concept].reel.grows and cast.params.open is None:

@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pellucid.engine import Batch, Ellipses, Floats, Strokes, Targets, ease, mix
+from pellucid.engine import Batch, Ellipses, Floats, Places, Strokes, Targets, ease, mix
 from pellucid.sketches.lens.cast import Family
 from pellucid.sketches.lens.clouds import ALONG, filaments
 from pellucid.sketches.lens.moment import AGO, FAINTEST, Moment
-from pellucid.sketches.lens.room import Places
 from pellucid.sketches.lens.tableau import Of, places_in
 
 _FEW, _MANY = slice(160), slice(640)
@@ -34,7 +33,7 @@ class _Medium(NamedTuple):
     swelling: float
 
 
-_MEDIA = {"glow": _Medium(0.009, 2.0, 0.4, 0.2, -0.2), "dye": _Medium(0.075, 0.8, 0.0, 0.8, 0.2)}
+_MEDIA = {"glow": _Medium(0.0045, 2.0, 0.4, 0.2, -0.2), "dye": _Medium(0.075, 0.8, 0.0, 0.8, 0.2)}
 
 
 @dataclass(frozen=True)

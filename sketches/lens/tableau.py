@@ -2,19 +2,16 @@
 
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 
-from pellucid.engine import Batch, Floats, Frame, Picture, Strokes, Text, Theme, Words
+from pellucid.engine import Batch, Box, Floats, Label, Line, Page, Picture, Places, Strokes, Text, Theme, Words
 from pellucid.sketches.lens.cast import Cast, Concept, Family
-from pellucid.sketches.lens.lettering import Label, Line
 from pellucid.sketches.lens.params import Params
-from pellucid.sketches.lens.room import Places, Stage
 
 BODY = 0.39
 """The radius of what shows of a concept's picture, as a share of its size. The rest of its canvas is clear."""
-MARGIN = 0.09
-CAPTION_BAND = 0.34
 
 
 class Of(IntEnum):
@@ -88,17 +85,13 @@ class Setting:
     def theme(self) -> Theme:
         return self.params.colors
 
-    @property
-    def page(self) -> Stage:
-        frame = Frame(aspect=self.aspect)
-        return Stage(-frame.half_width, frame.half_width, -frame.half_height, frame.half_height)
+    @cached_property
+    def page(self) -> Page:
+        return Page.of(self.params, self.aspect)
 
     @property
-    def stage(self) -> Stage:
-        """The page within its margins, and above the captions."""
-        left, right, bottom, top = self.page
-        band = CAPTION_BAND + 0.1 * (top - 1) if self.params.captions else MARGIN
-        return Stage(left + MARGIN, right - MARGIN, bottom + band, top - MARGIN * (0.5 if top == 1 else 1.2))
+    def stage(self) -> Box:
+        return self.page.stage
 
     def name(self, named: Family | Concept) -> str:
         return self.words.name(named.key)
@@ -108,10 +101,10 @@ class Setting:
             return ""
         return self.words("percent", number=self.words.number(100 * share, int(abs(share) < 0.0095)))
 
-    def number(self, text: str, size: float = 0.04) -> Line:
+    def number(self, text: str, size: float) -> Line:
         return Line(text, size, self.params.sans_font, self.theme.muted)
 
     def tag(self, concept: Concept, detail: str, size: float, wrap: float) -> Label:
         """A concept's name, and under it something smaller."""
         name = Line(self.name(concept), size, self.params.italic_font, concept.ink)
-        return Label.of([name, self.number(detail, 0.03 + 0.17 * size)], wrap)
+        return Label.of([name, self.number(detail, 0.034 + 0.17 * size)], wrap)

@@ -4,42 +4,50 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from pellucid.engine import HOMING, Floats, Frame, Gesture, Handling, Hit, Hold, Leave, Step, Tap, Toggle
+from pellucid.engine import (
+    HOMING,
+    Cue,
+    Floats,
+    Frame,
+    Gesture,
+    Handling,
+    Hit,
+    Hold,
+    Leave,
+    Step,
+    Tap,
+    Toggle,
+    cued,
+    shares,
+)
 from pellucid.sketches.lens.model import Model
-from pellucid.sketches.lens.shots import Cue, Shot, shares
+from pellucid.sketches.lens.shots import Shot
 
 MEMORY = 1.3
 """Seconds by which the slowest spark's trail lags, and so for which a finished move is kept."""
 _MOVING = 1.5
-_MOST_CUES = 64
 _CLASS_LINKS = {"previous": -1, "next": 1}
 
 
 @dataclass(frozen=True)
 class Visit:
     handling: Handling = field(default_factory=Handling)
-    cues: tuple[Cue, ...] = ()
+    cues: tuple[Cue[Shot], ...] = ()
 
     @property
     def shot(self) -> Shot | None:
         """What the visitor has asked for, if there is one."""
-        return self.cues[-1].shot if self.cues else None
+        return self.cues[-1].shown if self.cues else None
 
     def going(self, shot: Shot | None, time: float, seconds: float = _MOVING) -> "Visit":
         if shot == self.shot:
             return self
-        finished = [row for row, cue in enumerate(self.cues) if cue.start + cue.seconds + MEMORY < time]
-        kept = self.cues[max(finished, default=0) :]
-        return replace(self, cues=(*kept[-_MOST_CUES:], Cue(shot, time, seconds)))
+        return replace(self, cues=cued(self.cues, [Cue(shot, time, seconds)], time, MEMORY))
 
 
 def showing(model: Model, visit: Visit, frame: Frame, ago: Floats, longest: float = np.inf) -> dict[Shot, Floats]:
     """Each shot's share now and at earlier moments, whether the script or a visitor called for it."""
-    asked = shares(visit.cues, frame.time - ago, longest)
-    if (left_alone := asked.pop(None, None)) is not None and left_alone.any():
-        for shot, share in shares(model.script.cues, np.maximum(frame.playhead - ago, 0), longest).items():
-            asked[shot] = asked.get(shot, 0) + share * left_alone
-    return {shot: share for shot, share in asked.items() if shot and share.any()}
+    return shares(model.script.cues, np.maximum(frame.playhead - ago, 0), visit.cues, frame.time - ago, longest)
 
 
 def home_of(model: Model, family: int) -> Shot:

@@ -5,9 +5,9 @@ WORDS = {
     "subtitle": "what a machine looks for",
     "wall_text": (
         "A neural network recognises a photograph by adding up evidence. Here that evidence is sorted into a few "
-        "patterns for each subject. Nobody painted the pictures of them: each began as noise and was changed, step by "
-        "step, until the network found the pattern in it strongly. The more a pattern counts, the larger its picture. "
-        "Each spark is one real photograph, in the colour of the pattern that counted most in it. "
+        "patterns for each subject, with some left over. Nobody painted the pictures of them: each began as noise and "
+        "was changed, step by step, until the network found the pattern in it strongly. The more a pattern counts, the "
+        "larger its picture. Each spark is one real photograph, beside the pattern that counted most in it. "
         "The names were added afterwards; the network has none."
     ),
     "heading": "as a machine sees it",
@@ -15,8 +15,9 @@ WORDS = {
     "asking": "What does a machine look for in “{name}”?",
     "concepts": "It looks for several things. The larger, the more it counts.",
     "lead_share": "{share} of its score",
+    "share_against": "{share} against",
     "sparks": "Each spark is a photograph, beside the thing that counted most in it.",
-    "map": "Photographs that it recognises for like reasons draw together.",
+    "map": "Photographs that it recognises for similar reasons draw together.",
     "led": "{count} of {all} photographs",
     "photo": "This spark is one photograph. In it, “{concept}” counted most.",
     "photo_shown": "In this photograph “{concept}” counted most. The light shows where.",
@@ -30,7 +31,7 @@ WORDS = {
     "steps": "From noise to “{concept}”, in {count} small steps.",
     "noise": "noise",
     "step": "step {number}",
-    "bridge": "Of what matters in “{name}” and in “{other}”, these two are most alike.",
+    "bridge": "Of the main things that it seeks in “{name}” and “{other}”, these are most alike.",
     "likeness": "{share} alike",
     "percent": "{number}%",
     "specimen": "{number}. {concept}",

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from functools import lru_cache, partial
+from functools import lru_cache
 
 import numpy as np
 
@@ -11,29 +11,26 @@ from pellucid.engine import (
     Camera,
     Ellipses,
     Frame,
+    Label,
+    Line,
+    Page,
     Pose,
     Strokes,
-    Text,
     Words,
     ease,
-    fit_text,
-    measure_text,
     mix,
     swell,
 )
-from pellucid.sketches.perceptron.layout import MARGIN
 from pellucid.sketches.perceptron.model import Model
 from pellucid.sketches.perceptron.run import Run
 from pellucid.sketches.perceptron.script import LEARNING_BEGINS
 from pellucid.sketches.perceptron.stack import Stack
 from pellucid.sketches.perceptron.visit import Visit
 
-_SENTENCE_SIZE = 0.066
-_LABEL_SIZE = 0.058
+_LABEL_SIZE = 0.064
 _SHORTEST_SENTENCE = 3.5
-_HINT_CYCLE = 16.0
 
-_text = lru_cache(maxsize=32)(partial(Text, space="screen"))
+_placed = lru_cache(maxsize=32)(Label.at)
 
 
 def goals(model: Model, stack: Stack, camera: Camera, frame: Frame) -> Iterator[Batch]:
@@ -52,14 +49,11 @@ def goals(model: Model, stack: Stack, camera: Camera, frame: Frame) -> Iterator[
         yield _tick(float(foot_x), float(top), float(bottom), theme.ink).faded(fits)
         if model.params.captions:
             name = frame.words.name("positive" if goal > 0 else "negative") if table else frame.words("goal")
-            left, right = _side(camera, frame, place, 0.03)
-            if (wrap := round(min(right - left, 0.8), 1) * 0.9) > 0:
-                font = model.params.italic_font
-                size = fit_text(name, _LABEL_SIZE, wrap, 0.11, font)
-                half = measure_text(name, size, font, wrap).width / 2
-                x, y = min(max(foot_x, left + half), right - half), bottom - 0.008
-                label = _text(name, float(x), float(y), size=size, font=font, anchor="top", wrap=wrap, color=theme.ink)
-                yield label.faded(fits)
+            left, _, right, _ = _side(model, frame.aspect, camera.shift_x, place).box
+            if (wrap := round(min(right - left - 0.06, 0.8), 1) * 0.9) > 0:
+                label = _name(model, name, theme.ink, wrap, 1.5)
+                x = min(max(foot_x, left + 0.03 + label.width / 2), right - 0.03 - label.width / 2)
+                yield from _placed(label, complex(x, bottom - 0.008 - label.height / 2)).faded(fits)
 
 
 @lru_cache(maxsize=8)
@@ -72,7 +66,7 @@ def sentences(model: Model, visit: Visit, stack: Stack, pose: Pose, camera: Came
     alone = 1 - pose.presence
     title = max(1 - ease(playhead, 0.9, 2.3), ease(playhead, script.duration - 1.6, script.duration)) * alone
     if title > 0:
-        yield from _title(model, camera, frame, title)
+        yield from _title(model, frame, title)
 
     if lesson := next((lesson for lesson in visit.lessons if lesson.run is stack.run), None):
         clock = frame.time - lesson.began
@@ -87,51 +81,43 @@ def sentences(model: Model, visit: Visit, stack: Stack, pose: Pose, camera: Came
         lines.append((_outcome(model.run, words), swell(playhead, script.learnt + 0.2, script.opens + 1, 1)))
 
     room = ease(pose.open, 0.35, 0) * ease(pose.zoom, 1.15, 1) * ease(abs(pose.tilt), 0.3, 0.1) * stack.gain
-    side = 1 if stack.framing.zero <= 0 else -1
-    left, right = _side(camera, frame, side, 0)
-    wrap = round(min(frame.half_width + abs(stack.framing.zero) - 2 * MARGIN, 2.0), 2)
-    theme, font = model.medium_at(side).theme, model.params.serif_font
-    for line, shown in lines:
-        if shown * room > 0:
-            size = fit_text(line, _SENTENCE_SIZE, wrap, 0.15 * frame.half_height, font)
-            y = -frame.half_height + 0.115 + 0.095 * frame.half_height
-            yield _text(line, (left + right) / 2, y, size=size, font=font, wrap=wrap, color=theme.ink).faded(
-                shown * room
-            )
-
-    if frame.live:
-        phase = frame.time % _HINT_CYCLE
-        holds = model.run.trace.table is None and frame.time // _HINT_CYCLE % 2
-        shown = swell(phase, 5, 13, 1.5) * room * (1 - title)
-        if shown > 0:
-            hint, font = words("hint_hold" if holds else "hint_open"), model.params.italic_font
-            size = fit_text(hint, 0.05, wrap, 0.12, font)
-            x, y = (left + right) / 2, frame.half_height - 0.1
-            yield _text(hint, x, y, size=size, font=font, wrap=wrap, color=theme.muted).faded(shown)
+    if room > 0:
+        # The words stand in the middle of the wider ground, wherever a visitor has moved the line.
+        page = _side(model, frame.aspect, round(camera.shift_x, 3), 1 if stack.framing.zero <= 0 else -1)
+        yield from (text for line, shown in lines if shown > 0 for text in page.sentence(line).faded(shown * room))
+        hints = ("hint_open",) if model.run.trace.table else ("hint_open", "hint_hold")
+        yield from (hint.faded(room * (1 - title)) for hint in page.hint(hints, frame, pose.presence))
+    if (named := max(title, ease(playhead, script.learnt + 1, script.learnt - 1)) * alone * (1 - pose.open)) > 0:
+        yield from _names_of_sides(model, camera, frame, named)
 
 
-def _title(model: Model, camera: Camera, frame: Frame, shown: float) -> Iterator[Batch]:
+def _title(model: Model, frame: Frame, shown: float) -> Iterator[Batch]:
     """It straddles zero, and changes medium at the line as the layers will."""
-    params, words, width = model.params, frame.words, 2 * (frame.half_width - MARGIN)
     # It rises slowly through the join between performances, so that no two frames are the same.
-    rise = 0.012 * math.remainder(frame.playhead, frame.duration)
+    rise = 0.012j * math.remainder(frame.playhead, frame.duration)
     for medium in model.media:
-        for text, y, size, font, color in (
-            (words("title"), 0.07, 0.26, params.serif_font, medium.theme.ink),
-            (words("subtitle"), -0.16, 0.07, params.italic_font, medium.theme.muted),
-        ):
-            size = fit_text(text, size, width, size, font)
-            yield _text(text, 0, y + rise, size=size, font=font, color=color, side=medium.side).faded(shown)
-        name = words("negative" if medium.sign < 0 else "positive")
-        x, y, font = camera.shift_x + 0.05 * medium.sign, -frame.half_height * 0.75, params.italic_font
-        size, align = fit_text(name, 0.055, 0.8, 0.055, font), "right" if medium.sign < 0 else "left"
-        yield _text(name, x, y, size=size, font=font, align=align, color=medium.theme.muted).faded(shown)
+        title = Page(model.params, frame.aspect, medium.theme).title(frame.words)
+        yield from title.at(title.centre + rise, side=medium.side).faded(shown)
 
 
-def _side(camera: Camera, frame: Frame, sign: float, margin: float) -> tuple[float, float]:
-    """The left and right edge of one side's ground."""
-    left, right = (-frame.half_width, camera.shift_x) if sign < 0 else (camera.shift_x, frame.half_width)
-    return max(left, -frame.half_width) + margin, min(right, frame.half_width) - margin
+def _names_of_sides(model: Model, camera: Camera, frame: Frame, shown: float) -> Iterator[Batch]:
+    for medium in model.media:
+        name = frame.words("negative" if medium.sign < 0 else "positive")
+        label = _name(model, name, medium.theme.muted, 0.3, 1)
+        x = camera.shift_x + medium.sign * (0.045 + label.width / 2)
+        fits = ease(abs(x) + label.width / 2, frame.half_width, frame.half_width - 0.03)
+        yield from _placed(label, complex(x, frame.half_height - 0.09)).faded(shown * fits)
+
+
+@lru_cache(maxsize=8)
+def _side(model: Model, aspect: float, zero: float, sign: float) -> Page:
+    """One side's ground."""
+    return Page(model.params, aspect, model.medium_at(sign).theme, (-math.inf, zero) if sign < 0 else (zero, math.inf))
+
+
+@lru_cache(maxsize=32)
+def _name(model: Model, text: str, ink: str, wrap: float, rows: float) -> Label:
+    return Label.of([Line(text, _LABEL_SIZE, model.params.italic_font, ink, rows=rows)], wrap)
 
 
 def _guessing(run: Run, words: Words) -> str:

@@ -14,7 +14,7 @@ from pellucid.sketches.perceptron.script import Script
 
 _LIGHT = ("#2a3cff", "#2f9bff", "#58c8ff", "#9be8ff", "#f6fdff")
 _BLUE_INK = ("#7fd0ff", "#2f9bf5", "#1f4fe8", "#14209a", "#070a2e")
-_COOL_PAPER = replace(PAPER, ground="#e3e7ec", ink="#0b1030", muted="#48506a")
+_COOL_PAPER = replace(PAPER, ground="#e3e7ec", ink="#0b1030", muted="#3c445e")
 
 
 class Params(LookParams):

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from pellucid.engine import Batch, Camera, Font, Frame, Pose, Targets, Text, Words, ease, fit_text
+from pellucid.engine import Batch, Camera, Frame, Label, Line, Pose, Targets, Words, ease
 from pellucid.explainers.perceptron import Trace
 from pellucid.sketches.perceptron.layout import COLUMN_WIDTH, MARGIN, Layout
 from pellucid.sketches.perceptron.model import Model
@@ -29,59 +29,71 @@ def reading_of(model: Model, stack: Stack, layout: Layout, camera: Camera, pose:
     if stack.bearing.open > 0.5 and frame.live:
         yield Targets(x=stack.x, z=stack.z, rx=_POINT_REACH, space="facing", name="layer")
     if shown > 0:
-        for batch in _page(model, stack.run, round(stack.bearing.focus), layout, frame.aspect, frame.words, frame.live):
-            yield batch.faded(shown)
+        heading, steps = _page(model, stack.run, round(stack.bearing.focus), layout, frame.aspect, frame.words)
+        yield from heading.faded(shown)
+        for number, step in enumerate(steps):
+            told = ease(model.script.told(frame.playhead), number, number + 0.6)
+            yield from step.faded(shown * max(told, pose.presence))
+        if frame.live:
+            layer = round(stack.bearing.focus)
+            buttons = _buttons(model, layout, frame.aspect, frame.words, (layer > 0, layer < len(stack.run) - 1))
+            yield from (button.faded(shown) for button in buttons)
+
+
+class _Places(NamedTuple):
+    """The top left corners of all that is written."""
+
+    heading: complex
+    steps: list[complex]
+    buttons: complex
+    width: float
+
+
+def _places(layout: Layout, aspect: float) -> _Places:
+    frame = Frame(aspect=aspect)
+    if layout.column:
+        width, inset = COLUMN_WIDTH - 0.06, MARGIN + 0.2 * (frame.half_width - 1.4)
+        x = -frame.half_width + inset if layout.column < 0 else frame.half_width - inset - width
+        return _Places(x + 0.8j, [complex(x, 0.57 - 0.31 * step) for step in range(4)], x - 0.72j, width)
+    top, pitch = layout.band - frame.half_height, (layout.band - 0.24) / 2
+    columns = (0.09 - frame.half_width, 0.07)
+    steps = [complex(x, top - 0.16 - pitch * row) for x in columns for row in range(2)]
+    return _Places(complex(columns[0], top - 0.02), steps, complex(columns[1], top - 0.04), frame.half_width - 0.16)
+
+
+def _hung(lines: list[Line], corner: complex, width: float) -> Label:
+    label = Label.of(lines, width)
+    return label.at(corner + complex(label.width, -label.height) / 2, "left")
 
 
 @lru_cache(maxsize=8)
-def _page(model: Model, run: Run, layer: int, layout: Layout, aspect: float, words: Words, live: bool) -> list[Batch]:
-    frame, params, iteration = Frame(aspect=aspect), model.params, int(run.iterations[layer])
-    page: list[Batch] = []
-
-    def write(
-        text: str,
-        box: tuple[float, float, float, float],
-        size: float,
-        font: Font,
-        muted: bool = False,
-        align: Literal["left", "right"] = "left",
-    ) -> None:
-        x, top, width, height = box
-        theme = model.medium_at(layout.column or x).theme
-        size, color = fit_text(text, size, width, height, font), theme.muted if muted else theme.ink
-        page.append(
-            Text(text, x, top, size=size, font=font, align=align, anchor="top", wrap=width, color=color, space="screen")
-        )
-
-    if layout.column:
-        width = COLUMN_WIDTH - 0.1
-        inset = MARGIN + 0.03 + 0.2 * (frame.half_width - 1.4)
-        x = -frame.half_width + inset if layout.column < 0 else frame.half_width - inset - width
-        heading, pitch = (x, 0.74), 0.285
-        places = [(x, 0.5 - pitch * step) for step in range(4)]
-        buttons = [(x, -0.69), (x + 0.45, -0.69)]
-    else:
-        width, top = frame.half_width - 0.16, layout.band - frame.half_height
-        pitch, columns = (layout.band - 0.24) / 2, (0.09 - frame.half_width, 0.07)
-        heading = (columns[0], top - 0.02)
-        places = [(x, top - 0.17 - pitch * row) for x in columns for row in range(2)]
-        buttons = [(columns[1], top - 0.04), (columns[1] + 0.45, top - 0.04)]
-
+def _page(model: Model, run: Run, layer: int, layout: Layout, aspect: float, words: Words) -> tuple[Label, list[Label]]:
+    params, iteration, places = model.params, int(run.iterations[layer]), _places(layout, aspect)
     title = words("layer", number=words.number(iteration + 1), count=words.number(len(run.trace)))
-    write(title, (*heading, width, 0.11), 0.1 if layout.column else 0.085, params.serif_font)
-    sentence_height = 0.06 if layout.column else 0.125
-    for step, (x, top) in zip(steps_of(run.trace, iteration, words), places, strict=True):
-        write(step.name, (x, top, width, 0.07), 0.064, params.italic_font)
-        write(step.numbers, (x, top - 0.08, width, 0.05), 0.045, params.sans_font)
-        write(step.sentence, (x, top - 0.14, width, sentence_height), 0.053, params.serif_font, muted=True)
-    if live:
-        for name, (x, top), possible in zip(
-            ("earlier", "later"), buttons, (layer > 0, layer < len(run) - 1), strict=True
-        ):
-            write(words(name), (x, top, 0.38, 0.07), 0.064, params.italic_font)
-            page[-1] = page[-1].faded(1 if possible else 0.3)
-            page.append(Targets(x + 0.13, top - 0.035, rx=0.22, ry=0.11, space="screen", name=name))
-    return page
+    ink = model.medium_at(layout.column or places.heading.real).theme.ink
+    heading = Line(title, 0.115 if layout.column else 0.09, params.serif_font, ink, rows=0.9)
+    steps = []
+    for step, corner in zip(steps_of(run.trace, iteration, words), places.steps, strict=True):
+        theme = model.medium_at(layout.column or corner.real).theme
+        size, rows = (0.074, 1) if layout.column else (0.064, 1.85)
+        lines = [
+            Line(step.name, 0.054, params.italic_font, theme.muted, rows=0.9),
+            Line(step.sentence, size, params.serif_font, theme.ink, rows=rows),
+            Line(step.numbers, 0.047, params.sans_font, theme.muted, gap=0.018, rows=0.9),
+        ]
+        steps.append(_hung(lines, corner, places.width))
+    return _hung([heading], places.heading, places.width), steps
+
+
+@lru_cache(maxsize=8)
+def _buttons(model: Model, layout: Layout, aspect: float, words: Words, possible: tuple[bool, bool]) -> list[Batch]:
+    start, buttons = _places(layout, aspect).buttons, list[Batch]()
+    ink = model.medium_at(layout.column or start.real).theme.ink
+    for name, corner, leads_on in zip(("earlier", "later"), (start, start + 0.45), possible, strict=True):
+        line = Line(words(name), 0.064, model.params.italic_font, ink, rows=0.9)
+        buttons += _hung([line], corner, 0.38).faded(1 if leads_on else 0.3)
+        buttons.append(Targets(corner.real + 0.13, corner.imag - 0.035, rx=0.22, ry=0.11, space="screen", name=name))
+    return buttons
 
 
 def steps_of(trace: Trace, iteration: int, words: Words) -> list[Step]:

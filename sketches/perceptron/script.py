@@ -38,7 +38,7 @@ class Script:
 
     def staged(self, playhead: float) -> float:
         """0 for the bare title that every performance begins and ends on, and 1 between."""
-        return ease(playhead, 0.8, 3.6) * (1 - ease(playhead, self.duration - 3, self.duration))
+        return ease(playhead, 0.5, 2.5) * (1 - ease(playhead, self.duration - 3, self.duration))
 
     def dissolved(self, playhead: float) -> float:
         return ease(playhead, self.duration - 4, self.duration - 0.8)
@@ -52,6 +52,10 @@ class Script:
         if self.held_layer is not None:
             return 1.0
         return swell(playhead, self.opens + 4, self.closes - 1, 2) if self.reads else 0.0
+
+    def told(self, playhead: float) -> float:
+        """From 0 to 4, as the steps of the first guess are written out one by one."""
+        return 4.0 if self.held_layer is not None else (playhead - self.opens - 5.4) / 1.5
 
     def focus(self, playhead: float) -> float:
         """The layer being read: the first, then each in turn, then the last."""

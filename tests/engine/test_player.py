@@ -8,7 +8,7 @@ from exhibits import kinds, programme, witness
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pellucid.engine import HOMING, Drag, Ellipses, Hit, Scene, Tap
+from pellucid.engine import HOMING, Drag, Ellipses, Hit, Scene, Split, Tap, Text
 from pellucid.engine.playing.commands import About, Press, Turn
 from pellucid.engine.playing.player import IDLE_SECONDS, Player
 from pellucid.engine.playing.recording import Act, Recording, read_recording
@@ -185,3 +185,18 @@ def test_a_recording_survives_its_file_and_hits_the_same_thing_in_another_shape(
     player = Player([witness(view=view)], 0.5, recording=recording)
     player.scenes(3)
     assert kinds(player.state) == ["Tap", "Drag"] and player.state[0].hit == Hit("corner", 1)
+
+
+def test_in_a_dissolve_paper_draws_aside_without_turning_grey_and_no_two_titles_show(renderer):
+    pieces = [
+        witness(view=lambda *_, ground=ground: Scene(Text("title", y=0.6), background=ground))
+        for ground in (Split("#000", "#fff"), "#000")
+    ]
+    player, lit = Player(pieces, 2), []
+    for time in np.linspace(0, 2, 21) + player.performance.duration:
+        mix = player.scenes(time)
+        assert sum(len(scene.batches) for scene, _ in mix) <= 1
+        row = renderer.render(mix, (200, 100))[90, :, 0]
+        assert ((row > 20) & (row < 200)).sum() <= 12
+        lit.append((row > 128).sum())
+    assert lit == sorted(lit, reverse=True) and (lit[0], lit[-1]) == (100, 0)

@@ -64,7 +64,6 @@ def test_a_picture_wider_than_any_texture_is_filled_to_both_edges(renderer):
     pixels = renderer.render(scene, size)
     assert pixels[10, [0, 20_000, -1]].tolist() == [[255, 0, 0]] * 3
     assert (pixels[:, 30:19_900] == (0, 0, 255)).all()
-    assert np.array_equal(np.vstack(list(renderer.bands(scene, size))), pixels)
 
 
 def test_the_composition_is_the_same_at_any_resolution(renderer):

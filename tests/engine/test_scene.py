@@ -17,6 +17,7 @@ from pellucid.engine import (
     Strokes,
     Targets,
     Text,
+    cut_out,
     rgb,
 )
 from pellucid.engine.shapes.color import contrast
@@ -81,7 +82,7 @@ def test_picking_follows_the_camera():
         (lambda: Ellipses(rx=np.nan), "rx holds a value that is not a finite"),
         (lambda: Ellipses(rx=1, blur=-1), "blur cannot be negative"),
         (lambda: Ellipses(rx=1, color=(255, 0, 0)), "from 0 to 1"),
-        (lambda: Ellipses(rx=1, color="red"), "'red' is not a colour"),
+        (lambda: Ellipses(rx=1, color="redd"), "'redd' is not a colour"),
         (lambda: Ellipses(rx=1, blend="add"), "'over', 'glow', 'dye'"),
         (lambda: Strokes(0, 0), "at least two points"),
         (lambda: Scene("text"), "not str"),
@@ -104,3 +105,12 @@ def test_any_colour_can_be_made_legible(color, theme):
     assert contrast("#777777", "#ffffff") == pytest.approx(4.48, abs=0.01)
     assert contrast(theme.legible(color), theme.ground) >= 4.5
     assert np.array_equal(theme.legible(theme.muted), rgb(theme.muted))
+
+
+def test_a_white_subject_keeps_an_outline_on_paper_and_loses_its_halo_on_dark():
+    white = np.full((1, 256, 4), 255, np.uint8)
+    white[0, :, 3] = np.arange(256)
+    inked, lit = cut_out(white, PAPER)[0], cut_out(white, DARK)[0]
+    assert inked[inked[:, 3] == 255, :3].min() < 200
+    assert lit[25, 3] < 3
+    assert [tuple(each[[0, -1], 3]) for each in (inked, lit)] == [(0, 255)] * 2

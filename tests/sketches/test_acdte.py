@@ -103,7 +103,11 @@ def walk(explanation, bits):
 
 
 def rule_in(scene):
-    return [text for text, box in texts(scene) if text.endswith(("\u2002yes", "\u2002no")) and box[1] < -0.68]
+    return [
+        text
+        for text, box in texts(scene)
+        if text.endswith(("\u2002yes", "\u2002no")) and -0.71 < box[1] < -0.6 and abs(box[3] - box[1]) < 0.063
+    ]
 
 
 def test_every_photo_is_a_thread_in_the_networks_colour_that_ends_at_its_leaf():
@@ -236,13 +240,13 @@ def test_steps_reach_every_photo_and_every_flip_and_can_be_retraced():
     stops = []
     for press in range(60):
         player.handle(Step(), press)
-        stops.append(player.state.cues[-1].beat.journey)
+        stops.append(player.state.cues[-1].shown.journey)
     assert {(stop.row, len(stop.flips)) for stop in stops} == {
         (row, flips) for row in range(len(explanation.bits)) for flips in (0, 1)
     }
     for press in range(5):
         player.handle(Step(by=-1), 60 + press)
-        assert player.state.cues[-1].beat.journey == stops[-2 - press]
+        assert player.state.cues[-1].shown.journey == stops[-2 - press]
 
 
 @pytest.mark.parametrize("aspect", [9 / 16, 16 / 9])

@@ -1,30 +1,26 @@
 """The row's life: it wakes at a touch, takes the taps that are meant for it, and leaves only an invitation behind."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from pellucid.engine.gestures import Gesture, Hold, Tap
+from pellucid.engine.layout.page import turn_at
 from pellucid.engine.motion import ease, swell
 from pellucid.engine.playing.commands import About, Press
 from pellucid.engine.playing.controls.buttons import Button, Page, buttons_of
-from pellucid.engine.playing.controls.lettering import fonts_of, ink_on, lettered, sides_of
+from pellucid.engine.playing.controls.lettering import fonts_of, lettered, sides_of
 from pellucid.engine.playing.controls.row import Cell, Row, row_of
 from pellucid.engine.playing.rota import Rota
+from pellucid.engine.playing.showing import Showing
 from pellucid.engine.playing.visitor import Visitor
 from pellucid.engine.shapes.batch import Batch
-from pellucid.engine.shapes.ellipses import Ellipses
 from pellucid.engine.shapes.scene import Split
 from pellucid.engine.venue.programme import Programme
 
 _WARNING_SECONDS = 20.0
 _FADE = 0.3
 _WEIGHT = 480
-_RIPPLE_SECONDS = 0.7
-_RIPPLE_PAUSE = 0.34
-"""Between two ripples, so that drumming never flickers."""
-_INVITATION_CYCLE, _INVITATION_SHOWN = 16.0, (13.5, 20.5)
-"""It falls between the hints that the pieces give."""
 _GOLDEN_ANGLE = 2.399963
 
 
@@ -33,8 +29,7 @@ class Controls:
         self._programme = programme
         self._page: Page = "home"
         self._former: Page | None = None
-        self._changed = self._pressed = -math.inf
-        self._ripple = (0.0, 0.0)
+        self._changed = -math.inf
         self._waking_touch = False
 
     def row(
@@ -52,8 +47,6 @@ class Controls:
             self._page, self._former, self._changed = "home", None, time
         if isinstance(gesture, Press):
             self._waking_touch = asleep
-            if time >= self._pressed + _RIPPLE_PAUSE:
-                self._pressed, self._ripple = time, (gesture.x, gesture.y)
         if not isinstance(gesture, Tap | Hold):
             return gesture
 
@@ -72,43 +65,25 @@ class Controls:
         return gesture
 
     def overlay(
-        self, time: float, visitor: Visitor, rota: Rota, place: int, aspect: float
-    ) -> Callable[[Split], Iterator[Batch]]:
-        """What to draw over a piece, given its ground."""
-        row = self.row(visitor, rota, place, aspect, time)
-        lines = [line for line in self._lines(row, time, visitor, rota, place, aspect) if line[1] > 0]
-        age = (time - self._pressed) / _RIPPLE_SECONDS
-
-        def batches(ground: Split) -> Iterator[Batch]:
-            for side, color in sides_of(ground) if row.cells else ():
-                for cells, shown in lines:
-                    yield from (batch.faded(shown) for batch in lettered(cells, side, color))
-                if 0 <= age < 1:
-                    radius, opacity = 0.05 + 0.06 * (1 - (1 - age) ** 2), 0.55 * (1 - age) ** 2
-                    yield Ellipses(
-                        *self._ripple,
-                        rx=radius,
-                        width=0.004,
-                        color=ink_on(color),
-                        opacity=opacity,
-                        side=side,
-                        space="screen",
-                    )
-
-        return batches
+        self, ground: Split, time: float, visitor: Visitor, rota: Rota, showing: Showing, aspect: float
+    ) -> Iterator[Batch]:
+        """What to draw over a piece with this ground."""
+        row = self.row(visitor, rota, showing.place, aspect, time)
+        for cells, shown in self._lines(row, time, visitor, rota, showing, aspect) if row.cells else ():
+            for side, color in sides_of(ground) if shown > 0 else ():
+                yield from (batch.faded(shown) for batch in lettered(cells, side, color))
 
     def _lines(
-        self, row: Row, time: float, visitor: Visitor, rota: Rota, place: int, aspect: float
+        self, row: Row, time: float, visitor: Visitor, rota: Rota, showing: Showing, aspect: float
     ) -> Iterator[tuple[tuple[Cell, ...], float]]:
-        words = self._programme.control_words
+        words, place = self._programme.control_words, showing.place
         if visitor.leaves is None:
-            turn, phase = divmod(time - _INVITATION_SHOWN[0], _INVITATION_CYCLE)
-            invitation = Button(words[int(turn) % len(words)]("invitation"), "home")
+            turn, shown = turn_at(showing.own_time(time))
+            invitation = Button(words[turn // 2 % len(words)]("invitation"), "home")
             # It never returns to the same place, where it would burn in.
             cells = self._laid_out((invitation,), place, aspect).cells
             drift = math.sin(turn * _GOLDEN_ANGLE) * min(max(max(aspect, 1) - cells[0].width / 2 - 0.1, 0), 0.3)
-            shown = swell(phase, 0, _INVITATION_SHOWN[1] - _INVITATION_SHOWN[0], 1.5)
-            yield (cells[0]._replace(x=drift),), shown
+            yield (cells[0]._replace(x=drift),), shown * (turn % 2)
             return
         dozes, since = _dozes(visitor), time - self._changed
         awake = 1 - ease(time, dozes - 1, dozes)

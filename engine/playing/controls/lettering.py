@@ -5,6 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from pellucid.engine.layout.box import Box
+from pellucid.engine.layout.label import clearings
 from pellucid.engine.params import BaseParams, LookParams
 from pellucid.engine.playing.controls.row import CHEVRON_EMS, Cell
 from pellucid.engine.shapes.batch import Batch, Side
@@ -41,10 +43,10 @@ def lettered(cells: tuple[Cell, ...], side: Side | None, ground: tuple[float, ..
     """Each label in a soft clearing of the ground's own colour, which shows only where the artwork runs under it."""
     if not cells:
         return ()
-    x, y, size, ink_width = np.array([(cell.x, cell.y, cell.size, cell.ink_width) for cell in cells]).T
-    across = x[:, None] + (ink_width + size * 0.3)[:, None] * (-0.5, 0.5)
-    clearing = Strokes(across, y[:, None], width=size * 2.1, blur=size * 0.24, color=ground, side=side, space="screen")
-    return clearing, *(batch for cell in cells for batch in _label(cell, ink_on(ground), side))
+    boxes = [Box.about(complex(cell.x, cell.y), cell.ink_width + 0.8 * cell.size, 1.9 * cell.size) for cell in cells]
+    return clearings(boxes, ground, side=side), *(
+        batch for cell in cells for batch in _label(cell, ink_on(ground), side)
+    )
 
 
 def _label(cell: Cell, ink: str, side: Side | None) -> Iterator[Batch]:

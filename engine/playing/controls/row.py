@@ -5,13 +5,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pellucid.engine.frame import Frame
+from pellucid.engine.layout.page import STRIP
 from pellucid.engine.playing.controls.buttons import Button
 from pellucid.engine.text import SANS, Font, fit_text, measure_text
 from pellucid.engine.venue.exhibition import REACH_MM, Panel
 
 TARGET_MM = 20.0
-STRIP = 0.12
-"""The height that pieces leave free."""
 _EM_MM = 7.5
 """Capitals are then 4.8 mm tall."""
 _SMALLEST_EM = 0.048

@@ -1,19 +1,19 @@
 """The wall text, before a ghost of the artwork."""
 
-import unicodedata
 from functools import lru_cache
 
 from pellucid.engine.frame import Frame
+from pellucid.engine.layout.label import Label, Line
 from pellucid.engine.params import BaseParams
 from pellucid.engine.playing.controls.lettering import fonts_of, ink_on, sides_of
 from pellucid.engine.shapes.color import luminance
 from pellucid.engine.shapes.scene import Mix, Scene
-from pellucid.engine.text import Font, Text, fit_text, measure_text
-from pellucid.engine.text.batch import Align
+from pellucid.engine.text import Font, reads_backward
+from pellucid.engine.text.batch import LEADING
 
 _TITLE_SIZE, _TEXT_SIZE = 0.15, 0.068
 _LONGEST_LINE = 2.1
-_MARGIN = 0.2
+_MARGIN, _GAP = 0.2, 0.09
 # Light is mixed linearly, where a little of it goes a long way on a dark ground.
 _GHOST_ON_DARK, _GHOST_ON_PAPER = 0.012, 0.05
 
@@ -29,23 +29,8 @@ def with_wall_text(scene: Scene, shown: float, setting: Frame, params: BaseParam
 
 @lru_cache(maxsize=16)
 def _wall(title: str, text: str, ground: tuple[float, ...], aspect: float, font: Font) -> Scene:
-    frame = Frame(aspect=aspect)
-    wrap = min(2 * (frame.half_width - _MARGIN), _LONGEST_LINE)
-    title_size = fit_text(title, _TITLE_SIZE, wrap, 2.3 * _TITLE_SIZE, font)
-    heading = measure_text(title, title_size, font, wrap)
-    above = heading.height + 0.09 * bool(title)
-    size = fit_text(text, _TEXT_SIZE, wrap, 2 * (frame.half_height - _MARGIN) - above, font)
-    body = measure_text(text, size, font, wrap)
-
-    directions = (unicodedata.bidirectional(letter) for letter in text)
-    backward = next((direction for direction in directions if direction in ("L", "R", "AL")), "L") != "L"
-    align: Align = "right" if backward else "left"
-    x, top = max(heading.width, body.width) / (2 if backward else -2), (above + body.height) / 2 + 0.04
-    return Scene(
-        [
-            Text(words, x, y, size=em, font=font, align=align, anchor="top", wrap=wrap, color=ink_on(ground, False))
-            for words, y, em in ((title, top, title_size), (text, top - above, size))
-            if words
-        ],
-        background=ground,
-    )
+    frame, ink = Frame(aspect=aspect), ink_on(ground, quiet=False)
+    wrap, heading = min(2 * (frame.half_width - _MARGIN), _LONGEST_LINE), Line(title, _TITLE_SIZE, font, ink)
+    rows = (2 * (frame.half_height - _MARGIN) - Label.of([heading], wrap).height - _GAP) / (LEADING * _TEXT_SIZE)
+    label = Label.of([heading, Line(text, _TEXT_SIZE, font, ink, _GAP, rows)], wrap)
+    return Scene(label.at(0.04j, "right" if reads_backward(text) else "left"), background=ground)

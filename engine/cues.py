@@ -1,0 +1,56 @@
+"""A script as cues that ease into one another, and a visitor's cues over it."""
+
+import math
+from collections.abc import Hashable, Sequence
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from pellucid.engine.motion import ease
+
+Shown = TypeVar("Shown", bound=Hashable)
+Time = TypeVar("Time", float, np.ndarray)
+_MOST_CUES = 48
+
+
+class Cue(NamedTuple, Generic[Shown]):
+    """A move to whatever a sketch can show. In a visitor's cues, `None` hands the piece back to its script."""
+
+    shown: Shown | None
+    start: float
+    seconds: float
+
+
+def shares(
+    script: Sequence[Cue[Shown]],
+    playhead: Time,
+    visit: Sequence[Cue[Shown]] = (),
+    time: Time | float = 0.0,
+    longest: float = math.inf,
+) -> dict[Shown, Time]:
+    """How much of each thing shows, the latest first. Times may be arrays, and no move takes more than `longest`.
+
+    Each cue eases over all before it, so one that interrupts another makes no jump. Once the script's first cue is
+    complete, the shares add up to 1.
+    """
+    found: dict[Shown | None, Any] = {None: playhead * 0 + 1}
+    for cues, now in ((visit, time), (script, playhead)):
+        rest, latest = found.pop(None), np.max(now)
+        found[None] = rest * 0
+        for shown, start, seconds in reversed(cues):
+            if start < latest:
+                taken = rest * ease(now, start, start + min(seconds, longest))
+                found[shown], rest = found.get(shown, 0) + taken, rest - taken
+                if not np.count_nonzero(rest):
+                    break
+        found[None] += rest
+    return {shown: share for shown, share in found.items() if shown is not None and np.count_nonzero(share)}
+
+
+def cued(
+    cues: Sequence[Cue[Shown]], new: Sequence[Cue[Shown]], time: float, memory: float = 0.0
+) -> tuple[Cue[Shown], ...]:
+    """The new cues, after those that have begun and still show, or did within the last `memory` seconds."""
+    begun = [cue for cue in cues if cue.start < time]
+    finished = [row for row, cue in enumerate(begun) if cue.start + cue.seconds + memory < time]
+    return *begun[max(finished, default=0) :][-_MOST_CUES:], *new

@@ -1,0 +1,1 @@
+"""Setting words on a picture, in the style that the built-in pieces share."""

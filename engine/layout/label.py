@@ -1,0 +1,111 @@
+"""Small blocks of words that know the room they need, and the clearings that keep them legible."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pellucid.engine.layout.box import Box
+from pellucid.engine.shapes.batch import Side
+from pellucid.engine.shapes.color import Color, luminance, rgb
+from pellucid.engine.shapes.strokes import Strokes
+from pellucid.engine.text.batch import LEADING, Align, Text, fit_text, measure_text
+from pellucid.engine.text.fonts import SERIF, Font
+
+_EDGES = {"left": -1, "center": 0, "right": 1}
+
+
+class Line(NamedTuple):
+    text: str
+    size: float = 0.06
+    font: Font = SERIF
+    color: Color = "#ffffff"
+    gap: float = 0.012
+    """The space above it."""
+    rows: float = 2
+    """It wraps to this many rows of its size, and then shrinks."""
+
+
+@dataclass(frozen=True)
+class Label:
+    """Lines of words, one under another, that ignore the camera. A scene takes it as it takes a list of batches."""
+
+    lines: tuple[Line, ...]
+    wrap: float
+    width: float
+    height: float
+    centre: complex = 0j
+    align: Align = "center"
+    side: Side | None = None
+
+    @classmethod
+    def of(cls, lines: Iterable[Line], wrap: float) -> "Label":
+        """No wider than `wrap`. Empty lines take no room."""
+        fitted = tuple(
+            line._replace(
+                size=fit_text(line.text, line.size, wrap, LEADING * line.rows * line.size, line.font),
+                color=tuple(rgb(line.color).tolist()),
+            )
+            for line in lines
+            if line.text.strip()
+        )
+        sizes = [measure_text(line.text, line.size, line.font, wrap) for line in fitted]
+        height = sum(size.height for size in sizes) + sum(line.gap for line in fitted[1:])
+        return cls(fitted, wrap, max((size.width for size in sizes), default=0.0), height)
+
+    def at(self, centre: complex, align: Align = "center", side: Side | None = None) -> "Label":
+        return replace(self, centre=complex(centre), align=align, side=side)
+
+    @property
+    def box(self) -> Box:
+        return Box.about(self.centre, self.width, self.height)
+
+    def faded(self, gain: float) -> list[Text]:
+        return [text.faded(gain) for text in self] if gain > 0 else []
+
+    def __iter__(self) -> Iterator[Text]:
+        return iter(self._texts)
+
+    @cached_property
+    def _texts(self) -> list[Text]:
+        texts, start = [], self.box.at(_EDGES[self.align] + 1j)
+        for number, (text, size, font, color, gap, _) in enumerate(self.lines):
+            start -= 1j * gap * bool(number)
+            texts.append(
+                Text(
+                    text,
+                    start.real,
+                    start.imag,
+                    size=size,
+                    font=font,
+                    color=color,
+                    align=self.align,
+                    anchor="top",
+                    wrap=self.wrap,
+                    side=self.side,
+                    space="screen",
+                )
+            )
+            start -= 1j * measure_text(text, size, font, self.wrap).height
+        return texts
+
+
+def clearings(boxes: ArrayLike, ground: Color, opacity: ArrayLike = 1.0, side: Side | None = None) -> Strokes:
+    """A soft patch of the ground's colour for each box, to lay under its words."""
+    left, bottom, right, top = np.reshape(boxes, (-1, 4)).T[..., None]
+    blur = np.minimum(0.3 * (top - bottom), 0.024)
+    # In linear light a veil of paper hides far more than one of darkness.
+    margin, strength = (0.0, 0.88) if luminance(ground) > 0.4 else (2.4, 0.995)
+    return Strokes(
+        np.hstack([left - 2.2 * blur, left + 0.3 * blur, right - 0.3 * blur, right + 2.2 * blur]),
+        (bottom + top) / 2,
+        width=top - bottom + margin * blur,
+        blur=blur,
+        color=ground,
+        opacity=strength * np.reshape(opacity, (-1, 1)) * np.tile((0, 1, 1, 0), (len(blur), 1)),
+        side=side,
+        space="screen",
+    )

@@ -1,0 +1,121 @@
+"""Where a title, a sentence and a hint stand, so that visitors find them in one place in every piece."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from pellucid.engine.frame import Frame
+from pellucid.engine.layout.box import Box
+from pellucid.engine.layout.label import Label, Line
+from pellucid.engine.motion import ease, swell
+from pellucid.engine.params import LookParams
+from pellucid.engine.shapes.strokes import Strokes
+from pellucid.engine.text.batch import LEADING, Text
+from pellucid.engine.theme import Theme
+from pellucid.engine.words import Words
+
+STRIP = 0.12
+"""The height at the foot of the picture that an installation's controls take."""
+TITLE_HEIGHT = 0.08
+MARGIN = 0.08
+_SENTENCE_SIZE, _HINT_SIZE = 0.074, 0.054
+_HINTS = STRIP + 0.01, STRIP + 0.075
+_LONGEST_LINE = 3.3
+_TURN_SECONDS, _FIRST_TURN = 8.0, 5.0
+
+
+def turn_at(time: float) -> tuple[int, float]:
+    """Hints take the even turns, and an installation's invitation the odd ones. Also, how far this one shows."""
+    turn, phase = divmod(time - _FIRST_TURN, _TURN_SECONDS)
+    return int(turn), swell(phase, 0, _TURN_SECONDS, 1.2) * (turn >= 0)
+
+
+@dataclass(frozen=True)
+class Page:
+    """From the foot up: room for the controls, a hint, a sentence, and the stage."""
+
+    params: LookParams
+    aspect: float
+    theme: Theme
+    between: tuple[float, float] = (-np.inf, np.inf)
+    """The words keep between these two values of x."""
+
+    @staticmethod
+    @lru_cache(maxsize=32)
+    def of(params: LookParams, aspect: float) -> "Page":
+        return Page(params, aspect, params.colors)
+
+    @cached_property
+    def box(self) -> Box:
+        frame = Frame(aspect=self.aspect)
+        left, right = (min(max(edge, -frame.half_width), frame.half_width) for edge in self.between)
+        return Box(left, -frame.half_height, right, frame.half_height)
+
+    @cached_property
+    def stage(self) -> Box:
+        """What is left for the artwork."""
+        left, bottom, right, top = self.box
+        floor = self._slot.top + 0.03 * top if self.params.captions else bottom + MARGIN
+        return Box(left + MARGIN, floor, right - MARGIN, top - MARGIN * (0.6 if top == 1 else 1.2))
+
+    def title(self, words: Words, wrap: float = np.inf) -> Label:
+        """The sentences `title` and `subtitle`."""
+        lines = (
+            Line(words("title"), 0.28, self.params.serif_font, self.theme.ink, rows=1),
+            Line(words("subtitle"), 0.076, self.params.italic_font, self.theme.ink, gap=0.05),
+        )
+        return _label(lines, min(self._slot.width, wrap), TITLE_HEIGHT * 1j)
+
+    def sentence(self, text: str) -> Label:
+        rows = self._slot.height / _SENTENCE_SIZE / LEADING
+        line = Line(text, _SENTENCE_SIZE, self.params.serif_font, self.theme.ink, rows=rows)
+        return _label((line,), self._slot.width, self._slot.centre)
+
+    def aside(self, text: str, share: float = 1.0, edge: int = 0) -> Label:
+        """A lesser line under the sentence, in a `share` of the width: in the middle, or at the `edge` -1 or 1."""
+        line = Line(text, _HINT_SIZE, self.params.italic_font, self.theme.muted, rows=0.95)
+        middle = complex(self.box.centre.real, self.box.bottom + sum(_HINTS) / 2)
+        return _label((line,), share * self._slot.width, middle + edge * self.stage.width / 2, edge)
+
+    def hint(self, keys: Sequence[str], frame: Frame, presence: float, share: float = 1.0) -> list[Text]:
+        """These sentences in turn, while live. They pause for the invitation, unless a visitor is present."""
+        turn, shown = turn_at(frame.time)
+        if not (frame.live and keys):
+            return []
+        text = frame.words(keys[(turn // 2 + turn % 2) % len(keys)])
+        return self.aside(text, share).faded(shown * (presence if turn % 2 else 1))
+
+    def footnote(self, text: str) -> Label:
+        """For stills and films, which leave the room of hint and controls free."""
+        room = self._slot._replace(bottom=self.box.bottom + 0.04, top=self._slot.bottom - 0.01)
+        line = Line(text, 0.048, self.params.italic_font, self.theme.muted, rows=room.height / 0.048 / LEADING)
+        return _label((line,), room.width, room.centre + 0.01j)
+
+    @cached_property
+    def veil(self) -> Strokes:
+        """The ground rising over whatever strays from the stage toward the words."""
+        box, floor = self.box, self.stage.bottom
+        y = np.linspace(box.bottom - 0.01, floor + 0.25, 14)
+        left = ease(y, floor - 0.1, floor + 0.25)
+        # Even steps to the eye are far from even in linear light.
+        opacity = 0.97 * (1 - left**2.2) if self.theme.blend == "glow" else 0.95 * (1 - left)
+        return Strokes(
+            box.centre.real, y, width=box.width + 0.1, color=self.theme.ground, opacity=opacity[None], space="screen"
+        )
+
+    @cached_property
+    def _slot(self) -> Box:
+        """The sentence's. It has two rows in a narrow picture."""
+        width = min(max(self.box.width - 2 * MARGIN, MARGIN), _LONGEST_LINE)
+        height = 0.1 if width > 3 else 0.18
+        return Box.about(complex(self.box.centre.real, self.box.bottom + _HINTS[1] + 0.005 + height / 2), width, height)
+
+
+def _placed(lines: tuple[Line, ...], wrap: float, place: complex, edge: int = 0) -> Label:
+    label = Label.of(lines, wrap)
+    return label.at(place - edge * label.width / 2)
+
+
+_label: Callable[..., Label] = lru_cache(maxsize=256)(_placed)

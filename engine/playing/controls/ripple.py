@@ -1,0 +1,36 @@
+"""A ring that answers a finger in the very next frame, though all else eases."""
+
+import math
+from collections.abc import Iterator
+
+from pellucid.engine.playing.commands import Press
+from pellucid.engine.playing.controls.lettering import ink_on, sides_of
+from pellucid.engine.shapes.ellipses import Ellipses
+from pellucid.engine.shapes.scene import Split
+
+_SECONDS = 0.7
+_PAUSE = 0.34
+"""Between two ripples, so that drumming never flickers."""
+
+
+class Ripple:
+    def __init__(self) -> None:
+        self._pressed, self._place = -math.inf, (0.0, 0.0)
+
+    def start(self, press: Press, time: float) -> None:
+        if time >= self._pressed + _PAUSE:
+            self._pressed, self._place = time, (press.x, press.y)
+
+    def over(self, ground: Split, time: float) -> Iterator[Ellipses]:
+        if 0 <= (age := (time - self._pressed) / _SECONDS) < 1:
+            radius, opacity = 0.05 + 0.06 * (1 - (1 - age) ** 2), 0.55 * (1 - age) ** 2
+            for side, color in sides_of(ground):
+                yield Ellipses(
+                    *self._place,
+                    rx=radius,
+                    width=0.004,
+                    color=ink_on(color),
+                    opacity=opacity,
+                    side=side,
+                    space="screen",
+                )

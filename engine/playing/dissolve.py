@@ -1,0 +1,41 @@
+"""How the pictures of two pieces meet."""
+
+import copy
+from collections.abc import Sequence
+
+from pellucid.engine.frame import Frame
+from pellucid.engine.motion import ease, mix
+from pellucid.engine.shapes.color import luminance
+from pellucid.engine.shapes.scene import Mix, Scene
+from pellucid.engine.text import Text
+
+_HOLD = 40.0
+"""How much more a piece weighs while one of its grounds is still drawing aside."""
+
+
+def dissolved(pieces: Sequence[tuple[Mix, float]], aspect: float) -> Mix:
+    """One piece's words go before the next one's come, and a split ground draws aside instead of turning grey."""
+    if len(pieces) < 2:
+        return [(scene, share * weight) for scenes, weight in pieces for scene, share in scenes]
+    grounds = [[float(luminance(side)) for side in scenes[0][0].background[:2]] for scenes, _ in pieces]
+    total, light = sum(weight for _, weight in pieces), 0.0
+    for (_, weight), sides in zip(pieces, grounds, strict=True):
+        light += weight * sum(sides) / 2
+    mixed = []
+    for (scenes, weight), (left, right) in zip(pieces, grounds, strict=True):
+        others = (light - weight * (left + right) / 2) / max(total - weight, 1e-9)
+        # Positive where the left ground is the one more like the others'.
+        pull = min(max(2 * (abs(right - others) - abs(left - others)), -1), 1)
+        edge, gone = Frame(aspect=aspect).half_width * (1 if pull > 0 else -1), abs(pull) * ease(weight, 1, 0.25)
+        held = weight * (1 + _HOLD * pull**2 * ease(weight, 0.1, 0.7) ** 2)
+        mixed += [(_yielding(scene, ease(weight, 0.5, 1), edge, gone), share * held) for scene, share in scenes]
+    scale = total / sum(weight for _, weight in mixed)
+    return [(scene, weight * scale) for scene, weight in mixed]
+
+
+def _yielding(scene: Scene, words: float, edge: float, gone: float) -> Scene:
+    twin = copy.copy(scene)
+    batches = (batch.faded(words) if isinstance(batch, Text) else batch for batch in scene.batches)
+    twin.batches = tuple(batch for batch in batches if batch.gain > 0)
+    twin.background = scene.background._replace(x=mix(scene.background.x, edge, gone))
+    return twin
