@@ -16,6 +16,7 @@ from pellucid.common.errors import UserError
 from pellucid.engine import Words
 from pellucid.engine.piece import Performance, Piece, blamed_on
 from pellucid.engine.recipe import FORMAT_VERSION, Part, Recipe, Source, Start, Venue, Wording
+from pellucid.engine.text.fonts import FONT_SUFFIXES
 from pellucid.engine.venue.programme import CONTROL_WORDS, Exhibit
 from pellucid.engine.venue.settings import checked
 from pellucid.engine.words import NUMBER_WORDS
@@ -26,7 +27,6 @@ MAX_BYTES = 64 * 2**20
 IN_FOLDER = "recipe.json"
 _MARK = b'{"pellucid_recipe"'
 _SUFFIXES = ".png .tif .tiff .jpg .jpeg .pdf .mp4 .m4v .mov .mkv .gif .webp .json".split()  # noqa: SIM905
-_FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
 _XMP = """<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
 <x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
 <rdf:Description rdf:about="" xmlns:pellucid="urn:pellucid:recipe/" xmlns:xmp="http://ns.adobe.com/xap/1.0/"
@@ -197,7 +197,7 @@ def _is_a_file(value: object) -> bool:
     if not isinstance(value, str):
         return isinstance(value, Path)
     whole = os.path.isabs(value) and len(Path(value).parts) > 1  # noqa: PTH117
-    return (whole or value.lower().endswith(_FONT_SUFFIXES)) and os.path.exists(value)  # noqa: PTH110
+    return (whole or value.lower().endswith(FONT_SUFFIXES)) and os.path.exists(value)  # noqa: PTH110
 
 
 def _wordings(languages: tuple[Words, ...], own: Words) -> tuple[Wording, ...]:

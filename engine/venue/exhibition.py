@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, IPvAnyAddress
 
 from pellucid.common.errors import UserError
 from pellucid.engine.piece import DEFAULT_SEED, Description
+from pellucid.engine.text.fonts import FONT_SUFFIXES
 from pellucid.engine.venue.hours import Hours
 from pellucid.engine.venue.settings import checked
 from pellucid.engine.words import MAX_LETTERS, read_toml
@@ -23,7 +24,6 @@ REACH_MM = (380.0, 1220.0)
 """The heights that someone in a wheelchair can touch (ADA 308.2.1)."""
 MOST_PIECES, MOST_LANGUAGES = 200, 12
 _FILE_SUFFIX = re.compile(r".\.[A-Za-z]\w*$")
-_FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
 _MODIFIERS = ("ctrl", "alt", "shift")
 
 
@@ -41,7 +41,7 @@ def _files_beside_the_file(settings: dict[str, Any], info: ValidationInfo) -> di
         if not (isinstance(value, str) and _FILE_SUFFIX.search(value)):
             return value
         file = Path(info.context, value.replace("\\", "/")) if info.context else Path(value)
-        certain = name == "words" or value.lower().endswith(_FONT_SUFFIXES)
+        certain = name == "words" or value.lower().endswith(FONT_SUFFIXES)
         # Path.is_file raises for a sentence that is too long to be a file's name.
         return str(file) if certain or os.path.isfile(file) else value  # noqa: PTH113
 

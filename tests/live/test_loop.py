@@ -50,7 +50,7 @@ def test_fingers_open_read_close_and_teach_the_perceptron(stage):
     assert abs(trace.guess[-1] - trace.goal[-1]) < abs(trace.guess[0] - trace.goal[-1]) / 2
 
     screen.wait(IDLE_SECONDS + HOMING + 1)
-    assert not screen.player.engaged and screen.player.state.lesson is None
+    assert screen.player.visitor.leaves is None and screen.player.state.lesson is None
 
 
 def test_a_finger_is_answered_in_the_frame_that_it_lands_in(stage):
@@ -94,7 +94,7 @@ def test_a_finger_lost_with_the_focus_leaves_no_pinch_and_idleness_still_comes(s
     finger("move", 0.7, 0.5)
     screen.wait(3 + HOMING + 1)
     assert kinds(screen.player.state) == ["Drag", "Leave"]
-    assert not screen.player.engaged
+    assert screen.player.visitor.leaves is None
 
 
 def marker():
