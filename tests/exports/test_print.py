@@ -225,7 +225,7 @@ def test_a_tiff_holds_its_rows_however_they_arrive(tmp_path_factory, heights, st
         ("print -o a.psd", ".pdf"),
         ("print -o a.tif --profile red.py", "not an ICC profile"),
         ("print -o a.tif --profile none.icc", "none.icc"),
-        ("print -o a.tif --margin-color white", "#58c8ff"),
+        ("print -o a.tif --margin-color whiet", "#58c8ff"),
         ("print -o a.tif --each seed=1..3 --edition 9/10", "no number 11"),
         ("print -o red.py/a.tif", "not a folder"),
         ("still -o a.png --time=-1", "from 0"),
