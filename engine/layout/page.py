@@ -71,7 +71,7 @@ class Page:
     def sentence(self, text: str) -> Label:
         rows = self._slot.height / _SENTENCE_SIZE / LEADING
         line = Line(text, _SENTENCE_SIZE, self.params.serif_font, self.theme.ink, rows=rows)
-        return _label((line,), self._slot.width, self._slot.centre)
+        return _label((line,), self._slot.width, self._slot.at(-1j) + 0.008j, -1j)
 
     def aside(self, text: str, share: float = 1.0, edge: int = 0) -> Label:
         """A lesser line under the sentence, in a `share` of the width: in the middle, or at the `edge` -1 or 1."""
@@ -113,9 +113,10 @@ class Page:
         return Box.about(complex(self.box.centre.real, self.box.bottom + _HINTS[1] + 0.005 + height / 2), width, height)
 
 
-def _placed(lines: tuple[Line, ...], wrap: float, place: complex, edge: int = 0) -> Label:
+def _placed(lines: tuple[Line, ...], wrap: float, place: complex, edge: complex = 0) -> Label:
+    """With that `edge` of it at the place."""
     label = Label.of(lines, wrap)
-    return label.at(place - edge * label.width / 2)
+    return label.at(place - label.box.at(edge))
 
 
 _label: Callable[..., Label] = lru_cache(maxsize=256)(_placed)

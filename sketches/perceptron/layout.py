@@ -60,7 +60,7 @@ def layout_of(run: Run, aspect: float) -> Layout:
     rx = min(0.13 + 0.135 * wide, 0.52)
     ry = min(0.47 * min(tall, 1.25), rx * 1.6)
     fall = 0.12 + min(1.6 * (tall - 1), 2.4)
-    closed = Framing(*_fit(run, rx * sizes(run) + 0.05 * run.misses, -edge, edge), rx, ry, 0.07 + 0.03 * tall, fall)
+    closed = Framing(*_fit(run, rx * sizes(run) + 0.05 * run.misses, -edge, edge), rx, ry, 0.04 + 0.03 * tall, fall)
 
     sheet = min(0.12 + 0.095 * wide, 0.42)
     opened = _sheets(
