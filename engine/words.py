@@ -10,6 +10,7 @@ from typing import Any
 import tomli_w
 
 from pellucid.common.errors import UserError, suggest
+from pellucid.common.text import read_text
 
 MAX_FILE_BYTES = 8 * 2**20
 MAX_LETTERS = 2000
@@ -49,6 +50,8 @@ class Words:
     def changed_by(self, file: Path, content: Mapping[str, Any] | None = None) -> "Words":
         """These words with a file's in their place. `content` is the part of it that applies, if not all does."""
         content = read_toml(file) if content is None else content
+        if "controls" in content:
+            raise UserError(f"{file} is for a whole exhibition. Name it there, under [[languages]].")
         _check_keys(file, content, ("fit", "words", "names"))
         sentences, names = (dict(_texts(file, content.get(table, {}), table)) for table in ("words", "names"))
         if names and content.get("fit", self.fit) != self.fit:
@@ -66,20 +69,11 @@ class Words:
 
 
 def read_toml(file: Path) -> dict[str, Any]:
-    from charset_normalizer import from_bytes
-
     try:
-        if file.stat().st_size > MAX_FILE_BYTES:
-            raise UserError(f"{file} is too large. The limit is {MAX_FILE_BYTES // 2**20} MB.")
-        # TOML is UTF-8, but Windows editors also save it with a byte-order mark, or as UTF-16.
-        text = from_bytes(file.read_bytes(), cp_isolation=["utf_8", "utf_16"], threshold=1).best()
-        if text is None:
-            raise UserError(f"{file} is not Unicode text. Save it again with the encoding UTF-8.")
-        return tomllib.loads(str(text))
-    except OSError as error:
-        raise UserError(f"Cannot read {file}: {error.strerror}.") from error
+        return tomllib.loads(read_text(file, MAX_FILE_BYTES))
     except tomllib.TOMLDecodeError as error:
-        raise UserError(f"{file} is not valid TOML: {error}.") from error
+        usual = "Text stands between straight quotes, spaces are plain ones, and a path's folders are parted by /."
+        raise UserError(f"{file} is not valid TOML: {error}. {usual}") from error
 
 
 def _texts(file: Path, table: object, where: str, prefix: str = "") -> Iterator[tuple[str, str]]:

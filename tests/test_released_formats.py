@@ -1,11 +1,15 @@
 """Files that version 1 wrote. Never write them again: every later version must open them as they are."""
 
 import json
+import tomllib
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
+
+from pellucid.engine.piece import Description
+from pellucid.sketches.catalog import load_piece
 
 FILES = Path(__file__).parent / "fixtures" / "version-1"
 
@@ -28,3 +32,10 @@ def test_a_recipe_makes_its_picture(pellucid):
     remade, original = (np.asarray(Image.open(file), int) for file in ("a.png", FILES / "recipe.png"))
     # A later version may refine how the piece is drawn, but not which run it shows.
     assert abs(remade - original).mean() < 4
+
+
+def test_a_whole_translation_is_still_whole():
+    """A lost key or blank would have it refused, and a new key would show in English."""
+    for name, section in tomllib.loads((FILES / "words.toml").read_text("utf-8")).items():
+        words = load_piece(Description(name)).words
+        assert words.changed_by(FILES / "words.toml", section).sentences == section["words"]

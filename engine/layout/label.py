@@ -1,8 +1,8 @@
 """Small blocks of words that know the room they need, and the clearings that keep them legible."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -57,7 +57,7 @@ class Label:
         return cls(fitted, wrap, max((size.width for size in sizes), default=0.0), height)
 
     def at(self, centre: complex, align: Align = "center", side: Side | None = None) -> "Label":
-        return replace(self, centre=complex(centre), align=align, side=side)
+        return Label(self.lines, self.wrap, self.width, self.height, complex(centre), align, side)
 
     @property
     def box(self) -> Box:
@@ -71,26 +71,31 @@ class Label:
 
     @cached_property
     def _texts(self) -> list[Text]:
-        texts, start = [], self.box.at(_EDGES[self.align] + 1j)
-        for number, (text, size, font, color, gap, _) in enumerate(self.lines):
-            start -= 1j * gap * bool(number)
-            texts.append(
-                Text(
-                    text,
-                    start.real,
-                    start.imag,
-                    size=size,
-                    font=font,
-                    color=color,
-                    align=self.align,
-                    anchor="top",
-                    wrap=self.wrap,
-                    side=self.side,
-                    space="screen",
-                )
+        return [text.moved(self.centre.real, self.centre.imag) for text in _centred(self.at(0j, self.align, self.side))]
+
+
+@lru_cache(maxsize=256)
+def _centred(label: Label) -> list[Text]:
+    texts, start = [], label.box.at(_EDGES[label.align] + 1j)
+    for number, (text, size, font, color, gap, _) in enumerate(label.lines):
+        start -= 1j * gap * bool(number)
+        texts.append(
+            Text(
+                text,
+                start.real,
+                start.imag,
+                size=size,
+                font=font,
+                color=color,
+                align=label.align,
+                anchor="top",
+                wrap=label.wrap,
+                side=label.side,
+                space="screen",
             )
-            start -= 1j * measure_text(text, size, font, self.wrap).height
-        return texts
+        )
+        start -= 1j * measure_text(text, size, font, label.wrap).height
+    return texts
 
 
 def clearings(boxes: ArrayLike, ground: Color, opacity: ArrayLike = 1.0, side: Side | None = None) -> Strokes:

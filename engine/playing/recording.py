@@ -8,6 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field
 
 from pellucid.common.errors import UserError
+from pellucid.common.text import read_text
 from pellucid.engine.gestures import Drag, Gesture, Hold, Pinch, Step, Tap, Toggle
 from pellucid.engine.playing.commands import About, Press, Speak, Turn
 from pellucid.engine.venue.exhibition import IDLE_SECONDS, Section
@@ -71,11 +72,7 @@ class Recording(Section):
 
 def read_recording(file: Path) -> Recording:
     try:
-        if file.stat().st_size > MAX_FILE_BYTES:
-            raise UserError(f"{file} is too large for a recorded visit. The limit is {MAX_FILE_BYTES // 2**20} MB.")
-        content = json.loads(file.read_bytes())
-    except OSError as error:
-        raise UserError(f"Cannot read {file}: {error.strerror}.") from error
+        content = json.loads(read_text(file, MAX_FILE_BYTES))
     except (ValueError, RecursionError) as error:
         raise UserError(f"{file} is not a visit from 'pellucid show --record': {error}.") from error
     return checked(Recording, content, file)

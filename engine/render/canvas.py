@@ -73,7 +73,9 @@ class Canvas:
     def _run(self, light: Surface, ground: Ground, batches: Sequence[Batch], stock: dict[Batch, list[Draw]]) -> None:
         """Neighbouring batches of one blend and side. Their blurred parts share a pyramid."""
         blend, clip = batches[0].blend, ground.side(batches[0].side)
-        draws = [(draw, batch.gain) for batch in batches for draw in stock[batch] if not draw.bounds.within(clip).empty]
+        if clip.empty:
+            return
+        draws = [(draw, batch.gain) for batch in batches for draw in stock[batch] if draw.bounds.meets(clip)]
         if soft := [draw.bounds for draw, _ in draws if draw.level]:
             area = reduce(Window.joined, soft).within(clip)
             pyramid = self._pyramid(draws, 1, area.halved())

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from pellucid.engine.render.geometry import LEAST_VARIANCE, REACH, Draw, Lens, Window, added_variance, level_for
 from pellucid.engine.render.gpu import Gpu, Mesh, Program
 from pellucid.engine.render.ink import ink_of
+from pellucid.engine.shapes.batch import joined
 from pellucid.engine.shapes.color import Floats
 from pellucid.engine.shapes.ellipses import Ellipses
 
@@ -73,10 +74,10 @@ class _Packed(NamedTuple):
 
 
 def ellipse_draws(gpu: Gpu, batches: Sequence[Ellipses], lens: Lens) -> Iterator[tuple[int, Draw, Mesh]]:
-    """Draws for batches of one space, each with its batch's number. Packing many costs little more than one."""
+    """Draws for batches of one space, each with its batch's number."""
     owner = np.repeat(np.arange(len(batches)), [len(batch) for batch in batches])
     ordered, dye = np.array([(batch.blend == "over", batch.blend == "dye") for batch in batches])[owner].T
-    packed = _pack(Ellipses.joined(batches), lens, ordered, dye)
+    packed = _pack(joined(batches), lens, ordered, dye)
     way, rows = packed.way, packed.shown
     if not len(rows):
         return

@@ -49,6 +49,10 @@ class Window(NamedTuple):
         right, bottom = min(x + width, other_x + other_width), min(y + height, other_y + other_height)
         return Window(left, top, max(right - left, 0), max(bottom - top, 0))
 
+    def meets(self, other: "Window") -> bool:
+        (x, y, width, height), (other_x, other_y, other_width, other_height) = self, other
+        return -width < x - other_x < other_width and -height < y - other_y < other_height
+
     def joined(self, other: "Window") -> "Window":
         left, top = min(self.x, other.x), min(self.y, other.y)
         return Window.around(left, top, max(self.right, other.right), max(self.bottom, other.bottom))

@@ -51,6 +51,7 @@ class Stock:
     def draws(self, batches: list[Batch], lens: Lens) -> list[list[Draw]]:
         """Each batch's draws."""
         ellipses: defaultdict[Space, list[tuple[Ellipses, _Kept]]] = defaultdict(list)
+        texts: defaultdict[Space, list[tuple[Text, _Kept]]] = defaultdict(list)
         made: dict[object, _Kept] = {}
         draws = []
         for batch in batches:
@@ -66,12 +67,15 @@ class Stock:
                     case Images():
                         kept.draws += image_draws(self._gpu, self.pictures, batch, lens)
                     case Text():
-                        kept.draws += text_draws(self._gpu, batch, lens)
+                        texts[batch.space].append((batch, kept))
             draws.append(kept.draws)
         for together in ellipses.values():
             for number, draw, mesh in ellipse_draws(self._gpu, [batch for batch, _ in together], lens):
                 together[number][1].draws.append(draw)
                 together[number][1].meshes.append(mesh)
+        for written in texts.values():
+            for number, draw in text_draws(self._gpu, [batch for batch, _ in written], lens):
+                written[number][1].draws.append(draw)
         self._kept |= made
         return draws
 

@@ -1,14 +1,16 @@
 """Drawing text, rasterised afresh for the size at which it appears."""
 
 import math
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
+from itertools import product
 
 import numpy as np
 
 from pellucid.engine.render.cards import Plane, card_bounds, draw_card, planes_of
 from pellucid.engine.render.geometry import Draw, Lens, Window
-from pellucid.engine.render.gpu import Gpu
+from pellucid.engine.render.gpu import MOST_LINES, Gpu
+from pellucid.engine.shapes.batch import joined
 from pellucid.engine.shapes.camera import NEAREST
 from pellucid.engine.shapes.color import luminance, to_linear
 from pellucid.engine.text import Text
@@ -22,10 +24,15 @@ _CELL = 2048
 """Large lettering is cut into cells, so that a tile rasterises only what it shows."""
 
 
-def text_draws(gpu: Gpu, batch: Text, lens: Lens) -> Iterator[Draw]:
-    columns = np.column_stack([batch.size, np.sqrt(luminance(batch.color)), to_linear(batch.color), batch.opacity])
-    scale, dye = batch.seen_by(lens.camera).zoom * lens.scale, batch.blend == "dye"
-    for row, (plane, (size, lightness, *tint)) in enumerate(zip(planes_of(batch, lens), columns.tolist(), strict=True)):
+def text_draws(gpu: Gpu, batches: Sequence[Text], lens: Lens) -> Iterator[tuple[int, Draw]]:
+    """Draws for batches of one space, each with its batch's number."""
+    whole = joined(batches)
+    columns = np.column_stack([whole.size, np.sqrt(luminance(whole.color)), to_linear(whole.color), whole.opacity])
+    scale = whole.seen_by(lens.camera).zoom * lens.scale
+    rows = ((number, batch, row) for number, batch in enumerate(batches) for row in range(len(batch)))
+    for (number, batch, row), plane, (size, lightness, *tint) in zip(
+        rows, planes_of(whole, lens), columns.tolist(), strict=True
+    ):
         if size > 0 and tint[3] > 0 and plane[8] > NEAREST:
             octaves = math.log2(size * scale / plane[8] * _OVERSAMPLING)
             per_em = min(2 ** (math.floor(octaves * _SIZES_PER_OCTAVE) / _SIZES_PER_OCTAVE), _MOST_TEXELS_PER_EM)
@@ -34,16 +41,16 @@ def text_draws(gpu: Gpu, batch: Text, lens: Lens) -> Iterator[Draw]:
                 own = (*(value / per_em for value in plane[:6]), *start)
                 for cell in _cells(line, per_em):
                     if bounds := card_bounds(own, (cell.x, cell.y, cell.right, cell.bottom)):
-                        yield Draw(0, bounds, partial(_paint, gpu, line, per_em, cell, own, tint, lightness, dye))
+                        paint = partial(_paint, gpu, line, per_em, cell, own, tint, lightness, batch.blend == "dye")
+                        yield number, Draw(0, bounds, paint)
 
 
-def _cells(line: Line, texels_per_em: float) -> Iterator[Window]:
-    if line.glyphs:
-        left, bottom, right, top = (edge * texels_per_em for edge in line.ink)
-        ink = Window.around(left - 2, bottom - 2, right + 2, top + 2)
-        for y in range(ink.y, ink.bottom, _CELL):
-            for x in range(ink.x, ink.right, _CELL):
-                yield Window(x, y, _CELL, _CELL).within(ink)
+@lru_cache(maxsize=MOST_LINES)
+def _cells(line: Line, texels_per_em: float) -> list[Window]:
+    left, bottom, right, top = (edge * texels_per_em for edge in line.ink)
+    ink = Window.around(left - 2, bottom - 2, right + 2, top + 2)
+    corners = product(range(ink.x, ink.right, _CELL), range(ink.y, ink.bottom, _CELL))
+    return [Window(x, y, _CELL, _CELL).within(ink) for x, y in corners if line.glyphs]
 
 
 def _paint(

@@ -1,8 +1,8 @@
 """What every batch of shapes has in common."""
 
-import copy
 import math
-from typing import Literal, Self, TypedDict, get_args
+from collections.abc import Sequence
+from typing import Literal, Self, TypedDict, TypeVar, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +13,7 @@ from pellucid.engine.shapes.color import Color, Floats, rgb
 Blend = Literal["over", "glow", "dye"]
 Side = Literal["left", "right"]
 Space = Literal["world", "facing", "screen"]
+Rows = TypeVar("Rows", bound="Batch")
 MAX_ROWS = 4_000_000
 _BLENDS, _SIDES, _SPACES = get_args(Blend), (None, *get_args(Side)), get_args(Space)
 
@@ -54,7 +55,7 @@ class Batch:
         """The same batch with every opacity multiplied, at no cost."""
         if not math.isfinite(gain):
             raise ValueError("a batch can only be faded by a finite number")
-        twin = copy.copy(self)
+        twin = self._twin()
         twin.gain = self.gain * min(max(float(gain), 0.0), 1.0)
         return twin
 
@@ -70,8 +71,14 @@ class Batch:
         """For each row, how far a point of the picture is outside it (0 within), and how far from its centre."""
         raise NotImplementedError
 
-    def _columns(self, color: Color, opacity: ArrayLike, rows: int = 1, **fields: ArrayLike) -> Floats:
-        """Give all fields one length, keep colour and opacity, and return the others in order."""
+    def _twin(self) -> Self:
+        """A shallow copy, several times sooner than the standard library's."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def _columns(self, color: Color, opacity: ArrayLike, rows: int = 1, **fields: ArrayLike) -> None:
+        """Give all fields one length, and keep them as attributes."""
         colors = rgb(color)
         arrays = {name: np.asarray(value, float) for name, value in {**fields, "opacity": opacity}.items()}
         shapes = {name: array.shape for name, array in arrays.items() if array.ndim}
@@ -90,12 +97,24 @@ class Batch:
             for name, array in arrays.items():
                 check_finite(name, array)
         np.minimum(np.maximum(table[-4], 0), 1, out=table[-4])
-        return self._keep(table)
+        self._fields = tuple(arrays)
+        self._keep(table)
 
-    def _keep(self, table: Floats) -> Floats:
+    def _keep(self, table: Floats) -> None:
         table.flags.writeable = False
-        self._table, self.opacity, self.color = table, table[-4], table[-3:].T
-        return table[:-4]
+        self._table, self.color = table, table[-3:].T
+        vars(self).update(zip(self._fields, table, strict=False))
+
+    def _with_table(self, table: Floats) -> Self:
+        twin = self._twin()
+        twin._keep(table)
+        twin.identity = object()
+        return twin
+
+
+def joined(batches: Sequence[Rows]) -> Rows:
+    """The numbers of all, in the manner of the first. Working on many at once costs little more than on one."""
+    return batches[0]._with_table(np.hstack([batch._table for batch in batches])) if batches[1:] else batches[0]
 
 
 def check_choice(name: str, value: object, choices: tuple[object, ...]) -> None:

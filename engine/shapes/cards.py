@@ -1,8 +1,10 @@
 """Flat rectangles in space, which is what images and lines of text are."""
 
+from typing import Self
+
 import numpy as np
 
-from pellucid.engine.shapes.batch import Batch
+from pellucid.engine.shapes.batch import Batch, check_finite
 from pellucid.engine.shapes.camera import NEAREST, Camera
 from pellucid.engine.shapes.color import Floats
 
@@ -17,6 +19,13 @@ class Cards(Batch):
     def boxes(self) -> Floats:
         """Each card's left, bottom, right and top about its anchor, in units of its `size`."""
         raise NotImplementedError
+
+    def moved(self, x: float, y: float) -> Self:
+        table = self._table.copy()
+        table[self._fields.index("x")] += x
+        table[self._fields.index("y")] += y
+        check_finite("the move", table)
+        return self._with_table(table)
 
     def planes(self, camera: Camera) -> Floats:
         """For each card, the 3 x 3 matrix that takes its own (u, v, 1) to the picture's (X, Y, W)."""

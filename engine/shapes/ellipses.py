@@ -1,7 +1,5 @@
 """Ellipses, each with its own Gaussian blur."""
 
-import copy
-from collections.abc import Sequence
 from typing import Literal, NamedTuple, Unpack
 
 import numpy as np
@@ -32,6 +30,17 @@ class Ellipses(Batch):
     With two `coats`, glow or dye goes on twice: in linear light, one coat of blurred dye is pale.
     """
 
+    x: Floats
+    y: Floats
+    z: Floats
+    rx: Floats
+    ry: Floats
+    angle: Floats
+    width: Floats
+    blur: Floats
+    shade: Floats
+    light: Floats
+
     def __init__(
         self,
         x: ArrayLike = 0.0,
@@ -54,21 +63,9 @@ class Ellipses(Batch):
         check_choice("coats", coats, (1,) if self.blend == "over" else (1, 2))
         self.coats = coats
         sizes = {"rx": rx, "ry": rx if ry is None else ry, "width": width, "blur": blur}
-        columns = self._columns(color, opacity, 1, **sizes, x=x, y=y, z=z, angle=angle, shade=shade, light=light)
-        self._name_columns(columns)
-        if columns[: len(sizes)].min(initial=0) < 0:
-            check_sizes(**dict(zip(sizes, columns, strict=False)))
-
-    @staticmethod
-    def joined(batches: Sequence["Ellipses"]) -> "Ellipses":
-        """The rows of all, in the manner of the first."""
-        joined = copy.copy(batches[0])
-        joined._name_columns(joined._keep(np.hstack([batch._table for batch in batches])))
-        joined.identity = object()
-        return joined
-
-    def _name_columns(self, columns: Floats) -> None:
-        self.rx, self.ry, self.width, self.blur, self.x, self.y, self.z, self.angle, self.shade, self.light = columns
+        self._columns(color, opacity, 1, **sizes, x=x, y=y, z=z, angle=angle, shade=shade, light=light)
+        if self._table[: len(sizes)].min(initial=0) < 0:
+            check_sizes(**dict(zip(sizes, self._table, strict=False)))
 
     def outlines(self, camera: Camera) -> Outlines:
         """In perspective an ellipse is exactly another ellipse. This finds it."""

@@ -32,7 +32,7 @@ class Picture:
     def open(cls, file: Path | str) -> Self:
         encoded = Path(file).read_bytes()
         height, width, _ = decode_picture(encoded).shape
-        return cls(lambda: decode_picture(encoded), width / height)
+        return cls(lambda: decode_picture(encoded), width / height, Path(file).name)
 
     @classmethod
     def of(cls, values: ArrayLike) -> Self:
@@ -54,6 +54,8 @@ def decode_picture(encoded: bytes) -> Pixels:
 class Images(Cards):
     """Pictures by their centres. `size` is the longer side, and `color` tints."""
 
+    blur: Floats
+
     def __init__(
         self,
         pictures: Picture | Sequence[Picture],
@@ -72,9 +74,7 @@ class Images(Cards):
         given = [pictures] if isinstance(pictures, Picture) else list(pictures)
         if not all(isinstance(picture, Picture) for picture in given):
             raise ValueError("images take pictures from Picture.open(file) or Picture.of(array)")
-        self.x, self.y, self.z, self.size, self.angle, self.blur = self._columns(
-            color, opacity, len(given), x=x, y=y, z=z, size=size, angle=angle, blur=blur
-        )
+        self._columns(color, opacity, len(given), x=x, y=y, z=z, size=size, angle=angle, blur=blur)
         check_sizes(size=self.size, blur=self.blur)
         self.pictures = given * len(self) if len(given) == 1 else given
 

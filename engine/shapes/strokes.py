@@ -1,7 +1,6 @@
 """Curves, by the thousand."""
 
 import cmath
-import copy
 import math
 from typing import Self, Unpack
 
@@ -62,7 +61,7 @@ class Strokes(Batch):
 
     def between(self, start: float, end: float, soft: float = 0.02) -> Self:
         """The same curves at no cost, shown only between two shares of their points, fading over `soft`."""
-        twin = copy.copy(self)
+        twin = self._twin()
         twin.span = (float(start), float(end), float(soft))
         return twin
 
@@ -75,7 +74,7 @@ class Strokes(Batch):
             raise ValueError("strokes can only turn into as many curves of as many points, with the same blend")
         if not all(map(math.isfinite, (share, *setting_in))) or setting_in[0] == setting_in[1]:
             raise ValueError("a change needs a finite share, and sets in between two different ones")
-        twin = copy.copy(self)
+        twin = self._twin()
         twin.other, twin.change = other, (min(max(float(share), 0.0), 1.0), float(setting_in[0]), float(setting_in[1]))
         return twin
 
@@ -83,7 +82,7 @@ class Strokes(Batch):
         """The same curves at no cost, swaying by up to `size` in x and y. They repeat after a `phase` of 2π."""
         if not (math.isfinite(size) and math.isfinite(phase)):
             raise ValueError("waves need a finite size and phase")
-        twin = copy.copy(self)
+        twin = self._twin()
         twin.wave = cmath.rect(size, phase)
         return twin
 

@@ -74,9 +74,7 @@ class Text(Cards):
         check_choice("align", align, tuple(_SHARE_OF_WIDTH))
         check_choice("anchor", anchor, tuple(_SHARE_OF_HEIGHT))
         given = [text] if isinstance(text, str) else [str(one) for one in text]
-        self.x, self.y, self.z, self.size, self.angle = self._columns(
-            color, opacity, len(given), x=x, y=y, z=z, size=size, angle=angle
-        )
+        self._columns(color, opacity, len(given), x=x, y=y, z=z, size=size, angle=angle)
         check_sizes(size=self.size)
         self.texts = given * len(self) if len(given) == 1 else given
         self.font, self.align, self.anchor = font, align, anchor

@@ -25,13 +25,13 @@ class Album:
             if concept.picture:
                 self.concepts[number] = Picture(partial(self._drawn, concept.picture), label=concept.key)
             elif concept.patches:
-                self.concepts[number] = Picture(partial(self._patch, concept.patches[0]))
+                self.concepts[number] = Picture(partial(self._patch, concept.patches[0]), label="the photos' segments")
         self.photo = lru_cache(_PHOTOS_KEPT)(self._photo)
 
     def _photo(self, row: int, lit: int | None = None) -> Picture | None:
         """A photo, with the segment that shows the concept `lit` standing out. None in a study without photos."""
         file = self._explanation.thumbnail(row)
-        return Picture(partial(self._lit_photo, file, row, lit)) if file else None
+        return Picture(partial(self._lit_photo, file, row, lit), label="the photo") if file else None
 
     def _drawn(self, file: str) -> Pixels:
         return cut_out(decode_picture(self._explanation.study.files[file]), self._theme)

@@ -17,6 +17,7 @@ from pellucid.sketches.lens.params import Params
 from pellucid.sketches.lens.pictures import Pixels, Reel, lit, mist, orb, rounded
 from pellucid.sketches.lens.shots import Shot
 
+_PATCHES = "the photos' patches"
 _LEAST_BRIDGING = 0.25
 """Of the first concept's share."""
 
@@ -122,9 +123,9 @@ class Family:
         if (file := self._found.thumbnail(row)) is None:
             return None
         heat, color = self._found.heat[row, self.dominant[row]], self.spark_colors[row]
-        return self._picture(file, lambda pixels: lit(pixels, heat, color))
+        return self._picture(file, lambda pixels: lit(pixels, heat, color), "the photo")
 
-    def _picture(self, file: str, finish: Callable[[Pixels], Pixels], label: str = "") -> Picture:
+    def _picture(self, file: str, finish: Callable[[Pixels], Pixels], label: str) -> Picture:
         return Picture(lambda: finish(np.asarray(open_picture(self._lens.study, file))), label=label)
 
     def _concept(self, found: Finding, color: Floats, theme: Theme) -> Concept:
@@ -134,13 +135,14 @@ class Family:
         portrait = found.portrait
         patches = portrait.patches if portrait else ()
         if portrait and portrait.picture:
+            misty = partial(mist, theme=theme)
             earlier = [
-                (snapshot.step, self._picture(snapshot.file, fitted if snapshot.step else partial(mist, theme=theme)))
-                for snapshot in portrait.snapshots
+                (each.step, self._picture(each.file, fitted if each.step else misty, "the recorded steps"))
+                for each in portrait.snapshots
             ]
             states = (*earlier, (portrait.steps, self._picture(portrait.picture, fitted, found.key)))
         elif patches:
-            states = ((0, self._picture(patches[0], lambda pixels: rounded(pixels, 0.78, 0.9))),)
+            states = ((0, self._picture(patches[0], lambda pixels: rounded(pixels, 0.78, 0.9), _PATCHES)),)
         else:
             states = ((0, Picture(lambda: orb(color))),)
         return Concept(
@@ -151,7 +153,7 @@ class Family:
             theme.legible(color if found.coloured else theme.muted),
             color if found.coloured else tint_of(found, color, theme),
             Reel(states),
-            tuple(self._picture(file, rounded) for file in patches),
+            tuple(self._picture(file, rounded, _PATCHES) for file in patches),
         )
 
 

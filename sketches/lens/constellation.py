@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from pellucid.engine import Floats, Label, Line, Places, Text, ease
-from pellucid.sketches.lens.cast import Concept, Family
+from pellucid.sketches.lens.cast import Family
 from pellucid.sketches.lens.clouds import clouds
 from pellucid.sketches.lens.room import Room, Shape, below, first_fit, fitted
 from pellucid.sketches.lens.shots import Shot
@@ -72,7 +72,9 @@ def _arrange(
     places, named = [], 1 + _NAMES_PER_UNIT * stage.width * stage.height
     for rank, (concept, size, near) in enumerate(zip(family.concepts, sizes.tolist(), wanted.tolist(), strict=True)):
         body, text_size = Shape(radius=BODY * size), (0.068 if rank else 0.105) * type_scale
-        tag = setting.tag(concept, _share_of(setting, concept, leads=rank == 0), text_size, 8.5 * text_size)
+        share = setting.percent(concept.share)
+        detail = setting.words("lead_share", share=share) if share and not rank else share
+        tag = setting.tag(concept, detail, text_size, 8.5 * text_size)
         offset = below(tag, body.radius)
         hangs = 0 < rank < named and (rank < 3 or family.weights[rank] > _LEAST_NAMED)
         place = room.place([body, Shape.of(tag, offset)] if hangs else [body], near)
@@ -92,15 +94,6 @@ def _arrange(
             plume = room.place([air], place + body.radius * (0.6 - 1j if upright else -0.9 * side - 0.6j))
     room.taken = [shape for shape in room.taken if shape.centre != plume]
     return room, np.array(places), sizes, labels
-
-
-def _share_of(setting: Setting, concept: Concept, *, leads: bool) -> str:
-    if concept.share is None:
-        return ""
-    share = setting.percent(abs(concept.share))
-    if concept.share < 0:
-        return setting.words("share_against", share=share)
-    return setting.words("lead_share", share=share) if leads else share
 
 
 def constellation(setting: Setting, shot: Shot) -> Tableau:

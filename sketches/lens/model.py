@@ -22,6 +22,7 @@ class Model:
     script: Script
     tour: list[tuple[int, int]]
     """Each class that it visits, with the concept of it to enter."""
+    mapped: list[int]
 
 
 def prepare(study: Study | None, params: Params, rng: np.random.Generator) -> Model:
@@ -45,18 +46,23 @@ def prepare(study: Study | None, params: Params, rng: np.random.Generator) -> Mo
     if params.concept is not None:
         keys = [concept.key for concept in cast.family(families[0]).concepts]
         concepts[0] = _chosen(study, "concept", params.concept, keys)
-    return restart(study, params, {"tour": list(zip(families, concepts, strict=True))})
+    # A map in one colour says little, so of each two classes the more varied shows its map.
+    pairs = (families[first : first + 2] for first in range(0, len(families), 2))
+    mapped = [max(pair, key=lambda index: cast.family(index).variety) for pair in pairs]
+    return restart(study, params, {"tour": list(zip(families, concepts, strict=True)), "mapped": mapped})
 
 
 def start(model: Model) -> dict[str, Any]:
-    return {"tour": [list(visit) for visit in model.tour]}
+    return {"tour": [list(visit) for visit in model.tour], "mapped": model.mapped}
 
 
 def restart(study: Study, params: Params, numbers: dict[str, Any]) -> Model:
     cast = cast_of(study, params)
     try:
         tour = [(range(len(cast))[family], concept) for family, concept in numbers["tour"]]
-        return Model(cast, script_for(cast, tour), tour)
+        # Where a recipe does not say, every second class showed its map.
+        mapped = list(numbers.get("mapped", [family for family, _ in tour[::2]]))
+        return Model(cast, script_for(cast, tour, mapped), tour, mapped)
     except (LookupError, TypeError, ValueError) as error:
         raise UserError("The recipe's classes and concepts are not this study's. Give another --seed.") from error
 

@@ -28,11 +28,11 @@ class Script:
             self.best_moment = self.duration - 0.1
 
 
-def script_for(cast: Cast, tour: Sequence[tuple[int, int]]) -> Script:
-    """`tour` holds each class to visit, with the concept of it to enter."""
+def script_for(cast: Cast, tour: Sequence[tuple[int, int]], mapped: Sequence[int]) -> Script:
+    """`tour` holds each class to visit, with the concept of it to enter, and `mapped` those that show their maps."""
     params, script = cast.params, Script()
     if params.layout == "auto" and not params.open:
-        _movements(script, cast, tour)
+        _movements(script, cast, tour, mapped)
     else:
         kind = "concept" if params.layout == "auto" else params.layout
         for family, concept in tour:
@@ -45,7 +45,7 @@ def script_for(cast: Cast, tour: Sequence[tuple[int, int]]) -> Script:
     return script
 
 
-def _movements(script: Script, cast: Cast, tour: Sequence[tuple[int, int]]) -> None:
+def _movements(script: Script, cast: Cast, tour: Sequence[tuple[int, int]], mapped: Sequence[int]) -> None:
     chosen = cast.params.concept is not None
     for number, (index, concept) in enumerate(tour):
         family, home = cast.family(index), Shot("constellation", index)
@@ -56,13 +56,10 @@ def _movements(script: Script, cast: Cast, tour: Sequence[tuple[int, int]]) -> N
             script.show(cast.family(tour[number - 1][0]).bridge_to(index), 4, 4.5)
         script.show(Shot("drifting", index), 5 if number else 3.5, 1.8)
         script.show(home, 3, 4, best=not chosen)
-        # A map in one colour says little, so of each two classes the more varied shows its map.
-        pair = [each for each, _ in tour[number - number % 2 :][:2]]
-        mapped = index == max(pair, key=lambda each: cast.family(each).variety)
-        if mapped:
+        if index in mapped:
             script.show(Shot("map", index), 3.5, 5)
             script.show(home, 3, 1.5)
-        if not mapped or len(tour) == 1:
+        if index not in mapped or len(tour) == 1:
             script.show(family.shot_of(family.mixed_photo), 3, 5)
         script.show(Shot("concept", index, concept), 3.2, 5, best=chosen)
         if number % 2 == 0 and family.concepts[concept].reel.grows and cast.params.open is None:

@@ -15,7 +15,6 @@ WORDS = {
     "asking": "What does a machine look for in “{name}”?",
     "concepts": "It looks for several things. The larger, the more it counts.",
     "lead_share": "{share} of its score",
-    "share_against": "{share} against",
     "sparks": "Each spark is a photograph, beside the thing that counted most in it.",
     "map": "Photographs that it recognises for similar reasons draw together.",
     "led": "{count} of {all} photographs",

@@ -199,6 +199,18 @@ def test_a_recipe_repeats_its_tour():
         sketch.restart(performance.piece.study, performance.piece.params, {"tour": [[0, 99]]})
 
 
+def test_the_more_varied_class_shows_its_map_unless_a_recipe_says_otherwise():
+    performance, classes = perform(), read_lens(study_called("usual")).classes
+    piece, toured = performance.piece, [family for family, _ in performance.model.tour]
+
+    def maps(model):
+        return [cue.shown.family for cue in model.script.cues if cue.shown.kind == "map"]
+
+    assert maps(performance.model) == [min(toured, key=lambda row: np.bincount(classes[row].dominant).max())]
+    for first, second in (toured, toured[::-1]):
+        assert maps(sketch.restart(piece.study, piece.params, {"tour": [[first, 0], [second, 0]]})) == [first]
+
+
 def test_a_plate_comes_from_the_command_line(pellucid):
     study_called("usual").save("a.study")
     settings = ("--set", "layout=plate", "--set", "theme=paper", "--set", "class=2")

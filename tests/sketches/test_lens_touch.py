@@ -78,7 +78,7 @@ def test_touching_a_spark_shows_that_photos_mix(study):
     found = read_lens(study_called(study)).classes[0]
     scene = Visitor(perform(study, **{"class": 1})).taps("sparks 0", 7).scene
     assert f"{found.importance[7].max() / found.logits[7]:.0%}" in texts(scene)
-    assert ("" in widths(scene)) == (study == "photos")
+    assert ("the photo" in widths(scene)) == (study == "photos")
 
 
 def test_touch_moves_between_classes_and_holding_shows_the_map():
