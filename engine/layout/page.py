@@ -97,8 +97,8 @@ class Page:
     def veil(self) -> Strokes:
         """The ground rising over whatever strays from the stage toward the words."""
         box, floor = self.box, self.stage.bottom
-        y = np.linspace(box.bottom - 0.01, floor + 0.25, 14)
-        left = ease(y, floor - 0.1, floor + 0.25)
+        y = np.linspace(box.bottom - 0.01, top := floor + 0.28 * box.top, 18)
+        left = ease(y, top - 0.38, top)
         # Even steps to the eye are far from even in linear light.
         opacity = 0.97 * (1 - left**2.2) if self.theme.blend == "glow" else 0.95 * (1 - left)
         return Strokes(
@@ -108,7 +108,7 @@ class Page:
     @cached_property
     def _slot(self) -> Box:
         """The sentence's. It has two rows in a narrow picture."""
-        width = min(max(self.box.width - 2 * MARGIN, MARGIN), _LONGEST_LINE)
+        width = min(max(min(self.box.width - 2 * MARGIN, 0.86 * self.box.width), MARGIN), _LONGEST_LINE)
         height = 0.1 if width > 3 else 0.18
         return Box.about(complex(self.box.centre.real, self.box.bottom + _HINTS[1] + 0.005 + height / 2), width, height)
 

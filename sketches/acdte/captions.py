@@ -33,7 +33,7 @@ def _shortened(name: str) -> str:
 def lines_of(material: Material, skeleton: Skeleton, beat: Beat, words: Words, live: bool) -> Iterator[Label]:
     flock, page = material.flock, skeleton.page
     if beat.line == "title":
-        yield page.title(words, 1.1 if skeleton.upright else 1.5)
+        yield page.title(words, 0.9 if skeleton.upright else 1.5)
         return
     if beat.line:
         yield page.sentence(_sentence(material, beat, words))

@@ -10,8 +10,8 @@ from pellucid.sketches.acdte.skeleton import Skeleton
 from pellucid.sketches.acdte.viewpoint import sheets_of
 
 NODE = "node"
-_CANVAS = 2.7
-"""A picture's side in radii: its subject leaves a margin."""
+_CANVAS = {"glow": 2.7, "dye": 2.45}
+"""A picture's side in radii: its subject leaves a margin. On paper more of its fringe shows."""
 _FINGER = 0.05
 
 
@@ -51,7 +51,7 @@ def _stones(material: Material, skeleton: Skeleton, sizes: bytes, sharpness: byt
                 x[drawn],
                 y[drawn],
                 z[drawn],
-                size=_CANVAS * radii[drawn],
+                size=_CANVAS[theme.blend] * radii[drawn],
                 blur=blur[drawn],
                 opacity=opacity[drawn],
                 space="facing",

@@ -137,7 +137,9 @@ def tangle_of(skeleton: Skeleton, rows: Rows, points: int, parted: float) -> Pla
     flock, habits, way = skeleton.flock, _habits(skeleton.flock), np.linspace(0, 1, points)
     stage, drift = skeleton.stage, np.tanh(0.8 * habits.drift[rows])
     length, breadth = (stage.height, stage.width) if skeleton.upright else (stage.width, stage.height)
-    course = 0.44 * length * (2 * way - 1) + 0.38j * breadth * mix(drift[:, :1], drift[:, 1:], way)
+    course = (0.41 if skeleton.upright else 0.44) * length * (2 * way - 1) + 0.38j * breadth * mix(
+        drift[:, :1], drift[:, 1:], way
+    )
     eye = parted * np.exp(-((course.real[0] / min(0.6 if skeleton.upright else 1.15, 0.34 * length)) ** 2))
     waves = np.exp(1j * (_BENDS[:, None] * way + _SWAYS[:, None] * 0.4 * (1 - parted))) * (1 - 0.75 * eye)
     turned = (habits.bends[rows] @ waves).real.astype("f4")

@@ -85,7 +85,7 @@ def stream(
     return Strokes(
         points.real,
         points.imag,
-        width=0.0016 if theme.blend == "glow" else 0.0024,
+        width=0.0016 if theme.blend == "glow" else 0.0032,
         color=np.broadcast_to(mix(colors[0], colors[1], ease(along, 0.3, 0.7)[:, None]), (*points.shape, 3)),
         opacity=rng.uniform(0.25, 0.8, (strands, 1)) * clear * ends_fade,
         blend=theme.blend,

@@ -68,4 +68,5 @@ def _web(family: Family, places: Places, room: Room, theme: Theme) -> Strokes:
     clear = room.clearance(np.linspace(ends[:, 0], ends[:, 1], 8), words_only=True).min(axis=0) > 0
     opacity = (0.45 if theme.blend == "glow" else 0.9) * ease(abs(ends[:, 1] - ends[:, 0]), 1.0, 0.1) * clear
     colors = family.colors[family.dominant[pairs]]
-    return Strokes(ends.real, ends.imag, width=0.002, color=colors, opacity=opacity[:, None], blend=theme.blend)
+    width = 0.002 if theme.blend == "glow" else 0.0034
+    return Strokes(ends.real, ends.imag, width=width, color=colors, opacity=opacity[:, None], blend=theme.blend)

@@ -11,7 +11,7 @@ from pellucid.sketches.lens.params import Params
 
 _PALETTES = {
     "dark": ("#ffc04d", "#58c8ff", "#ff6f91", "#5fe3b0", "#b99bff", "#ff9559", "#c6e56a", "#f58be8"),
-    "paper": ("#d9650a", "#1f5fd6", "#c2185b", "#0b8a66", "#6a3fc8", "#8a4a1c", "#55801a", "#a02aa8"),
+    "paper": ("#d48a00", "#1f5fd6", "#c2185b", "#0b8a66", "#6a3fc8", "#8a4a1c", "#55801a", "#a02aa8"),
 }
 _UNEARNED = {"dark": "#9aa3ba", "paper": "#6f6668"}
 _TINTS = {"glow": (0.55, 0.95), "dye": (0.9, 0.6)}

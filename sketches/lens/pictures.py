@@ -88,7 +88,7 @@ def mist(pixels: Pixels, theme: Theme) -> Pixels:
     if theme.blend == "glow":
         return np.dstack([cloud, 255 * alpha**2.2]).astype(np.uint8)
     grey = cloud.mean(axis=2, keepdims=True)
-    pale = (110 + 0.45 * grey + 1.3 * (cloud - grey)).clip(0, 255)
+    pale = (150 + 0.4 * grey + 1.7 * (cloud - grey)).clip(0, 255)
     return np.dstack([pale, 255 * alpha]).astype(np.uint8)
 
 

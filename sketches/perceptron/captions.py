@@ -106,7 +106,7 @@ def _names_of_sides(model: Model, camera: Camera, frame: Frame, shown: float) ->
         label = _name(model, name, medium.theme.muted, 0.3, 1)
         x = camera.shift_x + medium.sign * (0.045 + label.width / 2)
         fits = ease(abs(x) + label.width / 2, frame.half_width, frame.half_width - 0.03)
-        yield from _placed(label, complex(x, frame.half_height - 0.09)).faded(shown * fits)
+        yield from _placed(label, complex(x, frame.half_height - 0.09), side=medium.side).faded(shown * fits)
 
 
 @lru_cache(maxsize=8)
