@@ -13,11 +13,11 @@ from cyclopts import App
 from torch.nn import functional
 
 from pellucid.explainers import PhotoOptions, load_network, visualize
+from pellucid.explainers.vision.network import Network
 
 app = App()
 MODEL = "resnet50.tv_in1k"
 CROP = (0.25, 0.30)
-LOOKS = {"our defaults": {}, "Horama's contrast and colour": {"contrast": 1.0, "saturation": 1.0}}
 
 
 def judged(stock: torch.nn.Module, inputs: torch.Tensor, output: int) -> float:
@@ -45,26 +45,33 @@ def by_horama(stock: torch.nn.Module, output: int, steps: int, size: int) -> tup
         return picture.detach(), perf_counter() - start
 
 
+def by_pellucid(network: Network, output: int, **settings: float) -> tuple[torch.Tensor, float]:
+    start = perf_counter()
+    drawn = visualize(network, output, crop=CROP, **settings)
+    seconds = perf_counter() - start
+    mean, std = torch.tensor([network.mean, network.std])[:, :, None, None]
+    return (torch.tensor(drawn.rgb).permute(2, 0, 1) - mean) / std, seconds
+
+
 @app.default
-def main(output: int = 130, steps: int = 32, size: int = 1280) -> None:
+def main(outputs: tuple[int, ...] = (1, 309, 967), steps: int = 32, size: int = 1280) -> None:
     """Horama takes `steps` steps. We take more and more until we score as well, and that last run is timed."""
     stock = timm.create_model(MODEL, pretrained=True).eval().requires_grad_(False)
     network = load_network(PhotoOptions(model=MODEL, device="cpu"))
-    mean, std = torch.tensor([network.mean, network.std])[:, :, None, None]
-    picture, theirs = by_horama(stock, output, steps, size)
-    goal = judged(stock, picture, output)
-    print(f"{network.output_names[output]}, {size} px, {torch.get_num_threads()} threads on each side")
-    print(f"Horama, weights frozen: {steps} steps, logit {goal:.1f}, {theirs:.1f} s", flush=True)
-    for name, look in LOOKS.items():
-        for share in (2, 2.25, 2.5, 3, 4):
-            start = perf_counter()
-            drawn = visualize(network, output, steps=max(1, round(share * steps)), size=size, crop=CROP, **look)
-            ours = perf_counter() - start
-            logit = judged(stock, (torch.tensor(drawn.rgb).permute(2, 0, 1) - mean) / std, output)
+    print(f"{size} px, {torch.get_num_threads()} threads on each side")
+    for output in outputs:
+        picture, theirs = by_horama(stock, output, steps, size)
+        goal = judged(stock, picture, output)
+        print(f"{network.output_names[output]}\n  Horama: {steps} steps, logit {goal:.1f}, {theirs:.1f} s", flush=True)
+        for count in (round(share * steps) for share in (1.25, 1.5, 1.75, 2, 2.5, 3, 4)):
+            picture, ours = by_pellucid(network, output, steps=count, size=size)
+            logit = judged(stock, picture, output)
+            verdict = f"{theirs / ours:.1f} times sooner" if logit >= goal else "not yet"
+            print(f"  Pellucid: {count} steps, logit {logit:.1f}, {ours:.1f} s: {verdict}", flush=True)
             if logit >= goal:
                 break
-        verdict = f"{theirs / ours:.1f} times sooner" if logit >= goal else "not reached"
-        print(f"Pellucid, {name}: {drawn.step} steps, logit {logit:.1f}, {ours:.1f} s: {verdict}", flush=True)
+        picture, _ = by_pellucid(network, output, steps=count, size=size, contrast=1, saturation=1)
+        print(f"  The same with Horama's contrast and colour: logit {judged(stock, picture, output):.1f}", flush=True)
 
 
 if __name__ == "__main__":

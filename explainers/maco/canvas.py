@@ -87,17 +87,19 @@ class Canvas:
         planes: Tensor = irfft2(self._magnitude * self._phase, (self.side, self.side), norm="forward")
         return planes
 
-    def turn(self, gradient: Tensor, rate: float, fading: Tensor, band: tuple[float, float]) -> None:
+    def turn(self, gradient: Tensor, rate: float, fading: Tensor, band: tuple[float, float], haste: float) -> None:
         """Turn each phase toward the gradient's by about `rate` radians, within a band of frequencies.
 
         `fading` is the share of each pixel's present content to forget. The magnitude is fixed, so what is forgotten
-        moves to the corners, which nobody sees, and noise leaves the subject.
+        moves to the corners, which nobody sees, and noise leaves the subject. Finer frequencies turn faster, by the
+        exponent `haste`.
         """
         coarsest, finest = band
         change = rfft2(gradient)
         self._turns += 1
         self._power.lerp_(change.real**2 + change.imag**2, 1 / min(self._turns, _MEMORY))
-        change *= (self._power + 1e-30).rsqrt_().mul_(rate / (1 + (self._cycles / finest) ** 6))
+        fineness = self._cycles / finest
+        change *= (self._power + 1e-30).rsqrt_().mul_(rate * fineness**haste / (1 + fineness**6))
         change -= rfft2(irfft2(self._phase, (self.side, self.side)).mul_(fading * self._middle))
         if coarsest:
             change *= (self._cycles / coarsest).clamp_(max=1).square_()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from pellucid.explainers.maco.canvas import Canvas, to_rgb
 from pellucid.explainers.maco.crops import Crop, Resampler, tilted
@@ -16,6 +17,8 @@ from pellucid.explainers.maco.settings import Drawing
 from pellucid.explainers.vision.network import Network
 
 _TINT_RATE, _MOST_TINT = 0.25, 3.5
+_CELLS = 13
+"""A crop's gradient is evened out over this many cells a side."""
 
 
 @dataclass(frozen=True)
@@ -58,23 +61,38 @@ class Easel:
         grain = noise * torch.randn(upright.shape, generator=self._generator, device=self._device)
         return _Glimpse(crops, cutters, windows, upright, tilted(upright, [crop.tilt for crop in crops]) + grain)
 
-    def absorb(self, glimpse: _Glimpse, gradient: Tensor, say: float) -> None:
+    def absorb(self, glimpse: _Glimpse, gradient: Tensor, step: Step) -> None:
         """Take the objective's gradient for a glimpse's inputs."""
         looks, *pulls = torch.autograd.grad(glimpse.inputs, [glimpse.upright, *glimpse.windows], gradient)
         for crop, cutter, pull, look in zip(glimpse.crops, glimpse.cutters, pulls, looks.abs().mean(1), strict=True):
-            cutter.window(self._gradient).add_(pull / (pull.norm() + 1e-30))
+            cutter.window(self._gradient).add_(_unit(_evened(pull) if step.gait.evened else pull))
             magnification = crop.side * self.canvas.side / self._size
             cutter.window(self._seen).add_(cutter.spread(self._footprint) * magnification**2)
             small = Resampler(crop, OUTLINE_SIZE, self._size, self._device)
-            small.window(self.attention).add_(small.spread(look * say / (look.mean() + 1e-30)))
+            small.window(self.attention).add_(small.spread(look * step.say / (look.mean() + 1e-30)))
 
     def finish(self, step: Step) -> None:
-        self.canvas.turn(self._gradient, step.rate, self._seen.clamp_(max=1).mul_(step.fading), step.band)
+        fading = self._seen.clamp_(max=1).mul_(step.fading)
+        self.canvas.turn(self._gradient, step.rate, fading, step.band, step.gait.haste)
         if self.under.shape[-1] == 1 and not step.band[0]:
             # With a mean of grey, a pink subject could only be paid for with a green surround.
             pull = self._gradient.sum(dim=(1, 2), keepdim=True)[1:]
             tint = self.under[1:] + _TINT_RATE * step.rate * pull / (pull.norm() + 1e-30)
             self.under[1:] = tint * (_MOST_TINT / (tint.norm() + 1e-30)).clamp(max=1) * self._colourfulness
+
+
+def _unit(vector: Tensor) -> Tensor:
+    length: Tensor = vector.norm()
+    return vector / (length + 1e-30)
+
+
+def _evened(pull: Tensor) -> Tensor:
+    """A gradient that is about as strong everywhere."""
+    squares = _unit(pull).square().mean(0)[None, None]
+    cells = functional.avg_pool2d(squares, -(-min(pull.shape[1:]) // _CELLS), ceil_mode=True)
+    power = functional.avg_pool2d(functional.pad(cells, [1] * 4), 3, stride=1)
+    power = functional.interpolate(power + 0.02 * power.max() + 1e-30, pull.shape[1:], mode="bilinear")
+    return pull * power[0].rsqrt()
 
 
 @torch.enable_grad()
@@ -89,10 +107,10 @@ def advance(easels: Sequence[Easel], steps: Sequence[Step], objective: Objective
             for easel, step in zip(easels, steps, strict=True)
         ]
         inputs = torch.cat([glimpse.inputs for glimpse in glimpses]).detach().requires_grad_()
-        with SoftGates(shared.softness):
+        with SoftGates(shared.softness, shared.gait.in_branches):
             score = objective(inputs).sum()
         (gradients,) = torch.autograd.grad(score, inputs)
         for easel, glimpse, gradient in zip(easels, glimpses, gradients.chunk(len(easels)), strict=True):
-            easel.absorb(glimpse, gradient, shared.say)
+            easel.absorb(glimpse, gradient, shared)
     for easel in easels:
         easel.finish(shared)

@@ -14,43 +14,54 @@ from torch.nn import functional
 from torch.overrides import TorchFunctionMode
 
 _RELUS = (functional.relu, torch.relu, Tensor.relu)
+_SUMS = (torch.add, Tensor.add, Tensor.add_)
 
 
 class SoftGates(TorchFunctionMode):
     """Applies to whatever runs inside `with SoftGates(softness):`."""
 
-    def __init__(self, softness: float) -> None:
-        """`softness` is the gates' width, relative to the typical size of each layer's values."""
+    def __init__(self, softness: float, in_branches: float = 1) -> None:
+        """`softness` is the gates' width, relative to the typical size of each layer's values.
+
+        A ReLU that follows no sum passes only the share `in_branches`. That favours a residual network's shortcuts
+        over its branches, which add most of the noise.
+        """
         super().__init__()
-        self._softness = softness
+        self._softness, self._in_branches = softness, in_branches
+        self._latest_sum: Tensor | None = None
 
     def __torch_function__(
         self, function: Callable[..., Any], types: Any, args: Sequence[Any] = (), kwargs: dict[str, Any] | None = None
     ) -> Any:
         kwargs = kwargs or {}
         if function in _RELUS and args and args[0].requires_grad:
-            return _SoftRelu.apply(args[0], self._softness, kwargs.get("inplace", False))
+            share = 1 if args[0] is self._latest_sum else self._in_branches
+            return _SoftRelu.apply(args[0], self._softness, share, kwargs.get("inplace", False))
         if function is functional.max_pool2d and len(args) > 1 and args[0].requires_grad:
             exact = function(args[0].detach(), *args[1:], **kwargs)
             geometry = {name: kwargs[name] for name in ("stride", "padding", "ceil_mode") if name in kwargs}
             even = functional.avg_pool2d(*args[:2], **geometry)
             if even.shape == exact.shape:
                 return exact + (even - even.detach())
-        return function(*args, **kwargs)
+        result = function(*args, **kwargs)
+        if function in _SUMS:
+            self._latest_sum = result
+        return result
 
 
 class _SoftRelu(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, values: Tensor, softness: float, in_place: bool) -> Tensor:
+    def forward(context: Any, values: Tensor, softness: float, share: float, in_place: bool) -> Tensor:
         sample = values[:, :, ::3, ::3] if values.ndim == 4 else values
         # Each crop by itself, so that a picture doesn't depend on the others in its batch.
         width = softness * sample.abs().mean(dim=tuple(range(1, values.ndim)), keepdim=True) + 1e-12
-        context.save_for_backward((values / width).sigmoid_())
+        gates = (values / width).sigmoid_()
+        context.save_for_backward(gates if share == 1 else gates.mul_(share))
         if in_place:
             context.mark_dirty(values)
             return values.relu_()
         return values.relu()
 
     @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
-        return context.saved_tensors[0] * gradients[0], None, None
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None, None, None]:
+        return context.saved_tensors[0] * gradients[0], None, None, None

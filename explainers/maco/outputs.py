@@ -39,7 +39,7 @@ def visualize(
 
     `model` is a timm name, `file.py:function`, a torch module, or a network that is already loaded.
     """
-    drawing = (_AS_PUBLISHED if crop else Drawing()).changed(
+    drawing = (_AS_PUBLISHED if crop else Drawing(brisk=True)).changed(
         steps=steps,
         size=size,
         crop=crop,

@@ -29,6 +29,21 @@ _NOISE = (0.2, 0.07)
 
 
 @dataclass(frozen=True)
+class Gait:
+    """How a crop's gradient is shaped."""
+
+    evened: bool = False
+    """Whether it is made as strong everywhere. Else a step changes only a few spots."""
+    in_branches: float = 1
+    """As in `SoftGates`."""
+    haste: float = 0
+    """As in `Canvas.turn`. A coarse frequency that overshoots spoils all the detail that lies on it."""
+
+
+_BRISK = Gait(evened=True, in_branches=0.8, haste=0.1)
+
+
+@dataclass(frozen=True)
 class Step:
     crops: list[Crop]
     canvas: int
@@ -41,6 +56,7 @@ class Step:
     noise: float
     say: float
     """Its weight in the transparency."""
+    gait: Gait = Gait()
 
 
 def from_noise(drawing: Drawing, input_size: int) -> Iterator[Step]:
@@ -65,6 +81,7 @@ def _one_subject(drawing: Drawing, input_size: int, rng: np.random.Generator) ->
             softness=_between(_SOFTNESS, done),
             noise=_between(_NOISE, done),
             say=min(done + 0.01, _SUBJECT_SETTLED) * side**2,
+            gait=_BRISK if drawing.brisk else Gait(),
         )
 
 
@@ -79,12 +96,13 @@ def _fixed_crops(
         yield Step(
             crops=[Crop(y, x, rng.uniform(min(sides), max(sides))) for y, x in 0.5 + _spread(side) * centres],
             canvas=_canvas_for(1.2 * side, input_size, drawing),
-            rate=_between((1.1, 0.35), done) * min(1, side * math.sqrt(drawing.crops)),
-            fading=0,
+            rate=_between((1.33, 0.66), done) * min(1, side * math.sqrt(drawing.crops)),
+            fading=_between((0.25, 0.15), done),
             band=(0, 2 * _FINEST * input_size / side),
-            softness=_between((1.0, 0.5), done),
-            noise=0.05,
+            softness=_between((0.6, 0.4), done),
+            noise=0,
             say=done + 0.01,
+            gait=_BRISK,
         )
 
 

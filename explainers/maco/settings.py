@@ -41,6 +41,8 @@ class Drawing(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
 
     By default they shrink from the whole canvas, which settles the subject, to a size that resolves its pixels.
     """
+    brisk: bool = False
+    """Work on all of each crop alike. That raises a logit sooner, but flattens a concept's form. `crop` implies it."""
     smoothness: float = Field(default=1.3, ge=0.5, le=3)
     """How fast the magnitude falls with frequency: 1 is harsh, 1.6 painterly."""
     contrast: float = Field(default=1.5, gt=0, le=10)

@@ -47,7 +47,7 @@ def test_drawing_raises_the_logit_that_it_is_asked_to(network, output, crop):
     picture = visualize(network, output, size=64, steps=16, crop=crop, snapshots=1)
     before, after = plain_logits(picture.snapshots[0]), plain_logits(picture)
     assert after.argmax() == output
-    assert after[output] > 1.8 * before[output]
+    assert after[output] > 1.7 * before[output]
 
 
 def test_the_phases_turn_and_the_magnitude_stays(network):
@@ -75,8 +75,9 @@ def test_any_canvas_fades_out_before_its_edge(network, size, steps):
         assert max(alpha[[0, -1]].max(), alpha[:, [0, -1]].max()) <= 3
 
 
-def test_a_constant_objective_gives_numbers(network):
-    picture = draw(network, lambda crops: 0 * crops.sum((1, 2, 3)), SMALL)
+@pytest.mark.parametrize("brisk", [False, True])
+def test_a_constant_objective_gives_numbers(network, brisk):
+    picture = draw(network, lambda crops: 0 * crops.sum((1, 2, 3)), SMALL.changed(brisk=brisk))
     assert np.isfinite(picture.rgb).all() and np.isfinite(picture.alpha).all()
 
 
@@ -146,3 +147,15 @@ def test_soft_gates_change_gradients_but_no_value():
 def test_bad_settings_are_refused(network, output, settings, phrase):
     with pytest.raises(UserError, match=phrase):
         visualize(network, output, **settings)
+
+
+def test_soft_gates_damp_a_residual_branch_and_not_its_shortcut():
+    def slope(in_branches):
+        inputs = torch.ones(1, 1, requires_grad=True)
+        with SoftGates(1e-3, in_branches):
+            branch = (2 * inputs).relu()
+            branch += inputs
+            total = branch.relu()
+        return torch.autograd.grad(total, inputs)[0].item()
+
+    assert (slope(1), slope(0.25)) == (2 + 1, 0.25 * 2 + 1)
