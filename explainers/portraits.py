@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from pellucid.common.errors import UserError, suggest
 from pellucid.explainers.maco.settings import MAX_SIZE, Target
-from pellucid.explainers.study import Study
+from pellucid.explainers.study import Study, damaged
 
 _FACT = "portraits"
 _Key = Annotated[str, Field(pattern=r"^[A-Za-z0-9_][A-Za-z0-9._-]{0,99}$")]
@@ -54,10 +54,10 @@ def read_portraits(study: Study) -> dict[str, Portrait]:
     try:
         portraits = _PORTRAITS.validate_python(study.facts.get(_FACT, {}))
     except ValidationError as error:
-        raise _damaged("its list of pictures") from error
+        raise damaged("its list of pictures") from error
     for key, portrait in portraits.items():
         if key not in study.names or any(name not in study.files for name in portrait.files()):
-            raise _damaged(f"the pictures of {key}")
+            raise damaged(f"the pictures of {key}")
     return portraits
 
 
@@ -81,14 +81,8 @@ def with_portraits(
 
 
 def read_target(study: Study, key: str, portrait: Portrait) -> Target:
-    def vector(name: str) -> NDArray[np.float32]:
-        array = study.arrays.get(name)
-        if array is None or array.dtype.kind != "f" or not np.isfinite(array).all():
-            raise _damaged(f"its array '{name}'")
-        return array
-
-    traits = {stage: vector(f"traits/{key}/{stage}") for stage in portrait.trait_stages}
-    return Target(vector(f"directions/{key}"), portrait.stage, portrait.focus, traits)
+    traits = {stage: study.checked_array(f"traits/{key}/{stage}", (None,)) for stage in portrait.trait_stages}
+    return Target(study.checked_array(f"directions/{key}", (None,)), portrait.stage, portrait.focus, traits)
 
 
 def find_concept(study: Study, wanted: str) -> str:
@@ -117,11 +111,7 @@ def open_picture(study: Study, name: str) -> Image.Image:
     try:
         picture = Image.open(io.BytesIO(study.files[name]), formats=["WEBP", "PNG", "JPEG"])
         if max(picture.size) > MAX_SIZE:
-            raise _damaged(f"{name}, which is larger than {MAX_SIZE} pixels")
+            raise damaged(f"{name}, which is larger than {MAX_SIZE} pixels")
         return picture.convert("RGBA")
     except (OSError, ValueError, Image.DecompressionBombError) as error:
-        raise _damaged(name) from error
-
-
-def _damaged(where: str) -> UserError:
-    return UserError(f"This study is damaged in {where}. Copy or compute it again.")
+        raise damaged(name) from error

@@ -102,6 +102,19 @@ class Study:
         changed = {key: Name(text=text, source=source) for key, text in texts.items() if text != self.names[key].text}
         return replace(self, names={**self.names, **changed})
 
+    def checked_array(self, name: str, shape: tuple[int | None, ...], kinds: str = "f") -> NDArray[Any]:
+        """An array of finite numbers of one of numpy's `kinds`. None in `shape` stands for any length but 0."""
+        array = self.arrays.get(name)
+        if (
+            array is None
+            or array.dtype.kind not in kinds
+            or array.ndim != len(shape)
+            or any(found == 0 or wanted not in (None, found) for wanted, found in zip(shape, array.shape, strict=True))
+            or not np.isfinite(array).all()
+        ):
+            raise damaged(f"its array '{name}'")
+        return array
+
     def save(self, path: Path | str, *, force: bool = False) -> None:
         """Write the study. The same study always gives the same bytes."""
         index = _Index(
@@ -168,6 +181,15 @@ def load_study(path: Path | str) -> Study:
         names=index.names,
         fit=index.fit,
     )
+
+
+def class_key(number: int) -> str:
+    """A photo class's key in `Study.names`."""
+    return f"class-{number}"
+
+
+def damaged(where: str) -> UserError:
+    return UserError(f"This study is damaged in {where}. Copy or compute it again.")
 
 
 def library_versions(*distributions: str) -> dict[str, str]:

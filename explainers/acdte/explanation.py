@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,13 +10,10 @@ from pydantic import BaseModel, Field, NonNegativeInt
 from pellucid.common.errors import UserError
 from pellucid.explainers.acdte.tree import Tree
 from pellucid.explainers.portraits import Portrait, open_picture, read_portraits
-from pellucid.explainers.study import Study
+from pellucid.explainers.study import Study, class_key, damaged
 
 KIND = "acdte"
-
-
-def class_key(number: int) -> str:
-    return f"class-{number}"
+PROBE_WEIGHTS, PROBE_BIAS = "probe_weights", "probe_bias"
 
 
 def concept_key(number: int) -> str:
@@ -196,9 +192,9 @@ def read_explanation(study: Study) -> Explanation:
         output_count, fitted_head = int(study.facts["network"]["output_count"]), study.facts["network"]["fitted_head"]
         photos = len(study.arrays["answers"])
     except (KeyError, TypeError, ValueError) as error:
-        raise _damaged("its tree, concepts or names") from error
+        raise damaged("its tree, concepts or names") from error
     arrays = {
-        name: checked_array(study, name, kinds, shape)
+        name: study.checked_array(name, shape, kinds)
         for name, kinds, shape in (
             ("bits", "b", (photos, len(names))),
             ("strengths", "f", (photos, len(names))),
@@ -218,21 +214,10 @@ def read_explanation(study: Study) -> Explanation:
         or (facts.query or 0) >= photos
         or len(facts.photo_names) not in (0, photos)
     ):
-        raise _damaged("its counts")
+        raise damaged("its counts")
     portraits = read_portraits(study)
     concepts = tuple(
         Concept(concept_key(i), name.text, name.source, found.class_counts, found.photos, portraits.get(concept_key(i)))
         for i, (name, found) in enumerate(zip(names, facts.concepts, strict=True))
     )
     return Explanation(study, facts, classes, concepts, output_count, bool(fitted_head), **arrays)
-
-
-def checked_array(study: Study, name: str, kinds: str, shape: tuple[int, ...]) -> NDArray[Any]:
-    array = study.arrays.get(name)
-    if array is None or array.shape != shape or array.dtype.kind not in kinds or not np.isfinite(array).all():
-        raise _damaged(f"its array '{name}'")
-    return array
-
-
-def _damaged(where: str) -> UserError:
-    return UserError(f"This ACDTE study is damaged in {where}. Copy or compute it again.")

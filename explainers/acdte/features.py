@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -43,15 +43,15 @@ class Embedder:
 
     def look(self, ground: Ground, photos: Sequence[Photo], progress: Progress, task: str) -> Iterator[Arrays]:
         """Each photo's arrays, from the cache where they are in it."""
-        head, loaded = ground.network.fitted_head, replace(ground, network=ground.network.as_loaded())
-        for arrays in loaded.per_photo(
+        head = ground.network.fitted_head
+        for arrays in ground.as_loaded().per_photo(
             photos,
             lambda photo: ("segment vectors", 1, self.crops, self.segmenter.key(photo)),
             partial(self.job, cache=ground.cache),
             progress,
             task,
         ):
-            yield arrays | {"logits": head.weights @ arrays["pooled"] + head.bias} if head else arrays
+            yield arrays | {"logits": head.logits(arrays["pooled"])} if head else arrays
 
     def job(self, photos: Sequence[Photo], pixels: Pixels, cache: Cache) -> PhotoJob:
         """SLIC goes with the job. Other segmenters may need this machine's files, and are worth caching apart."""

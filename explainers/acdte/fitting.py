@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
+from threadpoolctl import threadpool_limits
 
 from pellucid.common.errors import UserError
 from pellucid.common.progress import SILENT, Progress
@@ -128,13 +129,14 @@ def _find_clusters(seen: list[Seen], training: Indices, method: Method, seed: in
     progress.update("Finding concepts", 0, 1)
     candidates = method.clusterer(vectors, photos, seed)
     clusters = []
-    for done, members in enumerate(candidates, 1):
-        if probe := method.probe_fitter(vectors, members, seed):
-            centroid = vectors[members].mean(axis=0)
-            distances = ((vectors[members] - centroid) ** 2).sum(axis=1)
-            ranked = members[np.argsort(distances, kind="stable")]
-            clusters.append(Cluster(photos[ranked], segments[ranked], centroid - mean, float(distances.mean()), probe))
-        progress.update("Finding concepts", done, len(candidates))
+    with threadpool_limits(1, "blas"):  # On such small matrices, more threads only wait for each other.
+        for done, members in enumerate(candidates, 1):
+            if probe := method.probe_fitter(vectors, members, seed):
+                centroid = vectors[members].mean(axis=0)
+                distances = ((vectors[members] - centroid) ** 2).sum(axis=1)
+                ranked, spread = members[np.argsort(distances, kind="stable")], float(distances.mean())
+                clusters.append(Cluster(photos[ranked], segments[ranked], centroid - mean, spread, probe))
+            progress.update("Finding concepts", done, len(candidates))
     if not clusters:
         raise UserError(
             f"No concept recurs clearly among the {len(vectors)} segments of {len(training)} training photos. "

@@ -6,10 +6,9 @@ from typing import Any
 import torch
 
 from pellucid.common.errors import UserError
-from pellucid.explainers.acdte.explanation import checked_array, read_explanation
+from pellucid.explainers.acdte.explanation import PROBE_BIAS, PROBE_WEIGHTS, read_explanation
 from pellucid.explainers.acdte.features import Embedder
 from pellucid.explainers.acdte.fitting import Seen, detect
-from pellucid.explainers.acdte.recording import PROBE_BIAS, PROBE_WEIGHTS
 from pellucid.explainers.acdte.segments import Segmenter, Slic, labelled_segmenter
 from pellucid.explainers.acdte.sentences import photo_findings
 from pellucid.explainers.study import Study
@@ -48,8 +47,8 @@ def explain_photo(
     network = network or restore_network(study)
     embedder = Embedder(segmenter, crops=facts.reference)
     count = len(explanation.concepts)
-    weights = checked_array(study, PROBE_WEIGHTS, "f", (count, network.stages[embedder.stage].channels))
-    bias = checked_array(study, PROBE_BIAS, "f", (count,))
+    weights = study.checked_array(PROBE_WEIGHTS, (count, network.stages[embedder.stage].channels))
+    bias = study.checked_array(PROBE_BIAS, (count,))
     with torch.inference_mode():
         (arrays,) = embedder.job([Photo.at(photo)], read_square(photo, network.size)[None], Cache(None))(network)
     answer = int(answers(arrays["logits"][None], saved_outputs(study, network, len(explanation.classes)))[0])

@@ -11,9 +11,10 @@ from pellucid.common.progress import Progress
 from pellucid.explainers.acdte import naming
 from pellucid.explainers.acdte.explanation import (
     KIND,
+    PROBE_BIAS,
+    PROBE_WEIGHTS,
     ConceptFacts,
     Facts,
-    class_key,
     concept_key,
     outline_file,
     thumbnail_file,
@@ -23,10 +24,8 @@ from pellucid.explainers.acdte.material import Material
 from pellucid.explainers.acdte.portraying import subjects
 from pellucid.explainers.acdte.segments import Slic
 from pellucid.explainers.maco.illustrating import illustrate
-from pellucid.explainers.study import Name, Study
+from pellucid.explainers.study import Name, Study, class_key
 from pellucid.explainers.vision.cache import digest
-
-PROBE_WEIGHTS, PROBE_BIAS = "probe_weights", "probe_bias"
 
 
 def record(material: Material, fit: Fit, method: Method, settings: dict[str, Any], progress: Progress) -> Study:

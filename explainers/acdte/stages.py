@@ -105,7 +105,7 @@ class Cart:
 
     def classifier(self, bits: NDArray[np.bool_], answers: Indices, seed: int) -> DecisionTreeClassifier:
         """The tree that gets the most training photos right, less half a photo for each leaf."""
-        columns = bits.astype(np.float32)
+        columns = np.ascontiguousarray(bits, np.float32)
         trees = (
             DecisionTreeClassifier(
                 criterion=self.criterion,
@@ -113,10 +113,14 @@ class Cart:
                 min_samples_leaf=self.least_photos,
                 max_features=0.5 if number else None,
                 random_state=state,
-            ).fit(columns, answers)
+            ).fit(columns, answers, check_input=False)  # Checking would take longer than growing.
             for number, state in enumerate(np.random.default_rng(seed).integers(2**32, size=1 + self.rivals))
         )
-        return max(trees, key=lambda tree: (tree.predict(columns) == answers).sum() - tree.get_n_leaves() / 2)
+
+        def merit(tree: DecisionTreeClassifier) -> float:
+            return float((tree.predict(columns, check_input=False) == answers).sum() - tree.get_n_leaves() / 2)
+
+        return max(trees, key=merit)
 
 
 def from_scikit_learn(classifier: Any, bits: NDArray[np.bool_], answers: Indices, classes: int) -> Tree:

@@ -75,7 +75,7 @@ def explain_lens(
     study = build_study(
         fits,
         head.weights,
-        network.output_names,
+        None if network.fitted_head else network.output_names,
         ground.provenance(settings, *([] if options.draft else ["umap-learn"])),
         colour_from=colour_from,
         layout="pca" if options.draft else "umap",

@@ -1,7 +1,6 @@
 """What the network makes of each photo, whole and in patches."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -36,8 +35,7 @@ def whole_features(network: Network, pixels: Pixels) -> list[Arrays]:
 
 def look(ground: Ground, photos: Sequence[Photo], progress: Progress, task: str) -> Iterator[Arrays]:
     """`whole_features` from the cache. The logits are those of the network's own head, never a fitted one's."""
-    bare = _without_fitted_head(ground)
-    return bare.per_photo(
+    return ground.as_loaded().per_photo(
         photos, ("lens photo", 1), lambda _, pixels: partial(whole_features, pixels=pixels), progress, task
     )
 
@@ -57,7 +55,7 @@ def patch_features(
         ]
         return [{"rows": rows} for rows in torch.cat(pooled).view(*cut.shape[:2], -1).cpu().numpy()]
 
-    found = _without_fitted_head(ground).per_photo(
+    found = ground.as_loaded().per_photo(
         photos, ("lens patches", 1, patch), lambda _, pixels: partial(compute, pixels), progress, task
     )
     return np.concatenate([arrays["rows"] for arrays in found])
@@ -74,7 +72,3 @@ def window_features(
 def under_patches(cells: NDArray[np.float32], size: int, patch: int) -> NDArray[np.float32]:
     per_side = round(len(patch_corners(size, patch)) ** 0.5)
     return functional.adaptive_avg_pool2d(torch.tensor(cells), per_side).flatten(1).T.numpy()
-
-
-def _without_fitted_head(ground: Ground) -> Ground:
-    return replace(ground, network=ground.network.as_loaded())

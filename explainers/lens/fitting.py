@@ -120,7 +120,7 @@ def _measure(
     heat, logits, right = [], [], []
     while some := list(itertools.islice(looks, _PHOTOS_AT_ONCE)):
         heat.append(heat_maps(np.stack([arrays["map"] for arrays in some]), bank).astype(np.float32))
-        scores = np.stack([arrays["pooled"] for arrays in some]) @ head.weights.T + head.bias
+        scores = head.logits(np.stack([arrays["pooled"] for arrays in some]))
         logits.append(scores[:, list(group.outputs)].mean(axis=1))
         right.append(np.isin(scores.argmax(axis=1), group.outputs))
     return np.concatenate(heat), np.concatenate(logits), np.concatenate(right)

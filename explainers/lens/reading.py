@@ -11,7 +11,7 @@ from pellucid.common.errors import UserError
 from pellucid.explainers.lens import record
 from pellucid.explainers.lens.concepts import Floats, flatten, importance, sobol_indices
 from pellucid.explainers.portraits import Portrait, read_portraits
-from pellucid.explainers.study import Study
+from pellucid.explainers.study import Study, class_key, damaged
 
 _LEAST_LOGIT = 0.25
 """Below this share of what the concepts add, a summed logit is too near zero to take shares of."""
@@ -96,7 +96,7 @@ class LensClass:
     @cached_property
     def heat(self) -> Floats:
         """Photos x concepts x rows x columns, over the thumbnail's square, top row first. Its mean is `values`."""
-        return _array(self.study, self.number, "heat", (*self.values.shape, None, None))
+        return self.study.checked_array(record.array_name(self.number, "heat"), (*self.values.shape, None, None))
 
     def thumbnail(self, row: int) -> str | None:
         """The photo's name in `Study.files`."""
@@ -143,21 +143,34 @@ def read_lens(study: Study) -> Lens:
         facts = record.Facts.model_validate(study.facts[record.KIND])
         classes = tuple(_read_class(study, number, facts, portraits) for number in range(len(facts.classes)))
     except (KeyError, ValueError) as error:
-        raise _damaged("its classes, concepts or names") from error
+        raise damaged("its classes, concepts or names") from error
     if len({group.bank.shape[1] for group in classes}) > 1:
-        raise _damaged("its concepts")
+        raise damaged("its concepts")
     return Lens(study, classes, facts.colour_from, facts.layout)
 
 
+def fitted_head(study: Study) -> bool:
+    network = study.facts.get("network")
+    return isinstance(network, dict) and bool(network.get("fitted_head"))
+
+
 def _read_class(study: Study, number: int, facts: record.Facts, portraits: dict[str, Portrait]) -> LensClass:
+    def array(what: str, shape: tuple[int | None, ...], kinds: str = "f") -> NDArray[Any]:
+        return study.checked_array(record.array_name(number, what), shape, kinds)
+
+    def output_key(output: int) -> str:
+        """A fitted head's outputs have no names of their own: they are the classes."""
+        key = record.output_key(output)
+        return key if key in study.names or not fitted_head(study) else class_key(output)
+
     own = facts.classes[number]
-    bank = _array(study, number, "bank", (len(own.concepts), None))
-    weights = _array(study, number, "weights", bank.shape[1:])
-    values = _array(study, number, "values", (None, len(bank)))
-    logits = _array(study, number, "logits", values.shape[:1])
-    right = _array(study, number, "right", values.shape[:1], kind="b")
+    bank = array("bank", (len(own.concepts), None))
+    weights = array("weights", bank.shape[1:])
+    values = array("values", (None, len(bank)))
+    logits = array("logits", values.shape[:1])
+    right = array("right", values.shape[:1], "b")
     if len(own.photo_names) not in (0, len(values)):
-        raise _damaged("its photos' names")
+        raise damaged("its photos' names")
     added = importance(values, bank, weights)
     dominant, sobol = added.argmax(axis=1), sobol_indices(added).mean(axis=0)
     total, moved = float(logits.sum(dtype=np.float64)), float(np.abs(added.sum(axis=0)).sum())
@@ -166,7 +179,7 @@ def _read_class(study: Study, number: int, facts: record.Facts, portraits: dict[
     concepts = []
     for rank, concept in enumerate(own.concepts):
         name, led = study.names[concept.key], dominant == rank
-        keys = [record.output_key(entry.output) for entry in concept.aligned]
+        keys = [output_key(entry.output) for entry in concept.aligned]
         concepts.append(
             Concept(
                 key=concept.key,
@@ -187,8 +200,8 @@ def _read_class(study: Study, number: int, facts: record.Facts, portraits: dict[
     return LensClass(
         study=study,
         number=number,
-        key=record.class_key(number),
-        name=study.names[record.class_key(number)].text,
+        key=class_key(number),
+        name=study.names[class_key(number)].text,
         concepts=tuple(concepts),
         shares_of_logit=shares_of_logit,
         bank=bank,
@@ -198,24 +211,6 @@ def _read_class(study: Study, number: int, facts: record.Facts, portraits: dict[
         importance=added,
         logits=logits,
         dominant=dominant,
-        places=_array(study, number, "places", (len(values), 2)),
+        places=array("places", (len(values), 2)),
         photo_names=own.photo_names,
     )
-
-
-def _array(study: Study, number: int, what: str, shape: tuple[int | None, ...], kind: str = "f") -> NDArray[Any]:
-    """None in `shape` stands for any length."""
-    name = record.array_name(number, what)
-    array = study.arrays.get(name)
-    if (
-        array is None
-        or (array.dtype.kind, array.ndim) != (kind, len(shape))
-        or any(found == 0 or wanted not in (None, found) for wanted, found in zip(shape, array.shape, strict=True))
-        or not np.isfinite(array).all()
-    ):
-        raise _damaged(f"its array '{name}'")
-    return array
-
-
-def _damaged(where: str) -> UserError:
-    return UserError(f"This LENS study is damaged in {where}. Copy or compute it again.")

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
 from pellucid.explainers.lens.concepts import Floats, unit_rows
-from pellucid.explainers.study import Name, Provenance, Study
+from pellucid.explainers.study import Name, Provenance, Study, class_key
 from pellucid.explainers.vision.cache import digest
 
 KIND = "lens"
@@ -65,10 +65,6 @@ class ClassFit:
     thumbnails: Sequence[bytes] = ()
 
 
-def class_key(number: int) -> str:
-    return f"class-{number}"
-
-
 def output_key(output: int) -> str:
     return f"output-{output}"
 
@@ -96,7 +92,7 @@ def concept_keys(fits: Sequence[ClassFit]) -> list[list[str]]:
 def build_study(
     fits: Sequence[ClassFit],
     head_weights: Floats,
-    output_names: Sequence[str],
+    output_names: Sequence[str] | None,
     provenance: Provenance,
     *,
     colour_from: int = COLOUR_FROM,
@@ -104,7 +100,10 @@ def build_study(
     facts: Mapping[str, Any] | None = None,
     arrays: Mapping[str, NDArray[Any]] | None = None,
 ) -> Study:
-    """A study without concept pictures. `head_weights` has a row for each of the network's outputs."""
+    """A study without concept pictures.
+
+    `head_weights` has a row for each of the network's outputs. `output_names` is None where those are the classes.
+    """
     names, stored, classes = {}, dict(arrays or {}), []
     files: dict[str, bytes] = {}
     outputs = unit_rows(head_weights)
@@ -121,8 +120,9 @@ def build_study(
         stored |= {array_name(number, what): array.astype(np.float32) for what, array in numbers.items()}
         stored[array_name(number, "right")] = fit.right
         files |= {thumbnail_name(number, row): content for row, content in enumerate(fit.thumbnails)}
-    named = sorted({entry.output for group in classes for concept in group.concepts for entry in concept.aligned})
-    names |= {output_key(output): Name(text=output_names[output], source="network") for output in named}
+    if output_names:
+        named = sorted({entry.output for group in classes for concept in group.concepts for entry in concept.aligned})
+        names |= {output_key(output): Name(text=output_names[output], source="network") for output in named}
     own = Facts(colour_from=colour_from, layout=layout, classes=tuple(classes))
     return Study(
         kind=KIND,
@@ -137,7 +137,7 @@ def build_study(
 
 
 def _decomposed(text: str) -> str:
-    return unicodedata.normalize("NFKD", text).lower()
+    return unicodedata.normalize("NFKD", text).casefold()
 
 
 def _coarse(bank: Floats) -> list[int]:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pellucid.explainers.lens.reading import Lens, LensClass, read_lens
+from pellucid.explainers.lens.reading import Lens, LensClass, fitted_head, read_lens
 from pellucid.explainers.study import Study
 
 _KIN = 3
@@ -10,11 +10,10 @@ _KIN = 3
 
 def findings(study: Study) -> dict[str, Any]:
     lens = read_lens(study)
-    network = study.facts.get("network")
     return {
         "kind": study.kind,
         "model": study.provenance.model,
-        "fitted_head": isinstance(network, dict) and bool(network.get("fitted_head")),
+        "fitted_head": fitted_head(study),
         "seed": study.provenance.seed,
         "settings": study.provenance.settings,
         "credits": study.provenance.credits,

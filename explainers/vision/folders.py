@@ -14,6 +14,7 @@ from PIL import Image
 
 from pellucid.common.errors import UserError, suggest
 from pellucid.common.progress import Progress
+from pellucid.common.text import counted
 from pellucid.explainers.vision.cache import Cache, digest
 from pellucid.explainers.vision.photos import SUFFIXES, Pixels, read_square
 
@@ -100,7 +101,7 @@ def list_classes(folder: Path, chosen: Sequence[str], limit: int, progress: Prog
             "Move the loose photos into a folder of their own, or name the class folders with --classes."
         )
     if loose and not chosen:
-        progress.note(f"Left out {len(loose)} photo(s) that lie beside the class folders, such as {loose[0].name}.")
+        progress.note(f"Left out {counted(len(loose), 'photo')} beside the class folders, such as {loose[0].name}.")
     _check_count(folder, len(classes), MAX_CLASSES, "classes")
     return classes
 
@@ -138,7 +139,7 @@ def check_photos(
     finally:
         pool.shutdown(cancel_futures=True)
     for label, count in copies.items():
-        progress.note(f"Skipped {count} exact copies of other photos in {list(classes)[label]}.")
+        progress.note(f"Skipped {counted(count, 'exact copy', 'exact copies')} in {list(classes)[label]}.")
     return list(kept.values())
 
 

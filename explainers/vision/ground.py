@@ -47,6 +47,10 @@ class Ground:
     def of_class(self, label: int) -> list[Photo]:
         return [photo for photo in self.photos if photo.label == label]
 
+    def as_loaded(self) -> "Ground":
+        """With the network's own head, so that what is computed stays cached whatever head is fitted."""
+        return replace(self, network=self.network.as_loaded())
+
     def pixels(self, photo: Photo) -> Pixels:
         """The photo as the network sees it."""
         return photo.pixels(self.network.size, self.cache)
@@ -239,7 +243,7 @@ def _settle_classes(ground: Ground, stated: dict[int, tuple[int, ...]], look: Lo
         )
         head = matching.fit_head(*sample("pooled", _TO_FIT, "Fitting a head"))
         pooled, labels = sample("pooled", _TO_FIT, "Trying the head", held_out=True)
-        logits, outputs = pooled @ head.weights.T + head.bias, [(label,) for label in range(len(folders))]
+        logits, outputs = head.logits(pooled), [(label,) for label in range(len(folders))]
         network = network.with_head(head, folders)
     else:
         for folder, group in zip(folders, outputs, strict=True):

@@ -41,6 +41,9 @@ class LinearHead:
     weights: NDArray[np.float32]
     bias: NDArray[np.float32]
 
+    def logits(self, pooled: NDArray[np.float32]) -> NDArray[np.float32]:
+        return pooled @ self.weights.T + self.bias
+
 
 class _Reached(Exception):  # Leaves a forward pass early.
     pass

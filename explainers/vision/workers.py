@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from pellucid.common.errors import UserError
 from pellucid.common.progress import Progress
+from pellucid.common.text import counted
 
 if TYPE_CHECKING:  # A scheduler imports this module too, and has no use for torch.
     from pellucid.explainers.vision.network import Network
@@ -107,7 +108,8 @@ def workers_for(cluster: str | Executor | None, progress: Progress) -> Workers:
     except (OSError, ValueError) as error:
         raise UserError(f"No Dask scheduler answers at '{cluster}'. Give the address that it printed.") from error
     threads = sum(client.nthreads().values())
-    progress.note(f"The cluster has {threads} worker thread(s).{'' if threads else ' Waiting for some to join.'}")
+    waiting = "" if threads else " Waiting for some to join."
+    progress.note(f"The cluster has {counted(threads, 'worker thread')}.{waiting}")
     workers = Workers(
         client.get_executor(pure=False),
         count=lambda: max(8, sum(client.nthreads().values())),

@@ -152,6 +152,8 @@ def test_a_fitted_head_is_the_one_that_is_explained(photos):
     found = explain_photo(study, photos / "sky" / "000.png", tiny_network())
     assert found["top_answer"] == "sky" and any("Fitting a linear head" in note for note in notes)
     assert found["logit"] == pytest.approx(read_lens(study).classes[1].logits[0], rel=0.01)
+    renamed = read_lens(study.renamed({"class-1": "heaven"}, "user"))
+    assert renamed.classes[1].concepts[0].aligned[0].name == "heaven"
 
 
 @pytest.mark.parametrize(

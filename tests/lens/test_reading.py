@@ -80,6 +80,10 @@ def test_keys_are_distinct_safe_file_names_whatever_the_folders_are_called(names
     assert not any(key.startswith(("class-", "output-")) for key in keys)
 
 
+def test_keys_keep_the_letters_that_have_a_plain_form():
+    assert concept_keys([SimpleNamespace(name="Straßen, Möwen", bank="1")]) == [["strassen_mowen-1"]]
+
+
 def test_each_missing_or_misshapen_part_is_refused(study):
     damaged = [replace(study, names={}), replace(study, facts={}), replace(study, files={}), replace(study, kind="x")]
     for name, array in study.arrays.items():

@@ -206,3 +206,12 @@ def test_inputs_are_normalised_as_told():
 def test_labels_are_read_as_people_save_them(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
     assert read_labels(tmp_path / name) == {0: "Möwe", 1: "sea turtle"}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("0 void\n1 void\n7 road", {0: "void", 1: "void", 7: "road"}), ("1 euro\n2 euro", {0: "1 euro", 1: "2 euro"})],
+)
+def test_a_repeated_name_hides_no_numbering_and_invents_none(tmp_path, text, expected):
+    (tmp_path / "a.txt").write_text(text)
+    assert read_labels(tmp_path / "a.txt") == expected
