@@ -7,7 +7,7 @@ from itertools import groupby, takewhile
 import moderngl
 
 from pellucid.engine.render.geometry import Draw, Lens, Window
-from pellucid.engine.render.gpu import LIGHT, Gpu, Surface
+from pellucid.engine.render.gpu import Gpu, Surface
 from pellucid.engine.render.ground import Ground
 from pellucid.engine.render.ink import BLEND_FUNCTIONS, GATHER
 from pellucid.engine.render.stock import Stock
@@ -23,42 +23,37 @@ class Canvas:
     def __init__(self, gpu: Gpu) -> None:
         self._gpu = gpu
         self.stock = Stock(gpu)
-        self._layout = LIGHT[8]
         self._previous: list[object] = []
         self._backdrop: list[object] = []
 
-    def compose(self, mix: Mix, size: tuple[int, int], window: Window, bits: int = 8) -> Surface:
-        self._layout = LIGHT[bits]
+    def compose(self, mix: Mix, size: tuple[int, int], window: Window) -> Surface:
         lenses = [Lens(scene.camera, *size) for scene, _ in mix]
         self.stock.keep_only(zip((scene for scene, _ in mix), lenses, strict=True))
         if len(mix) == 1 and mix[0][1] == 1:
             return self._scene(mix[0][0], lenses[0], window)
-        mixed = self._surface("mixed", window)
+        mixed = self._gpu.surface("mixed", window)
         mixed.clear()
         for (scene, weight), lens in zip(mix, lenses, strict=True):
             self._copy(self._scene(scene, lens, window), mixed, weight, _ADD)
         return mixed
 
-    def _surface(self, key: str | int, window: Window) -> Surface:
-        return self._gpu.surface(key, window, self._layout)
-
     def _scene(self, scene: Scene, lens: Lens, window: Window) -> Surface:
-        light = self._surface("light", window)
+        light = self._gpu.surface("light", window)
         ground = Ground(scene.background, lens, light)
         drawn = (batch for batch in scene.batches if not isinstance(batch, Targets))
         runs = [list(run) for _, run in groupby(drawn, lambda batch: (batch.blend, batch.side))]
 
         # The leading runs that have not changed since the last frame are kept as a backdrop, and not drawn again.
-        steps = [(lens, window, self._layout, scene.background), *([batch.appearance for batch in run] for run in runs)]
+        steps = [(lens, window, scene.background), *([batch.appearance for batch in run] for run in runs)]
         unchanged = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(steps, self._previous, strict=False))))
         self._previous = list(steps)
         done = len(self._backdrop) if self._backdrop == steps[: len(self._backdrop)] else 0
         if done == len(steps):
-            return self._surface("backdrop", window)
+            return self._gpu.surface("backdrop", window)
         fresh = [batch for run in runs[max(done - 1, 0) :] for batch in run]
         draws = dict(zip(fresh, self.stock.draws(fresh, lens), strict=True))
         if done:
-            self._copy(self._surface("backdrop", window), light)
+            self._copy(self._gpu.surface("backdrop", window), light)
             ground.bare.clear()
         for step, run in enumerate(runs, start=1):
             if step >= done:
@@ -66,7 +61,7 @@ class Canvas:
                 if step + 1 == unchanged:
                     ground.lay(window)
                     self._backdrop = list(steps[:unchanged])
-                    self._copy(light, self._surface("backdrop", window))
+                    self._copy(light, self._gpu.surface("backdrop", window))
         ground.lay(window)
         return light
 
@@ -92,7 +87,7 @@ class Canvas:
 
     def _pyramid(self, draws: list[tuple[Draw, float]], level: int, window: Window) -> Surface:
         """The ink of this level and all coarser ones."""
-        surface = self._surface(level, window)
+        surface = self._gpu.surface(level, window)
         if any(draw.level > level for draw, _ in draws):
             self._enlarge(self._pyramid(draws, level + 1, window.halved()), surface, window, _REPLACE)
         else:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pellucid.engine.render.geometry import LEAST_VARIANCE, REACH, Draw, Lens, Window, added_variance, level_for
-from pellucid.engine.render.gpu import Gpu, Mesh, Program
+from pellucid.engine.render.gpu import Gpu, Mesh
 from pellucid.engine.render.ink import ink_of
 from pellucid.engine.shapes.batch import joined
 from pellucid.engine.shapes.color import Floats
@@ -87,23 +87,26 @@ def ellipse_draws(gpu: Gpu, batches: Sequence[Ellipses], lens: Lens) -> Iterator
     for number in np.flatnonzero(restless > _MOST_ORDERED_DRAWS):
         mine = owner == number
         way[mine], alone[mine] = _Way.SMALL if way[mine].max() <= _Way.LARGE_FILL else _Way.ANY, False
-    kind = packed.level * len(_Way) + way
-    rows = rows[np.lexsort(((kind * ~ordered)[rows], owner[rows]))]
+    sort = packed.level * len(_Way) + way
+    rows = rows[np.lexsort(((sort * ~ordered)[rows], owner[rows]))]
     first, second = rows[:-1], rows[1:]
-    starts = [0, *(np.flatnonzero((owner[first] != owner[second]) | (kind[first] != kind[second]) | alone[second]) + 1)]
-    instances, bounds = packed.instances[rows], np.minimum.reduceat(packed.edges[rows], starts).tolist()
+    starts = [0, *(np.flatnonzero((owner[first] != owner[second]) | (sort[first] != sort[second]) | alone[second]) + 1)]
+    instances, heads = packed.instances[rows], rows[starts]
+    bounds = np.minimum.reduceat(packed.edges[rows], starts).tolist()
+    curved = np.maximum.reduceat(packed.tightness[rows], starts) >= _ALL_BUT_STRAIGHT
+    holed = np.maximum.reduceat(instances[:, _HALF_WIDTH], starts) > 0
+    groups = np.array([starts, [*starts[1:], len(rows)], owner[heads], packed.level[heads], way[heads], curved, holed])
 
-    for start, end, (left, top, right, bottom) in zip(starts, [*starts[1:], len(rows)], bounds, strict=True):
-        row, window = rows[start], Window.around(left, top, -right, -bottom)
-        steps = 1 if packed.tightness[rows[start:end]].max() < _ALL_BUT_STRAIGHT else 3
-        holes, coats = int(instances[start:end, _HALF_WIDTH].any()), batches[owner[row]].coats
-        for cover, edge in _PASSES[way[row]]:
-            shortcuts = {"STEPS": steps, "HOLES": holes} if edge == _Edge.GENTLE else {"STEPS": 3, "HOLES": 1}
-            program = gpu.program("ellipse", EDGE=int(edge), TIP=_TIP_IN_REACHES, COATS=coats, **shortcuts)
-            mesh = gpu.mesh((program, cover), partial(_new_mesh, gpu, program, cover))
+    for (start, end, number, level, how, *form), (left, top, right, bottom) in zip(
+        groups.T.tolist(), bounds, strict=True
+    ):
+        window = Window.around(left, top, -right, -bottom)
+        for cover, edge in _PASSES[how]:
+            curves, holes = form if edge == _Edge.GENTLE else (1, 1)
+            kind = (cover, edge, 3 if curves else 1, holes, batches[number].coats)
+            mesh = gpu.mesh(kind, partial(_new_mesh, gpu, *kind))
             mesh.fill(instances[start:end])
-            paint = partial(_paint, program, mesh, int(end - start))
-            yield int(owner[row]), Draw(int(packed.level[row]), window, paint), mesh
+            yield number, Draw(level, window, partial(_paint, mesh, end - start)), mesh
 
 
 def _pack(batch: Ellipses, lens: Lens, ordered: NDArray[np.bool_], dye: NDArray[np.bool_]) -> _Packed:
@@ -133,15 +136,16 @@ def _pack(batch: Ellipses, lens: Lens, ordered: NDArray[np.bool_], dye: NDArray[
     return _Packed(instances, np.array([x - across, y - down, -x - across, -y - down]).T, tightness, level, way, shown)
 
 
-def _paint(program: Program, mesh: Mesh, count: int, window: Window, gain: float) -> None:
-    program.set(window, gain=gain)
+def _paint(mesh: Mesh, count: int, window: Window, gain: float) -> None:
+    mesh.program.set(window, gain=gain)
     mesh.array.render(moderngl.TRIANGLE_STRIP, instances=count)
 
 
-def _new_mesh(gpu: Gpu, program: Program, cover: str) -> Mesh:
+def _new_mesh(gpu: Gpu, cover: str, edge: int, steps: int, holes: int, coats: int) -> Mesh:
+    program = gpu.program("ellipse", EDGE=int(edge), TIP=_TIP_IN_REACHES, STEPS=steps, HOLES=holes, COATS=coats)
     corners, instances = gpu.constant(cover, lambda: _corners(cover)), gpu.context.buffer(reserve=64, dynamic=True)
     layout = [(corners, "4f", "corner"), (instances, "4f 4f 4f 4f/i", "in_place", "in_shape", "in_ink", "in_shade")]
-    return Mesh(gpu.context.vertex_array(program.compiled, layout), instances)
+    return Mesh(program, gpu.context.vertex_array(program.compiled, layout), instances)
 
 
 def _corners(cover: str) -> Floats:

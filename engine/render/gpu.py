@@ -43,8 +43,8 @@ class Program:
 class Mesh:
     """Buffers bound to a program. Meshes are refilled, never remade, since a frame needs dozens."""
 
-    def __init__(self, array: moderngl.VertexArray, *buffers: moderngl.Buffer) -> None:
-        self.array, self.buffers = array, buffers
+    def __init__(self, program: Program, array: moderngl.VertexArray, *buffers: moderngl.Buffer) -> None:
+        self.program, self.array, self.buffers = program, array, buffers
         self.kind: Hashable = None
 
     def fill(self, *contents: NDArray[Any]) -> None:
@@ -59,8 +59,8 @@ class Layout(NamedTuple):
     planes: int = 1
 
 
-LIGHT = {8: Layout("nu2", 4), 16: Layout("f4", 4)}
-"""Linear light, for an output of so many bits. Near black, 20 steps of the first make one 8-bit code value."""
+_LIGHT = Layout("f4", 4)
+"""In 16 bits, thousands of faint layers would each be rounded away."""
 
 
 class Surface:
@@ -174,7 +174,7 @@ class Gpu:
     def give_back(self, mesh: Mesh) -> None:
         self._spare[mesh.kind].append(mesh)
 
-    def surface(self, key: Hashable, window: Window, layout: Layout) -> Surface:
+    def surface(self, key: Hashable, window: Window, layout: Layout = _LIGHT) -> Surface:
         key = key, layout
         if key not in self._surfaces:
             self._surfaces[key] = Surface(self.context, layout)

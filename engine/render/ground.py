@@ -2,10 +2,12 @@
 
 import math
 
+import numpy as np
+
 from pellucid.engine.render.geometry import Lens, Window
 from pellucid.engine.render.gpu import Surface
 from pellucid.engine.shapes.batch import Side
-from pellucid.engine.shapes.color import rgb, to_linear
+from pellucid.engine.shapes.color import to_linear
 from pellucid.engine.shapes.scene import Split
 
 
@@ -13,7 +15,7 @@ class Ground:
     def __init__(self, split: Split, lens: Lens, surface: Surface) -> None:
         self._surface = surface
         self._line = lens.width / 2 + split.x * lens.scale
-        left, right = (to_linear(rgb(color)) for color in split[:2])
+        left, right = to_linear(np.array(split[:2]))
         column, share = math.floor(self._line), self._line % 1
         patches = (
             (self._columns(-math.inf, column), left),

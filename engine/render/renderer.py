@@ -86,7 +86,7 @@ class Renderer:
         with self._current:
             for tile in _tiles(area):
                 part = pixels[tile.y - area.y : tile.bottom - area.y, tile.x - area.x : tile.right - area.x]
-                read_rgb(self._gpu, self._canvas.compose(_as_mix(scene), size, tile, bits), part)
+                read_rgb(self._gpu, self._canvas.compose(_as_mix(scene), size, tile), part)
         return pixels
 
     def render_yuv(self, scene: Scene | Mix, size: tuple[int, int]) -> NDArray[np.uint8]:

@@ -68,14 +68,14 @@ def stroke_draw(gpu: Gpu, batch: Strokes, own: Curves, other: Curves, lens: Lens
     uniforms = {**_view(lens, level), "span": (start * (1 + soft) - soft, end * (1 + soft), 1 / soft)}
 
     def paint_still(window: Window, gain: float) -> None:
-        _program(gpu, moving=False).set(window, gain=gain, **uniforms)
+        own.mesh.program.set(window, gain=gain, **uniforms)
         own.mesh.array.render(moderngl.TRIANGLE_STRIP, vertices=own.indices)
 
     def paint_moving(window: Window, gain: float) -> None:
         program, wave = _program(gpu, moving=True), (batch.other or batch).wave
         waves = (batch.wave.real, batch.wave.imag, wave.real, wave.imag)
         program.set(window, gain=gain, change=batch.change, waves=waves, **uniforms)
-        pair = gpu.mesh((program, own.mesh), lambda: Mesh(_array(gpu, program, *own.mesh.buffers)))
+        pair = gpu.mesh((program, own.mesh), lambda: Mesh(program, _array(gpu, program, *own.mesh.buffers)))
         _bind(pair.array, program, "other", other.mesh.buffers[0])
         pair.array.render(moderngl.TRIANGLE_STRIP, vertices=own.indices)
         gpu.give_back(pair)
@@ -108,7 +108,7 @@ def _program(gpu: Gpu, *, moving: bool) -> Program:
 
 def _new_mesh(gpu: Gpu, program: Program) -> Mesh:
     vertices, indices = (gpu.context.buffer(reserve=_STRIDE * 8, dynamic=True) for _ in range(2))
-    return Mesh(_array(gpu, program, vertices, indices), vertices, indices)
+    return Mesh(program, _array(gpu, program, vertices, indices), vertices, indices)
 
 
 def _array(gpu: Gpu, program: Program, vertices: moderngl.Buffer, indices: moderngl.Buffer) -> moderngl.VertexArray:

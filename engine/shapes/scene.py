@@ -1,12 +1,13 @@
 """One picture as plain data."""
 
 import copy
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from pellucid.engine.shapes.batch import Batch, check_finite
+from pellucid.engine.shapes.batch import Batch
 from pellucid.engine.shapes.camera import FLAT, Camera
 from pellucid.engine.shapes.color import Color, rgb
 from pellucid.engine.shapes.images import Picture
@@ -44,8 +45,9 @@ class Scene:
     ) -> None:
         self.batches = _showing(batches)
         ground = background if isinstance(background, Split) else Split(background, background)
-        check_finite("the split's x", np.array(ground.x))
-        left, right = (tuple(rgb(color).reshape(3)) for color in ground[:2])
+        if not math.isfinite(ground.x):
+            raise ValueError("the split's x is not a finite number")
+        left, right = (tuple(rgb(color).reshape(3).tolist()) for color in ground[:2])
         self.background = Split(left, right, float(ground.x))
         self.camera = camera
         self.upcoming = upcoming

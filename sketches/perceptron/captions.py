@@ -42,7 +42,7 @@ def goals(model: Model, stack: Stack, camera: Camera, frame: Frame) -> Iterator[
             depths = np.linspace(-stack.bearing.depth, 0, 8)
             fade = np.linspace(0.15, 0.6, 8)[None] ** (2 if theme.blend == "glow" else 0.7)
             yield Strokes(x, 0, depths, width=0.0018, color=theme.ink, opacity=fade * opened * shown)
-        (centre_x, foot_x), (centre_y, foot_y), _ = camera.project(x, np.array([0, -stack.ry[-1]]))
+        (_, foot_x), (centre_y, foot_y), _ = camera.project(x, np.array([0, -stack.ry[-1]]))
         top, bottom = mix(foot_y - 0.03, centre_y, opened), min(foot_y, centre_y) - mix(0.115, 0.045, opened)
         fits = shown * ease(bottom, -frame.half_height + 0.06, -frame.half_height + 0.12)
         fits *= ease(abs(foot_x), frame.half_width, frame.half_width - 0.03)

@@ -98,9 +98,10 @@ def test_two_coats_equal_the_batch_drawn_twice(renderer, blend):
     assert difference(*(renderer.render(scene, (90, 90)) for scene in scenes)) <= 1
 
 
-def test_a_thousand_faint_layers_add_up(renderer):
-    scene = Scene(Ellipses(x=np.zeros(1000), rx=2, opacity=0.001, blend="glow"), background="#000")
-    assert renderer.render(scene, (16, 16))[8, 8, 0] == pytest.approx(srgb(1 - 0.999**1000), abs=1)
+@pytest.mark.parametrize("count", [1000, 50_000])
+def test_thousands_of_faint_layers_add_up(renderer, count):
+    scene = Scene(Ellipses(x=np.zeros(count), rx=2, opacity=1 / count, blend="glow"), background="#000")
+    assert renderer.render(scene, (8, 8))[4, 4, 0] == pytest.approx(srgb(1 - (1 - 1 / count) ** count), abs=1)
 
 
 def test_a_dark_gradient_has_no_bands_and_a_flat_ground_no_grain(renderer):
