@@ -99,7 +99,7 @@ class Canvas:
         self._turns += 1
         self._power.lerp_(change.real**2 + change.imag**2, 1 / min(self._turns, _MEMORY))
         fineness = self._cycles / finest
-        change *= (self._power + 1e-30).rsqrt_().mul_(rate * fineness**haste / (1 + fineness**6))
+        change *= (self._power + 1e-30).rsqrt_().mul_(rate / (1 + fineness**6) * fineness**haste)
         change -= rfft2(irfft2(self._phase, (self.side, self.side)).mul_(fading * self._middle))
         if coarsest:
             change *= (self._cycles / coarsest).clamp_(max=1).square_()

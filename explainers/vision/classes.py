@@ -8,7 +8,6 @@ from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.linear_model import LogisticRegression
 from timm.data import ImageNetInfo
 
 from pellucid.common.errors import UserError, suggest
@@ -130,6 +129,8 @@ def _knows(folder: str, outputs: Sequence[int], votes: Counter[int], names: Sequ
 
 def fit_head(features: NDArray[np.float32], labels: NDArray[np.intp]) -> LinearHead:
     """Logistic regression on pooled features, with one output for each class."""
+    from sklearn.linear_model import LogisticRegression  # Over a second, which most commands need not wait.
+
     centre = features.mean(axis=0)
     scale = float(features.std(axis=0).mean()) or 1.0
     fitted = LogisticRegression(class_weight="balanced", max_iter=1000).fit((features - centre) / scale, labels)

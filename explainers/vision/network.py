@@ -62,7 +62,7 @@ class Network:
         self._probe = torch.randn(2, 3, self.size, self.size, generator=torch.Generator().manual_seed(0)).to(device)
         self._module = module.to(device, torch.float32).eval().requires_grad_(False)
         scores = self._check_classifies()
-        self._module = fold_batch_norm(self._module, self._probe).requires_grad_(False)
+        self._module = fold_batch_norm(self._module, self._probe[:1]).requires_grad_(False)
         for layer in self._module.modules():
             if isinstance(layer, nn.Conv2d):
                 layer.weight.data = layer.weight.data.contiguous(memory_format=torch.channels_last)
