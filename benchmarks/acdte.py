@@ -1,10 +1,5 @@
-"""ACDTE's fidelity and speed on folders of photos: python benchmarks/acdte.py [fidelity|local|whole|breadth] PHOTOS"""
+"""ACDTE's fidelity and speed on folders of photos: python benchmarks/acdte.py [fidelity|local] PHOTOS"""
 
-import os
-import runpy
-import subprocess
-import sys
-import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -24,7 +19,6 @@ from pellucid.explainers.vision.cache import Cache
 from pellucid.explainers.vision.folders import Photo
 from pellucid.explainers.vision.ground import Ground, prepare, split
 
-ROOT = Path(__file__).resolve().parents[1]
 app = App()
 OURS = Embedder(Slic())
 
@@ -86,11 +80,13 @@ def local(photos: Path, queries: int = 20, depth: int = 6, sizes: tuple[int, ...
 
 
 @app.default
-def speed(photos: Path, each: int = 20, classes: int = 3) -> None:
+def speed(photos: Path, each: int = 14, classes: int = 3) -> None:
     """From photo files to a tree without the cache: our way and the reference way, on one loaded network."""
-    ground = replace(prepare(photos, PhotoOptions(), look=OURS.look), cache=Cache(None))
+    chosen = sorted(path.name for path in photos.iterdir() if path.is_dir())[:classes]
+    ground = replace(prepare(photos, PhotoOptions(classes=chosen), look=OURS.look), cache=Cache(None))
     sample = [photo for label in range(classes) for photo in ground.of_class(label)[:each]]
     training = np.flatnonzero(~split(sample, 0))
+    list(see(ground, OURS, sample[:4]))  # Else the first side would pay for starting the libraries.
     seconds = []
     for embedder, method in ((OURS, Method()), (Embedder(Slic(), crops=True), reference_method(6, local=False))):
         start = perf_counter()
@@ -100,33 +96,7 @@ def speed(photos: Path, each: int = 20, classes: int = 3) -> None:
         seconds.append((looked - start, perf_counter() - start))
     print(f"ACDTE on {len(sample)} photos, {torch.get_num_threads()} threads")
     for what, ours, reference in zip(("features", "photos to tree"), *seconds, strict=True):
-        print(f"{what}: {ours:.1f} s, the reference way {reference:.1f} s: {reference / ours:.1f} times")
-
-
-@app.command
-def whole(photos: Path, *options: str) -> None:
-    """The command's time and memory before the pictures: with an empty cache, then again."""
-    with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, ROOT / "run.py", "explain", "acdte", photos, *options, "--picture-steps", "0"]
-        for run in ("first", "second"):
-            start, environment = perf_counter(), os.environ | {"PELLUCID_CACHE": folder}
-            process = subprocess.Popen([*command, "-o", f"{folder}/{run}.study"], env=environment)
-            _, status, used = os.wait4(process.pid, 0)
-            if status:
-                sys.exit("The command failed.")
-            busy, peak = used.ru_utime + used.ru_stime, used.ru_maxrss / 2**20  # Linux counts in kB.
-            print(f"{run} run: {perf_counter() - start:.0f} s ({busy:.0f} s of CPU), at most {peak:.2f} GB", flush=True)
-
-
-@app.command
-def breadth(counts: tuple[int, ...] = (30, 800, 8000)) -> None:
-    """The command on few and many made-up photos with a tiny network, which shows all costs but the network's."""
-    fixtures = ROOT / "tests" / "photo_fixtures.py"
-    for count in counts:
-        with tempfile.TemporaryDirectory() as folder:
-            runpy.run_path(str(fixtures))["write_classes"](Path(folder), count=-(-count // 3))
-            print(f"{count} photos", flush=True)
-            whole(Path(folder), "--model", f"{fixtures}:tiny_network")
+        print(f"{what}: {ours:.2f} s, the reference way {reference:.1f} s: {reference / ours:.1f} times")
 
 
 if __name__ == "__main__":

@@ -46,14 +46,19 @@ def the_usual_way(ground: Ground, stock: torch.nn.Module) -> tuple[np.ndarray, n
 
 
 def our_way(ground: Ground, *, draft: bool) -> tuple[np.ndarray, np.ndarray]:
+    start = perf_counter()
     maps = np.stack([arrays["map"] for arrays in features.look(ground, ground.photos, SILENT, "")])
+    looked = perf_counter()
     if draft:
         rows = np.concatenate([features.under_patches(cells, 224, PATCH) for cells in maps])
     else:
         rows = features.patch_features(ground, ground.photos, PATCH, SILENT, "")
+    cut = perf_counter()
     bank = factorise(rows, CONCEPTS, 0)
     weights = ground.network.linear_head().weights[list(ground.classes[0].outputs)].mean(axis=0)
-    return bank, sobol_indices(importance(heat_maps(maps, bank).mean(axis=(2, 3)), bank, weights)).mean(axis=0)
+    indices = sobol_indices(importance(heat_maps(maps, bank).mean(axis=(2, 3)), bank, weights)).mean(axis=0)
+    print(f"Whole photos {looked - start:.1f} s, patches {cut - looked:.1f} s, the rest {perf_counter() - cut:.1f} s")
+    return bank, indices
 
 
 @app.default

@@ -63,7 +63,7 @@ def main(outputs: tuple[int, ...] = (1, 309, 967), steps: int = 32, size: int = 
         picture, theirs = by_horama(stock, output, steps, size)
         goal = judged(stock, picture, output)
         print(f"{network.output_names[output]}\n  Horama: {steps} steps, logit {goal:.1f}, {theirs:.1f} s", flush=True)
-        for count in (round(share * steps) for share in (1.25, 1.5, 1.75, 2, 2.5, 3, 4)):
+        for count in (round(share * steps) for share in (1.5, 2, 2.5, 3, 4, 6)):
             picture, ours = by_pellucid(network, output, steps=count, size=size)
             logit = judged(stock, picture, output)
             verdict = f"{theirs / ours:.1f} times sooner" if logit >= goal else "not yet"
