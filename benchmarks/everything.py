@@ -1,6 +1,6 @@
 """Every speed benchmark, one after another: python benchmarks/everything.py [PHOTOS]
 
-It needs the `benchmark` and `explain` extras. PHOTOS is a folder of class folders; without it, the two benchmarks
+It needs the `benchmark` and `explain` extras. PHOTOS is a folder of class folders; without it, the three benchmarks
 that read photos are left out. Run nothing else meanwhile.
 """
 
@@ -18,7 +18,7 @@ def main(photos: Path | None = None) -> None:
     runs: list[list[object]] = [[name] for name in ("ellipses", "frames", "launch", "exports", "breadth", "maco")]
     if photos:
         fullest = max((path for path in photos.iterdir() if path.is_dir()), key=lambda path: len(list(path.iterdir())))
-        runs += [["craft", fullest], ["acdte", "whole", photos]]
+        runs += [["craft", fullest], ["acdte", photos], ["photos", photos]]
     failed = []
     for name, *arguments in runs:
         print(f"\n== {name}", flush=True)
