@@ -1,12 +1,12 @@
 """Everything that a sketch needs: plain data and pure functions, with no window and no GPU."""
 
 from pellucid.engine.cues import Cue, cued, shares
-from pellucid.engine.layout.box import Box, Places
-from pellucid.engine.layout.label import Label, Line, clearings
-from pellucid.engine.layout.page import STRIP, TITLE_HEIGHT, Page
 from pellucid.engine.frame import Frame
 from pellucid.engine.gestures import HOMING, Drag, Gesture, Hold, Leave, Pinch, Step, Tap, Toggle
 from pellucid.engine.handling import Handling, Pose
+from pellucid.engine.layout.box import Box, Places
+from pellucid.engine.layout.label import Label, Line, clearings
+from pellucid.engine.layout.page import STRIP, TITLE_HEIGHT, Page
 from pellucid.engine.motion import Tween, ease, mix, swell
 from pellucid.engine.params import BaseParams, HexColor, LookParams, Palette, chosen, validated
 from pellucid.engine.shapes.batch import Batch, Blend, Manner, Side
@@ -23,30 +23,21 @@ from pellucid.engine.theme import DARK, PAPER, Theme
 from pellucid.engine.words import Words
 
 __all__ = [
-    "Cue",
-    "cued",
-    "shares",
-    "Box",
-    "Places",
-    "Label",
-    "Line",
-    "clearings",
-    "STRIP",
-    "TITLE_HEIGHT",
-    "Page",
-    "chosen",
-    "reads_backward",
     "DARK",
     "HOMING",
     "ITALIC",
     "PAPER",
     "SANS",
     "SERIF",
+    "STRIP",
+    "TITLE_HEIGHT",
     "BaseParams",
     "Batch",
     "Batches",
     "Blend",
+    "Box",
     "Camera",
+    "Cue",
     "Drag",
     "Ellipses",
     "Floats",
@@ -58,12 +49,16 @@ __all__ = [
     "Hit",
     "Hold",
     "Images",
+    "Label",
     "Leave",
+    "Line",
     "LookParams",
     "Manner",
+    "Page",
     "Palette",
     "Picture",
     "Pinch",
+    "Places",
     "Pose",
     "Scene",
     "Side",
@@ -78,6 +73,9 @@ __all__ = [
     "Toggle",
     "Tween",
     "Words",
+    "chosen",
+    "clearings",
+    "cued",
     "cut_out",
     "decode_picture",
     "ease",
@@ -85,7 +83,9 @@ __all__ = [
     "measure_text",
     "mix",
     "ramp",
+    "reads_backward",
     "rgb",
+    "shares",
     "swell",
     "validated",
 ]
