@@ -11,6 +11,7 @@ from pellucid.engine.motion import ease
 Shown = TypeVar("Shown", bound=Hashable)
 Time = TypeVar("Time", float, np.ndarray)
 _MOST_CUES = 48
+_CUT = 1e-9
 
 
 class Cue(NamedTuple, Generic[Shown]):
@@ -39,7 +40,7 @@ def shares(
         found[None] = rest * 0
         for shown, start, seconds in reversed(cues):
             if start < latest:
-                taken = rest * ease(now, start, start + min(seconds, longest))
+                taken = rest * ease(now - start, 0, max(min(seconds, longest), _CUT))
                 found[shown], rest = found.get(shown, 0) + taken, rest - taken
                 if not np.count_nonzero(rest):
                     break

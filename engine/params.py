@@ -109,10 +109,12 @@ def validated(model: type[Model], settings: Mapping[str, Any], kind: str = "para
 
 def chosen(what: str, wanted: str | int, names: Sequence[str], keys: Sequence[str] = ()) -> int:
     """The place in a list of what a user asked for: by name, by key or by number from 1, in that order."""
-    for labels in (names, keys, [str(number + 1) for number in range(len(names))]):
-        plain = [_plain(label) for label in labels]
-        if (asked := _plain(str(wanted))) and asked in plain:
+    asked = _plain(str(wanted))
+    for labels in (names, keys):
+        if asked and asked in (plain := [_plain(label) for label in labels]):
             return plain.index(asked)
+    if asked.isdecimal() and len(asked) < 10 and 1 <= int(asked) <= len(names):
+        return int(asked) - 1
     numbers = f"number from 1 to {len(names)}."
     cure = f"Give a name, or a {numbers} {suggest(str(wanted), names)}" if any(names) else f"Give a {numbers}"
     raise UserError(f"There is no {what} '{wanted}'. {cure}")

@@ -13,6 +13,7 @@ from pellucid.engine.motion import ease, swell
 from pellucid.engine.params import LookParams
 from pellucid.engine.shapes.strokes import Strokes
 from pellucid.engine.text.batch import LEADING, Text
+from pellucid.engine.text.fonts import Font
 from pellucid.engine.theme import Theme
 from pellucid.engine.words import Words
 
@@ -36,16 +37,19 @@ def turn_at(time: float) -> tuple[int, float]:
 class Page:
     """From the foot up: room for the controls, a hint, a sentence, and the stage."""
 
-    params: LookParams
     aspect: float
     theme: Theme
-    between: tuple[float, float] = (-np.inf, np.inf)
-    """The words keep between these two values of x."""
+    serif: Font
+    italic: Font
+    captions: bool
+    between: tuple[float, float]
 
     @staticmethod
-    @lru_cache(maxsize=32)
-    def of(params: LookParams, aspect: float) -> "Page":
-        return Page(params, aspect, params.colors)
+    def of(
+        params: LookParams, aspect: float, theme: Theme | None = None, between: tuple[float, float] = (-np.inf, np.inf)
+    ) -> "Page":
+        """For one side of a split ground, give its `theme` and the two values of x that it lies `between`."""
+        return _page(aspect, theme or params.colors, params.serif_font, params.italic_font, params.captions, between)
 
     @cached_property
     def box(self) -> Box:
@@ -57,25 +61,25 @@ class Page:
     def stage(self) -> Box:
         """What is left for the artwork."""
         left, bottom, right, top = self.box
-        floor = self._slot.top + 0.03 * top if self.params.captions else bottom + MARGIN
+        floor = self._slot.top + 0.03 * top if self.captions else bottom + MARGIN
         return Box(left + MARGIN, floor, right - MARGIN, top - MARGIN * (0.6 if top == 1 else 1.2))
 
     def title(self, words: Words, wrap: float = np.inf) -> Label:
         """The sentences `title` and `subtitle`."""
         lines = (
-            Line(words("title"), 0.28, self.params.serif_font, self.theme.ink, rows=1),
-            Line(words("subtitle"), 0.076, self.params.italic_font, self.theme.ink, gap=0.05),
+            Line(words("title"), 0.28, self.serif, self.theme.ink, rows=1),
+            Line(words("subtitle"), 0.076, self.italic, self.theme.ink, gap=0.05),
         )
         return _label(lines, min(self._slot.width, wrap), TITLE_HEIGHT * 1j)
 
     def sentence(self, text: str) -> Label:
         rows = self._slot.height / _SENTENCE_SIZE / LEADING
-        line = Line(text, _SENTENCE_SIZE, self.params.serif_font, self.theme.ink, rows=rows)
+        line = Line(text, _SENTENCE_SIZE, self.serif, self.theme.ink, rows=rows)
         return _label((line,), self._slot.width, self._slot.at(-1j) + 0.008j, -1j)
 
     def aside(self, text: str, share: float = 1.0, edge: int = 0) -> Label:
         """A lesser line under the sentence, in a `share` of the width: in the middle, or at the `edge` -1 or 1."""
-        line = Line(text, _HINT_SIZE, self.params.italic_font, self.theme.muted, rows=0.95)
+        line = Line(text, _HINT_SIZE, self.italic, self.theme.muted, rows=0.95)
         middle = complex(self.box.centre.real, self.box.bottom + sum(_HINTS) / 2)
         return _label((line,), share * self._slot.width, middle + edge * self.stage.width / 2, edge)
 
@@ -90,7 +94,7 @@ class Page:
     def footnote(self, text: str) -> Label:
         """For stills and films, which leave the room of hint and controls free."""
         room = self._slot._replace(bottom=self.box.bottom + 0.04, top=self._slot.bottom - 0.01)
-        line = Line(text, 0.048, self.params.italic_font, self.theme.muted, rows=room.height / 0.048 / LEADING)
+        line = Line(text, 0.048, self.italic, self.theme.muted, rows=room.height / 0.048 / LEADING)
         return _label((line,), room.width, room.centre + 0.01j)
 
     @cached_property
@@ -119,4 +123,5 @@ def _placed(lines: tuple[Line, ...], wrap: float, place: complex, edge: complex 
     return label.at(place - label.box.at(edge))
 
 
+_page = lru_cache(maxsize=32)(Page)
 _label: Callable[..., Label] = lru_cache(maxsize=256)(_placed)

@@ -27,6 +27,8 @@ class Canvas:
         self._backdrop: list[object] = []
 
     def compose(self, mix: Mix, size: tuple[int, int], window: Window) -> Surface:
+        self._gpu.pictures.next_frame()
+        self._gpu.lettering.next_frame()
         lenses = [Lens(scene.camera, *size) for scene, _ in mix]
         self.stock.keep_only(zip((scene for scene, _ in mix), lenses, strict=True))
         if len(mix) == 1 and mix[0][1] == 1:

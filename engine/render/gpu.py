@@ -117,7 +117,7 @@ class Gpu:
         self._constants: dict[Hashable, moderngl.Buffer] = {}
         self._spare: defaultdict[Hashable, list[Mesh]] = defaultdict(list)
         self._meshes: list[Mesh] = []
-        self.pictures = TextureCache(context, 4096, 512 * 2**20)
+        self.pictures = TextureCache(context, 8192, 640 * 2**20)
         self.lettering = TextureCache(context, MOST_LINES, 128 * 2**20)
         self._surfaces: dict[Hashable, Surface] = {}
         self._strips: dict[Program, moderngl.VertexArray] = {}

@@ -52,15 +52,15 @@ def _paint(
     outline = pictures.outline(picture, blurs=blur > 0)
     numbers, share = _rungs(outline, max(least, 1e-3), blur)
     maps = {}
-    # The blurred rung first: making the ladder may evict a texture.
-    for unit, number in reversed(list(enumerate(numbers))):
-        texture, (left, bottom, right, top) = pictures.rung(picture, number)
+    # All are fetched before any is bound, since making a texture disturbs the bindings.
+    for unit, (texture, (left, bottom, right, top)) in enumerate([pictures.rung(picture, each) for each in numbers]):
         texture.use(unit)
         maps[unit] = (1 / (right - left), 1 / (bottom - top), left / (left - right), top / (top - bottom))
     program = gpu.program("card", TEXT=0, MIXED=len(numbers) - 1)
     program.set(window, first_map=maps[0], second=1, second_map=maps[len(numbers) - 1], blend=share)
     left, bottom, right, top = outline.box
-    reach = REACH * blur + 2 ** max(-min(numbers), 0) / outline.pixels
+    # A halving's texels overhang the picture. An enlarged picture ends at its own edge.
+    reach = REACH * blur + (2 ** -min(numbers) / outline.pixels if min(numbers) < 0 else 0.25 / max(most, 1))
     box = (left - reach, bottom - reach, right + reach, top + reach)
     draw_card(gpu, program, plane, box, tint, gain, dye, outline.cuts)
 

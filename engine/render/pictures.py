@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import partial
 from weakref import WeakKeyDictionary
 
 import moderngl
 
 from pellucid.common.errors import UserError
 from pellucid.engine.render.gpu import Gpu
-from pellucid.engine.render.texels import Box, Ladder, Outline, ladder_of
+from pellucid.engine.render.texels import Box, Ladder, Outline, Texels, ladder_of
 from pellucid.engine.shapes.images import Picture
 
 _MOST_DECODED_AHEAD = 4
@@ -28,9 +27,8 @@ class Pictures:
         return self._measures[picture][0]
 
     def rung(self, picture: Picture, number: int) -> tuple[moderngl.Texture, Box]:
-        if (picture, number) not in self._gpu.pictures:
-            self._load(picture, blurs=number > 0)
-        return self._gpu.pictures[picture, number], self._measures[picture][1][number]
+        texture = self._gpu.pictures.get((picture, number), lambda: self._load(picture, blurs=number > 0, but=number))
+        return texture, self._measures[picture][1][number]
 
     def prefetch(self, pictures: Iterable[Picture]) -> None:
         """Decode in the background, and upload at most one picture a call."""
@@ -45,15 +43,18 @@ class Pictures:
     def release(self) -> None:
         self._decoder.shutdown(cancel_futures=True)
 
-    def _load(self, picture: Picture, *, blurs: bool) -> None:
+    def _load(self, picture: Picture, *, blurs: bool, but: int | None = None) -> Texels:
+        """Offers the cache every rung `but` one, whose texels it returns."""
         job = self._decoding.pop(picture, None)
         outline, rungs = job.result() if job else _decoded(picture, blurs=blurs)
         if max(rungs[0].texels.shape) > (limit := self._gpu.context.info["GL_MAX_TEXTURE_SIZE"]):
             raise UserError(f"A picture is too large for this graphics card. Keep its sides under {limit - 2} px.")
         boxes = self._measures.setdefault(picture, (outline, {}))[1]
         for number, rung in rungs.items():
-            self._gpu.pictures.get((picture, number), partial(getattr, rung, "texels"))
             boxes[number] = rung.box
+            if number != but:
+                self._gpu.pictures.offer((picture, number), rung.texels)
+        return rungs[but or 0].texels
 
 
 def _decoded(picture: Picture, *, blurs: bool) -> Ladder:

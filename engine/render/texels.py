@@ -80,9 +80,12 @@ def _extent(shown: NDArray[np.bool_]) -> tuple[tuple[int, int, int, int], list[i
     if not len(rows := np.flatnonzero(shown.any(axis=1))):
         return (0, 0, 1, 1), [0] * 4
     starts, ends = shown.argmax(axis=1)[rows], shown.shape[1] - shown[:, ::-1].argmax(axis=1)[rows]
-    left, right, above, below = starts - starts.min(), ends.max() - ends, rows - rows[0], rows[-1] - rows
-    cuts = [int(gaps.min()) for gaps in (right + above, left + above, left + below, right + below)]
-    return (int(starts.min()), int(rows[0]), int(ends.max()), int(rows[-1]) + 1), cuts
+    # Filtering spreads each pixel into its clear neighbours.
+    left, top = max(int(starts.min()) - 1, 0), max(int(rows[0]) - 1, 0)
+    right, bottom = min(int(ends.max()) + 1, shown.shape[1]), min(int(rows[-1]) + 2, len(shown))
+    before, after, above, below = starts - left, right - ends, rows - top, bottom - 1 - rows
+    corners = (after + above, before + above, before + below, after + below)
+    return (left, top, right, bottom), [max(int(gaps.min()) - 2, 0) for gaps in corners]
 
 
 def _light(pixels: Pixels) -> Texels:

@@ -41,7 +41,7 @@ def lines_of(material: Material, skeleton: Skeleton, beat: Beat, words: Words, l
     above = page.stage._replace(bottom=floor, top=floor + max(0.5 / page.stage.width, 0.16))
     if beat.line in ("colours", "choice"):
         names = [(class_name(flock, words, number), ink) for number, ink in enumerate(material.inks)]
-        yield from (name for name in _flowed(names, above, page.params.italic_font) if name.height >= _LEAST_LIST_SIZE)
+        yield from (name for name in _flowed(names, above, page.italic) if name.height >= _LEAST_LIST_SIZE)
     elif beat.journey:
         yield from _rule(material, beat, beat.journey, above, words)
     if beat.hint == "credentials" and not live:

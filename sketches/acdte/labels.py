@@ -12,12 +12,14 @@ from pellucid.sketches.acdte.flock import Flock
 from pellucid.sketches.acdte.model import Material
 from pellucid.sketches.acdte.skeleton import ALONG, Skeleton
 
-_WRAP, _WIDEST_QUESTION = 0.8, 0.33
+_WRAP, _WIDEST_QUESTION = 0.8, 0.25
 _WORDING = {None: "question", True: "clause_yes", False: "clause_no"}
 _PURE = 0.75
 _SIDES = np.exp(2j * np.pi * np.arange(20) / 20)
 _AIR = 0.022
 """Between labels at rest. They fade only when something brings them nearer than this."""
+_ELBOWS = np.array([-0.035, 0, 0.035, 0])
+"""Side by side, two names would be read as one."""
 _MOST_LABELS = 60
 
 
@@ -85,7 +87,7 @@ def placed(
     points, levels, nodes = _limbs(skeleton)
     x, y, _ = camera.project(points.real, points.imag, levels)
     limbs, bulk = x + 1j * y, (0.15 + flock.shares[nodes] ** 0.5) * (0.15 + emphasis[nodes]) * camera.zoom
-    solid = (0.15 + emphasis.clip(0, 1)) * np.where(flock.is_fork, 8.0, 1.5)
+    solid = (0.15 + emphasis.clip(0, 1)) * np.where(flock.is_fork, 16.0, 1.5)
     boxes = np.array(taken).reshape(-1, 4)
     for number, tag in enumerate(tags[:_MOST_LABELS]):
         node, size = tag.node, tag.size
@@ -93,7 +95,7 @@ def placed(
             continue
         centres = _centres(anchors[node], reaches[node], _SIDES, size)
         options = _boxes(centres, size)
-        free = (_inside(skeleton.page.box, options) >= _AIR) & (_gaps(options, boxes) >= _AIR).all(axis=1)
+        free = (_inside(skeleton.page.box, options) >= _AIR) & (_gaps(options + _ELBOWS, boxes) >= _AIR).all(axis=1)
         covered = (
             ease(_distances(options, limbs) - 0.4 * camera.zoom * skeleton.widths[nodes], 0.02, -0.01)
             @ bulk
@@ -110,7 +112,7 @@ def placed(
         natural = -1j if tag.asks and not skeleton.upright else skeleton.headings[node]
         remote = abs(centres - anchors[node])
         cost = np.where(free, covered + 0.12 * abs(_SIDES - natural) + 2 * tag.asks * (remote - remote.min()), np.inf)
-        bearable = 2.5 if node in flock.homes else 0.35 + (2.4 if tag.asks else 1.8) * flock.shares[node] ** 0.5
+        bearable = 2.5 if node in flock.homes else 0.35 + (4.5 if tag.asks else 1.8) * flock.shares[node] ** 0.5
         if cost.min() < (np.inf if number < needed else bearable):
             boxes = np.vstack([boxes, options[cost.argmin()]])
             yield tag._replace(side=complex(_SIDES[cost.argmin()]))

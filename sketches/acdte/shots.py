@@ -114,7 +114,7 @@ class Shot:
         others = [
             node for node in np.argsort(-worth).tolist() if self.sharp[node] and worth[node] * camera.zoom > _TWIG
         ]
-        passed = self.route if beat.line or not beat.framed else []
+        passed = self.route[::-1] if beat.line or not beat.framed else []  # The crown is the most crowded.
         own = beat.journey.rule.tests[: beat.answered] if beat.journey else ()
         answers = {test.node: test.present for test in (*own, *beat.told) if beat.focused}
         labels = [

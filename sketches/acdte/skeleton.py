@@ -57,9 +57,7 @@ class Skeleton:
 @lru_cache(maxsize=4)
 def skeleton_of(flock: Flock, page: Page) -> Skeleton:
     picture, upright = page.box, page.aspect < _UPRIGHT_BELOW
-    stage = page.stage._replace(
-        bottom=page.stage.bottom + _RULE_HEIGHTS[upright] * page.box.top**0.5 * page.params.captions
-    )
+    stage = page.stage._replace(bottom=page.stage.bottom + _RULE_HEIGHTS[upright] * page.box.top**0.5 * page.captions)
     if upright:
         heading, roots = 1j, complex(0.21 * stage.height, stage.width / 2)
         foot = complex(0, stage.bottom + roots.real)

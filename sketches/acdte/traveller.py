@@ -102,7 +102,7 @@ def _photo_thread(
         np.tile(x, (3, 1)),
         y,
         z,
-        width=scale * np.array([0.026, 0.011, 0.0052] if theme.blend == "glow" else [0.022, 0.015, 0.0075]),
+        width=scale * np.array([0.026, 0.011, 0.0052] if theme.blend == "glow" else [0.042, 0.017, 0.0085]),
         blur=scale * np.array([0.004, 0.002, 0.0]),
         color=np.stack([rgb(theme.ground), color, rgb(theme.ink)]),
         opacity=opacity * np.array([[0.92], [1], [1]]),

@@ -9,11 +9,11 @@ WORDS = {
         "Every question asks about a pattern that the network responds to. "
         "The threads are the photographs, coloured by the network’s answers. "
         "Where a thread ends among another colour, the tree is wrong about the network: "
-        "it is a likeness of the network’s reasoning, not the reasoning itself."
+        "it imitates the network’s answers, not its reasoning."
     ),
     "threads": "Each thread is one of {count} photographs.",
     "threads_merged": "These threads are {count} photographs, several to a strand.",
-    "colours": "The colours are what a neural network saw in them.",
+    "colours": "The colours are a neural network’s answers to them.",
     "choice": "The network chooses among these {classes} answers.",
     "choice_restricted": "The network was allowed only these {classes} answers.",
     "choice_fitted": "The network’s last layer was trained to choose among these {classes} answers.",
@@ -37,10 +37,10 @@ WORDS = {
     "disagrees": "The tree says {answer}, but the network says {network}. Here the rule fails to explain it.",
     "doubt": "What if one answer were different?",
     "doubts": "What if {flips} answers were different?",
-    "with": "With {concept}, the tree would say {other}.",
-    "with_same": "With {concept}, the tree would still say {other}.",
-    "without": "Without {concept}, the tree would say {other}.",
-    "without_same": "Without {concept}, the tree would still say {other}.",
+    "with": "With a yes to “{concept}”, the tree would say {other}.",
+    "with_same": "With a yes to “{concept}”, the tree would still say {other}.",
+    "without": "With a no to “{concept}”, the tree would say {other}.",
+    "without_same": "With a no to “{concept}”, the tree would still say {other}.",
     "changed": "With {flips} answers changed, the tree would say {other}.",
     "changed_same": "With {flips} answers changed, the tree would still say {other}.",
     "strays": "Threads that end in rings have strayed: tree and network disagree.",

@@ -13,6 +13,8 @@ from pellucid.sketches.lens.tableau import BODY, Of, Setting
 
 CHANGING = 1.3
 """Seconds in which one sentence gives way to the next, however slowly the pictures move."""
+_POINTING = ("drifting", "photo", "concept", "bridge")
+"""The shots whose sentence points at a picture, and so waits for it."""
 _HINTS = {
     "constellation": ("hint_concept", "hint_spark", "hint_map"),
     "drifting": ("hint_concept",),
@@ -33,13 +35,15 @@ def captions(moment: Moment, prompt: dict[Shot, Floats]) -> Iterator[Batch]:
     for labels in {id(tableau.labels): tableau.labels for _, tableau, _ in quick}.values():
         arrived = sum(share for _, tableau, share in moment.present if tableau.labels is labels)
         staying = sum(share for _, tableau, share in quick if tableau.labels is labels)
-        if (shown := calm * ease(arrived, 0.82, 0.995) * ease(staying, 0.5, 1)) > 0:
+        if (shown := calm * ease(arrived, 0.9, 0.998) * ease(staying, 0.5, 1)) > 0:
             yield from (label.faded(shown) for label in labels)
 
     calm = ease(pose.zoom, 1.1, 1) * ease(abs(pose.tilt), 0.5, 0.25)
     for shot, tableau, share in quick:
         if (shown := calm * ease(share, 0.55, 1)) == 0 or not tableau.sentence:
             continue
+        if shot.kind in _POINTING:
+            shown *= ease(sum(part for _, each, part in moment.present if each is tableau), 0.55, 0.9)
         yield setting.page.veil.faded(ease(shown, 0, 0.5) * _intrusion(moment))
         yield from setting.page.sentence(tableau.sentence).faded(shown)
         can_open = setting.cast.family(shot.family).concepts[shot.concept].reel.grows

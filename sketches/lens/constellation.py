@@ -83,6 +83,8 @@ def _arrange(
         places.append(place)
         if hangs:
             labels += tag.at(place + offset)
+            # No other picture may come as near to the name as its own.
+            room.take([Shape.of(tag, place + offset - 0.08j * type_scale)])
         elif rank == 0:
             beside = room.place([Shape.of(tag)], place + body.radius * (-0.6 - 1j if upright else 0.75 * side - 0.66j))
             if beside is None:

@@ -4,25 +4,25 @@ WORDS = {
     "title": "Lens",
     "subtitle": "what a machine looks for",
     "wall_text": (
-        "A neural network recognises a photograph by adding up evidence. Here that evidence is sorted into a few "
-        "patterns for each subject, with some left over. Nobody painted the pictures of them: each began as noise and "
-        "was changed, step by step, until the network found the pattern in it strongly. The more a pattern counts, the "
-        "larger its picture. Each spark is one real photograph, beside the pattern that counted most in it. "
-        "The names were added afterwards; the network has none."
+        "A neural network recognises a photograph by adding up evidence into a score. Here part of that evidence is "
+        "sorted into a few patterns for each subject. Nobody painted the pictures that grow from noise: they were "
+        "changed, step by step, so that the network found more of its pattern in them. The more a pattern counts, for "
+        "or against, the larger its picture. Each spark is one real photograph, beside the pattern that counted most "
+        "in it. The names were added afterwards; the network has none."
     ),
     "heading": "as a machine sees it",
     "forming": "Out of noise, a machine draws what it looks for in “{name}”.",
     "asking": "What does a machine look for in “{name}”?",
-    "concepts": "It looks for several things. The larger, the more it counts.",
+    "concepts": "It weighs several things. The larger, the more it counts, for or against.",
     "lead_share": "{share} of its score",
     "sparks": "Each spark is a photograph, beside the thing that counted most in it.",
-    "map": "Photographs that it recognises for similar reasons draw together.",
+    "map": "Photographs in which similar things count draw together.",
     "led": "{count} of {all} photographs",
     "photo": "This spark is one photograph. In it, “{concept}” counted most.",
     "photo_shown": "In this photograph “{concept}” counted most. The light shows where.",
     "photo_unhelped": "In this photograph, none of these things spoke for “{name}”.",
-    "concept_for": "This gives {share} of the machine’s score for “{name}”.",
-    "concept_against": "This speaks against “{name}”. It takes {share} from the machine’s score.",
+    "concept_for": "On average, this gives {share} of the machine’s score for “{name}”.",
+    "concept_against": "This speaks against “{name}”. On average it takes {share} from the machine’s score.",
     "concept_unscored": "This is one thing that the machine finds in “{name}”.",
     "leads": "counts most in {count} of {all} photographs",
     "leads_none": "counts most in none of the {all} photographs",
@@ -36,7 +36,7 @@ WORDS = {
     "specimen": "{number}. {concept}",
     "plate_growth": "No. 1 as it grew from noise, in {count} steps",
     "plate_dots": "Each dot is one of {count} photographs, under the thing that counted most in it.",
-    "plate_shares": "Figures are shares of the machine’s score, and leave {rest} unexplained.",
+    "plate_shares": "Figures are shares of the machine’s score. The unexplained remainder is {rest}.",
     "hint_concept": "Touch a picture to enter it",
     "hint_spark": "Touch a spark to see one photograph’s mix",
     "hint_map": "Press and hold to sort the photographs",

@@ -44,12 +44,16 @@ def goals(model: Model, stack: Stack, camera: Camera, frame: Frame) -> Iterator[
             yield Strokes(x, 0, depths, width=0.0018, color=theme.ink, opacity=fade * opened * shown)
         (_, foot_x), (centre_y, foot_y), _ = camera.project(x, np.array([0, -stack.ry[-1]]))
         top, bottom = mix(foot_y - 0.03, centre_y, opened), min(foot_y, centre_y) - mix(0.115, 0.045, opened)
+        page = _side(model, frame.aspect, camera.shift_x, place)
+        # On a narrow ground the sentence takes two rows, and the name moves up out of its way.
+        lowest = page.stage.bottom + _LABEL_SIZE * (1.6 if table else 1) - 0.015
+        bottom += min(max(lowest - bottom, 0), 0.08) * (1 - opened)
         fits = shown * ease(bottom, -frame.half_height + 0.06, -frame.half_height + 0.12)
         fits *= ease(abs(foot_x), frame.half_width, frame.half_width - 0.03)
         yield _tick(float(foot_x), float(top), float(bottom), theme.ink).faded(fits)
         if model.params.captions:
             name = frame.words.name("positive" if goal > 0 else "negative") if table else frame.words("goal")
-            left, _, right, _ = _side(model, frame.aspect, camera.shift_x, place).box
+            left, _, right, _ = page.box
             if (wrap := round(min(right - left - 0.06, 0.8), 1) * 0.9) > 0:
                 label = _name(model, name, theme.ink, wrap, 1.5)
                 x = min(max(foot_x, left + 0.03 + label.width / 2), right - 0.03 - label.width / 2)
@@ -96,7 +100,7 @@ def _title(model: Model, frame: Frame, shown: float) -> Iterator[Batch]:
     # It rises slowly through the join between performances, so that no two frames are the same.
     rise = 0.012j * math.remainder(frame.playhead, frame.duration)
     for medium in model.media:
-        title = Page(model.params, frame.aspect, medium.theme).title(frame.words)
+        title = Page.of(model.params, frame.aspect, medium.theme).title(frame.words)
         yield from title.at(title.centre + rise, side=medium.side).faded(shown)
 
 
@@ -109,10 +113,11 @@ def _names_of_sides(model: Model, camera: Camera, frame: Frame, shown: float) ->
         yield from _placed(label, complex(x, frame.half_height - 0.09), side=medium.side).faded(shown * fits)
 
 
-@lru_cache(maxsize=8)
 def _side(model: Model, aspect: float, zero: float, sign: float) -> Page:
     """One side's ground."""
-    return Page(model.params, aspect, model.medium_at(sign).theme, (-math.inf, zero) if sign < 0 else (zero, math.inf))
+    return Page.of(
+        model.params, aspect, model.medium_at(sign).theme, (-math.inf, zero) if sign < 0 else (zero, math.inf)
+    )
 
 
 @lru_cache(maxsize=32)

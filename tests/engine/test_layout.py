@@ -78,6 +78,7 @@ def test_a_name_wins_over_a_number_however_it_is_typed():
         2,
         1,
     ]
+    assert chosen("photo", "002", ["", ""]) == 1
     with pytest.raises(UserError, match="no class '0'.*1 to 1"):
         chosen("class", 0, ["a"])
 
@@ -85,3 +86,14 @@ def test_a_name_wins_over_a_number_however_it_is_typed():
 def test_colours_may_have_names_and_choices_any_letter_case():
     assert rgb("Gold") == pytest.approx(rgb("#ffd700"))
     assert validated(LookParams, {"theme": "Paper"}).theme == "paper"
+
+
+def test_a_cue_of_no_length_is_a_cut():
+    assert [shares([Cue("a", -1, 1), Cue("b", 2, 0)], time) for time in (2.0, 2.001)] == [{"a": 1}, {"b": 1}]
+
+
+def test_a_page_takes_parameters_that_hold_a_list():
+    class Listing(LookParams):
+        names: list[str]
+
+    assert Page.of(Listing(names=["a"]), 2).box == (-2, -1, 2, 1)

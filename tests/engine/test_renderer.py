@@ -207,3 +207,27 @@ def test_without_egl_the_package_to_install_is_named(tmp_path):
     assert result.returncode == 2
     assert len(result.stderr.splitlines()) == 1 and "apt install libegl1" in result.stderr
     assert not list(tmp_path.glob("*.p*"))
+
+
+def test_the_pictures_in_view_are_decoded_once_however_small_the_cache(monkeypatch):
+    loads = []
+
+    def load():
+        loads.append(1)
+        return np.full((64, 64, 4), 255, np.uint8)
+
+    pictures = [Picture(load) for _ in range(90)]
+    with Renderer() as renderer:
+        monkeypatch.setattr(renderer._gpu.pictures, "_most_bytes", 100_000)
+        for shown in (pictures[:30], pictures[30:60], pictures[60:]):
+            for frame in range(4):
+                loads.clear()
+                renderer.render(Scene(Images(shown, x=0.01 * frame)), (128, 128))
+                assert bool(loads) == (frame == 0)
+        assert len(renderer._gpu.pictures) == 30
+
+
+@pytest.mark.parametrize("side", [1, 2, 8, 28])
+def test_an_enlarged_picture_ends_at_its_own_edge(renderer, side):
+    pixels = renderer.render(Scene(Images(Picture.of(np.ones((side, side, 3)))), background="#000"), (400, 400))
+    assert (pixels[200, :, 0] > 0).sum() == 200

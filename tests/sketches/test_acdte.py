@@ -170,12 +170,12 @@ def test_the_counterfactual_that_is_told_really_changes_the_answer():
     explanation, told = read_explanation(study_of("usual")), 0
     for row in range(4):
         for text in all_written(player_of(photo=row + 1)):
-            if found := re.fullmatch(r"(With|Without) (\D+), the tree would say (.+)\.", text):
+            if found := re.fullmatch(r"With a (yes|no) to “(\D+)”, the tree would say (.+)\.", text):
                 bits, concept = (
                     explanation.bits[row].copy(),
                     [each.name for each in explanation.concepts].index(found[2]),
                 )
-                assert bits[concept] == (found[1] == "Without")
+                assert bits[concept] == (found[1] == "no")
                 bits[concept] ^= True
                 assert walk(explanation, bits)[1] == found[3] != walk(explanation, explanation.bits[row])[1]
                 told += 1

@@ -161,11 +161,11 @@ def test_words_never_overlap_or_leave_the_picture(seed, aspect):
     ("start", "settings", "sentence"),
     [
         ({"goal": math.tanh(0.2)}, {}, "very first guess"),
-        ({"rate": 9}, {}, "still not settled"),
+        ({"rate": 9}, {}, "still not reached its goal"),
         ({"rate": 3, "activation": "identity"}, {}, "flew apart"),
-        ({"rate": 0.001}, {"layers": 3000}, "still not settled.$"),
+        ({"rate": 0.001}, {"layers": 3000}, "still not reached its goal.$"),
         ({"rate": 0.001}, {}, "Shown here: 40"),
-        ({"goal": -1, "rate": 0.01, "activation": "sign"}, {}, "to find −1"),
+        ({"goal": -1, "rate": 0.01, "activation": "sign"}, {}, "close enough to −1"),
     ],
 )
 def test_awkward_runs_are_drawn_in_view_and_told_truly(renderer, tmp_path, start, settings, sentence):
