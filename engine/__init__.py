@@ -14,7 +14,7 @@ from pellucid.engine.shapes.camera import Camera
 from pellucid.engine.shapes.color import Floats, ramp, rgb
 from pellucid.engine.shapes.cutouts import cut_out
 from pellucid.engine.shapes.ellipses import Ellipses, Targets
-from pellucid.engine.shapes.images import Images, Picture, decode_picture
+from pellucid.engine.shapes.images import Images, Picture, Pixels, decode_picture
 from pellucid.engine.shapes.scene import Batches, Hit, Scene, Split
 from pellucid.engine.shapes.strokes import Strokes
 from pellucid.engine.sketch import Sketch
@@ -58,6 +58,7 @@ __all__ = [
     "Palette",
     "Picture",
     "Pinch",
+    "Pixels",
     "Places",
     "Pose",
     "Scene",

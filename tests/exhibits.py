@@ -1,6 +1,6 @@
 """Small sketches and exhibitions, which cost almost nothing to draw."""
 
-from pellucid.engine import BaseParams, Ellipses, Scene, Sketch, Words
+from pellucid.engine import BaseParams, Ellipses, Scene, Sketch, Words, validated
 from pellucid.engine.piece import Piece
 from pellucid.engine.venue.exhibition import Exhibition
 from pellucid.engine.venue.programme import load_programme
@@ -36,6 +36,12 @@ def witness(name="witness", duration=10, background="#06070c", **changes):
     settings = {"state": (), "react": lambda model, state, gesture: (*state, gesture), "words": words, "view": view}
     sketch = Sketch(duration=duration, **settings | changes)
     return Piece(name, sketch, BaseParams(), Words(sketch.words))
+
+
+def piece_showing(study, sketch, seed=1, **settings):
+    """Of a study that is in no file."""
+    words = Words(sketch.words, {key: name.text for key, name in study.names.items()})
+    return Piece(study.kind, sketch, validated(sketch.params, settings), words, study, seed)
 
 
 def programme(*pieces, stays=(), **settings):

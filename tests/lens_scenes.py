@@ -4,6 +4,7 @@ from functools import cache
 from itertools import combinations
 
 import numpy as np
+from exhibits import piece_showing
 from lens_fixtures import made_up_study
 
 from pellucid.engine import (
@@ -12,10 +13,7 @@ from pellucid.engine import (
     Frame,
     Images,
     Text,
-    Words,
-    validated,
 )
-from pellucid.engine.piece import Piece
 from pellucid.sketches.lens import sketch
 from pellucid.sketches.lens.visit import Visit
 
@@ -54,8 +52,7 @@ def study_called(name):
 
 def perform(study="usual", number=0, **settings):
     study = study_called(study) if isinstance(study, str) else study
-    words = Words(sketch.words, {key: name.text for key, name in study.names.items()})
-    return Piece("lens", sketch, validated(sketch.params, settings), words, study).perform(number)
+    return piece_showing(study, sketch, **settings).perform(number)
 
 
 def seen(performance, time=None, aspect=16 / 9, live=False):

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from pellucid.engine.layout.box import Box
 from pellucid.engine.shapes.batch import Side
-from pellucid.engine.shapes.color import Color, luminance, rgb
+from pellucid.engine.shapes.color import Color, is_pale, rgb
 from pellucid.engine.shapes.strokes import Strokes
 from pellucid.engine.text.batch import LEADING, Align, Text, fit_text, measure_text
 from pellucid.engine.text.fonts import SERIF, Font
@@ -103,7 +103,7 @@ def clearings(boxes: ArrayLike, ground: Color, opacity: ArrayLike = 1.0, side: S
     left, bottom, right, top = np.reshape(boxes, (-1, 4)).T[..., None]
     blur = np.minimum(0.3 * (top - bottom), 0.024)
     # In linear light a veil of paper hides far more than one of darkness.
-    margin, strength = (0.0, 0.88) if luminance(ground) > 0.4 else (2.4, 0.995)
+    margin, strength = (0.0, 0.88) if is_pale(ground) else (2.4, 0.995)
     return Strokes(
         np.hstack([left - 2.2 * blur, left + 0.3 * blur, right - 0.3 * blur, right + 2.2 * blur]),
         (bottom + top) / 2,

@@ -18,9 +18,8 @@ def dissolved(pieces: Sequence[tuple[Mix, float]], aspect: float) -> Mix:
     if len(pieces) < 2:
         return [(scene, share * weight) for scenes, weight in pieces for scene, share in scenes]
     grounds = [[float(luminance(side)) for side in scenes[0][0].background[:2]] for scenes, _ in pieces]
-    total, light = sum(weight for _, weight in pieces), 0.0
-    for (_, weight), sides in zip(pieces, grounds, strict=True):
-        light += weight * sum(sides) / 2
+    total = sum(weight for _, weight in pieces)
+    light = sum(weight * sum(sides) / 2 for (_, weight), sides in zip(pieces, grounds, strict=True))
     mixed = []
     for (scenes, weight), (left, right) in zip(pieces, grounds, strict=True):
         others = (light - weight * (left + right) / 2) / max(total - weight, 1e-9)

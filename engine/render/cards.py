@@ -5,14 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pellucid.engine.render.geometry import Lens, Window
+from pellucid.engine.render.geometry import Four, Lens, Window
 from pellucid.engine.render.gpu import Gpu, Program
 from pellucid.engine.shapes.camera import NEAREST
 from pellucid.engine.shapes.cards import Cards
 
 Plane = tuple[float, ...]
 """A 3 x 3 matrix, column by column, from a card's own (u, v, 1) to homogeneous pixels."""
-_Four = tuple[float, float, float, float]
 # Each point is a corner of the unit square, and the axis along which that corner's cut moves it.
 _OCTAGON = np.array(
     [(1, 1, 0, 1), (1, 1, 1, 0), (1, 0, 0, 1), (0, 1, 1, 0), (1, 0, 1, 0), (0, 1, 0, 1), (0, 0, 1, 0), (0, 0, 0, 1)],
@@ -24,7 +23,7 @@ def planes_of(batch: Cards, lens: Lens) -> list[Plane]:
     return [*map(tuple, (lens.to_pixels @ batch.planes(lens.camera)).transpose(0, 2, 1).reshape(-1, 9).tolist())]
 
 
-def card_bounds(plane: Plane, box: _Four) -> Window | None:
+def card_bounds(plane: Plane, box: Four) -> Window | None:
     """The pixels under a box on a plane, or nothing if a corner is behind the camera."""
     ux, uy, uw, vx, vy, vw, x, y, w = plane
     xs, ys = [], []
@@ -47,11 +46,11 @@ def draw_card(
     gpu: Gpu,
     program: Program,
     plane: Plane,
-    box: _Four,
+    box: Four,
     tint: Sequence[float],
     gain: float,
     dye: bool,
-    cuts: _Four = (0, 0, 0, 0),
+    cuts: Four = (0, 0, 0, 0),
 ) -> None:
     program.send(plane=plane, box=box, cuts=cuts, tint=(*tint[:3], tint[3] * gain), dye=float(dye))
     gpu.draw_strip(program, "octagon", _OCTAGON)

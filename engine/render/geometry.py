@@ -17,6 +17,9 @@ LEAST_VARIANCE = 0.25
 """In pixels². Any sharper, and a thin line would flicker as it crossed the grid."""
 _LEAST_SIGMA_IN_TEXELS = 1.4
 
+Four = tuple[float, float, float, float]
+"""A card's left, bottom, right and top, or a value for each of its corners."""
+
 
 class Window(NamedTuple):
     """A rectangle of pixels, from the picture's top left corner. It may reach past the picture's edge."""

@@ -7,8 +7,9 @@ from weakref import WeakKeyDictionary
 import moderngl
 
 from pellucid.common.errors import UserError
+from pellucid.engine.render.geometry import Four
 from pellucid.engine.render.gpu import Gpu
-from pellucid.engine.render.texels import Box, Ladder, Outline, Texels, ladder_of
+from pellucid.engine.render.texels import Ladder, Outline, Texels, ladder_of
 from pellucid.engine.shapes.images import Picture
 
 _MOST_DECODED_AHEAD = 4
@@ -19,14 +20,14 @@ class Pictures:
         self._gpu = gpu
         self._decoder = ThreadPoolExecutor(1, "pictures")
         self._decoding: dict[Picture, Future[Ladder]] = {}
-        self._measures: WeakKeyDictionary[Picture, tuple[Outline, dict[int, Box]]] = WeakKeyDictionary()
+        self._measures: WeakKeyDictionary[Picture, tuple[Outline, dict[int, Four]]] = WeakKeyDictionary()
 
     def outline(self, picture: Picture, *, blurs: bool) -> Outline:
         if picture not in self._measures:
             self._load(picture, blurs=blurs)
         return self._measures[picture][0]
 
-    def rung(self, picture: Picture, number: int) -> tuple[moderngl.Texture, Box]:
+    def rung(self, picture: Picture, number: int) -> tuple[moderngl.Texture, Four]:
         texture = self._gpu.pictures.get((picture, number), lambda: self._load(picture, blurs=number > 0, but=number))
         return texture, self._measures[picture][1][number]
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
-from pellucid.engine.render.geometry import REACH
+from pellucid.engine.render.geometry import REACH, Four
 from pellucid.engine.shapes.color import Floats, to_linear
 from pellucid.engine.shapes.images import Pixels
 
@@ -25,20 +25,19 @@ _MOST_TEXELS_TO_BLUR = 640
 _FEWEST_TEXELS = 16
 
 Texels = NDArray[np.uint16]
-Box = tuple[float, float, float, float]
-"""Left, bottom, right and top, from the picture's centre, in units of its longer side."""
 
 
 class Rung(NamedTuple):
     texels: Texels
-    box: Box
+    box: Four
+    """From the picture's centre, in units of its longer side."""
 
 
 class Outline(NamedTuple):
     """An octagon round all that is not clear."""
 
-    box: Box
-    cuts: Box
+    box: Four
+    cuts: Four
     """How much is cut from each corner of the box, anticlockwise from the top right."""
     pixels: int
     """Along the picture's longer side."""
@@ -56,7 +55,7 @@ def ladder_of(pixels: Pixels, aspect: float, *, blurs: bool) -> Ladder:
     across, down = min(aspect, 1) / width, min(1 / aspect, 1) / height
     (x, y, right, bottom), cuts = _extent(pixels[..., 3] > 0)
 
-    def box(columns: int, rows: int, texel: int, border: int = 0) -> Box:
+    def box(columns: int, rows: int, texel: int, border: int = 0) -> Four:
         left, top = (x - border * texel - width / 2) * across, (height / 2 - y + border * texel) * down
         return left, top - rows * texel * down, left + columns * texel * across, top
 

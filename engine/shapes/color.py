@@ -46,6 +46,11 @@ def luminance(color: Color) -> Floats:
     return np.asarray(to_linear(rgb(color)) @ (0.2126, 0.7152, 0.0722))
 
 
+def is_pale(ground: Color) -> bool:
+    """Whether it behaves like paper."""
+    return bool(luminance(ground) > 0.4)
+
+
 def contrast(first: Color, second: Color) -> Floats:
     """WCAG's ratio, from 1 to 21."""
     ratio = (luminance(first) + 0.05) / (luminance(second) + 0.05)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pellucid.engine import STRIP, Box, Camera, Floats, Label, Line, Places, Words, ease
-from pellucid.sketches.acdte.captions import class_name, concept_name
+from pellucid.sketches.acdte.captions import Ink, class_name, concept_name
 from pellucid.sketches.acdte.flock import Flock
 from pellucid.sketches.acdte.model import Material
 from pellucid.sketches.acdte.skeleton import ALONG, Skeleton
@@ -41,7 +41,7 @@ def tag_of(material: Material, words: Words, node: int, prominence: float, prese
     `present` is the answer to the question, once it has one.
     """
     flock, params = material.flock, material.params
-    ink: str | tuple[float, ...]
+    ink: Ink
     if (concept := flock.tree.nodes[node].concept) is None:
         text, ink = leaf_name(flock, words, node), material.inks[flock.tree.nodes[node].answer]
         weight, sizes = flock.shares[node] / flock.shares[flock.leaves].max(), (0.048, 0.078, 0.105)

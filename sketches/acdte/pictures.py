@@ -4,12 +4,10 @@ from functools import lru_cache, partial
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
-from pellucid.engine import Picture, Theme, cut_out, decode_picture, rgb
+from pellucid.engine import Picture, Pixels, Theme, cut_out, decode_picture, rgb
 from pellucid.explainers.acdte import Explanation
 
-Pixels = NDArray[np.uint8]
 _PHOTOS_KEPT = 64
 _UNLIT = 0.42
 _OUTLINE = 1

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pellucid.engine import Floats, Picture, Places, Theme, cut_out
+from pellucid.engine import Floats, Picture, Pixels, Places, Theme, cut_out
 from pellucid.explainers.lens import Concept as Finding
 from pellucid.explainers.lens import Lens, read_lens
 from pellucid.explainers.portraits import open_picture
 from pellucid.explainers.study import Study
 from pellucid.sketches.lens.palette import colors_of, tint_of
 from pellucid.sketches.lens.params import Params
-from pellucid.sketches.lens.pictures import Pixels, Reel, lit, mist, orb, rounded
+from pellucid.sketches.lens.pictures import Reel, lit, mist, orb, rounded
 from pellucid.sketches.lens.shots import Shot
 
 _PATCHES = "the photos' patches"

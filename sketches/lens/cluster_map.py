@@ -8,9 +8,9 @@ from pellucid.engine import Floats, Places, Strokes, Text, Theme, ease
 from pellucid.sketches.lens.cast import Family
 from pellucid.sketches.lens.clouds import spark_sizes
 from pellucid.sketches.lens.constellation import constellation
-from pellucid.sketches.lens.room import Room, Shape, below, first_fit, fitted
+from pellucid.sketches.lens.room import Room, Shape, first_fit, fitted
 from pellucid.sketches.lens.shots import Shot
-from pellucid.sketches.lens.tableau import BODY, Of, Setting, Tableau, changed, table
+from pellucid.sketches.lens.tableau import Of, Setting, Tableau, changed, seated, table
 
 _MOST_NAMED = 5
 _MOST_SHRINKINGS = 5
@@ -41,11 +41,10 @@ def cluster_map(setting: Setting, shot: Shot) -> Tableau:
                 complex(np.median(own.real), np.median(own.imag)),
             )
             size = (0.35 + 0.8 * math.sqrt(leads[rank] / len(family))) * 0.85 ** min(attempt, _MOST_SHRINKINGS)
-            offset, nearby = below(tag, BODY * size), room.grid[abs(room.grid - near) < 1.0 + 0.05 * attempt]
-            if (place := room.place([Shape(radius=BODY * size), Shape.of(tag, offset)], near, nearby)) is None:
+            if (label := seated(room, figures[:, rank], size, tag, near, 1.0 + 0.05 * attempt)) is None:
                 return None
-            figures[[Of.X, Of.Y, Of.SIZE, Of.BLUR, Of.OPACITY], rank] = place.real, place.imag, size, 0, 0.9
-            labels += tag.at(place + offset)
+            figures[Of.OPACITY, rank] = 0.9
+            labels += label
         return room, figures, labels
 
     room, figures, labels = first_fit(arrange)

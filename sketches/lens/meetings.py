@@ -9,7 +9,7 @@ from pellucid.sketches.lens.clouds import clouds, stream
 from pellucid.sketches.lens.constellation import constellation
 from pellucid.sketches.lens.room import Room, Shape, below, first_fit
 from pellucid.sketches.lens.shots import Shot
-from pellucid.sketches.lens.tableau import BODY, Of, Setting, Tableau, changed, places_in, table
+from pellucid.sketches.lens.tableau import BODY, Of, Setting, Tableau, changed, places_in, seated, table
 
 _SEATS = (-0.62 + 0.15j, 0.62 + 0.45j, 0.5 - 0.6j, -0.05 + 0.85j, -0.05 - 0.85j)
 """Round a photo, along and across the stage, for its concepts from the most important down."""
@@ -40,15 +40,16 @@ def photo(setting: Setting, shot: Shot) -> Tableau:
             size = largest * scale * max(math.sqrt(weights[rank] / weights.max()), 0.2)
             share = setting.percent(parts[rank] / logit if logit > 0 else None)
             tag = setting.tag(family.concepts[rank], share, 0.07 * scale**0.5, 0.6 * scale**0.5)
-            # Names stand on the side away from the stream.
             near = stage.at(seat * along)
-            offset = below(tag, BODY * size) * (-1 if (seat * along).imag > 0.5 else 1)
             near = centre + (near - centre) * min(1, 1.5 / abs(near - centre))
-            nearby = room.grid[abs(room.grid - near) < 0.4 + 0.04 * attempt]
-            if (place := room.place([Shape(radius=BODY * size), Shape.of(tag, offset)], near, nearby)) is None:
+            # Names stand on the side away from the stream.
+            label = seated(
+                room, figures[:, rank], size, tag, near, 0.4 + 0.04 * attempt, above=(seat * along).imag > 0.5
+            )
+            if label is None:
                 return None
-            figures[[Of.X, Of.Y, Of.SIZE, Of.BLUR, Of.OPACITY], rank] = place.real, place.imag, size, 0, 1
-            labels += tag.at(place + offset)
+            figures[Of.OPACITY, rank] = 1
+            labels += label
         return room, labels, radius
 
     room, labels, radius = first_fit(arrange)

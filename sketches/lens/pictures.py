@@ -7,9 +7,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from pellucid.engine import Floats, Picture, Theme, ease, mix
+from pellucid.engine import Floats, Picture, Pixels, Theme, ease, mix
 
-Pixels = NDArray[np.uint8]
 _MOST_SHEETS = 5
 _BRIEF_STATES = 4
 _PHOTO_SIDE = 512

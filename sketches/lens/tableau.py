@@ -9,6 +9,7 @@ import numpy as np
 from pellucid.engine import Batch, Box, Floats, Label, Line, Page, Picture, Places, Strokes, Text, Theme, Words
 from pellucid.sketches.lens.cast import Cast, Concept, Family
 from pellucid.sketches.lens.params import Params
+from pellucid.sketches.lens.room import Room, Shape, below
 
 BODY = 0.39
 """The radius of what shows of a concept's picture, as a share of its size. The rest of its canvas is clear."""
@@ -48,6 +49,17 @@ def changed(values: Floats, places: Places | None = None, **rows: Floats | float
 
 def places_in(values: Floats) -> Places:
     return np.asarray(values[Of.X] + 1j * values[Of.Y])
+
+
+def seated(
+    room: Room, figure: Floats, size: float, tag: Label, near: complex, within: float, *, above: bool = False
+) -> Label | None:
+    """Stand a concept's picture, sharp, `within` so far of a place, in its column of a table. Gives its placed tag."""
+    offset, nearby = below(tag, BODY * size) * (-1 if above else 1), room.grid[abs(room.grid - near) < within]
+    if (place := room.place([Shape(radius=BODY * size), Shape.of(tag, offset)], near, nearby)) is None:
+        return None
+    figure[[Of.X, Of.Y, Of.SIZE, Of.BLUR]] = place.real, place.imag, size, 0
+    return tag.at(place + offset)
 
 
 @dataclass(frozen=True, eq=False)

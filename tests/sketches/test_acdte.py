@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 from acdte_studies import made_up_study
+from exhibits import piece_showing
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
@@ -22,11 +23,8 @@ from pellucid.engine import (
     Targets,
     Text,
     Toggle,
-    Words,
     rgb,
-    validated,
 )
-from pellucid.engine.piece import Piece
 from pellucid.engine.playing.player import IDLE_SECONDS, Player
 from pellucid.engine.shapes.color import contrast
 from pellucid.explainers.acdte import read_explanation
@@ -52,8 +50,7 @@ def study_of(name):
 
 def piece_of(study="usual", seed=1, **settings):
     study = study_of(study) if isinstance(study, str) else study
-    words = Words(sketch.words, {key: name.text for key, name in study.names.items()})
-    return Piece("acdte", sketch, validated(sketch.params, settings), words, study, seed)
+    return piece_showing(study, sketch, seed, **settings)
 
 
 def player_of(study="usual", aspect=16 / 9, **settings):

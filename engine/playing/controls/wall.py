@@ -6,7 +6,7 @@ from pellucid.engine.frame import Frame
 from pellucid.engine.layout.label import Label, Line
 from pellucid.engine.params import BaseParams
 from pellucid.engine.playing.controls.lettering import fonts_of, ink_on, sides_of
-from pellucid.engine.shapes.color import luminance
+from pellucid.engine.shapes.color import is_pale, luminance
 from pellucid.engine.shapes.scene import Mix, Scene
 from pellucid.engine.text import Font, reads_backward
 from pellucid.engine.text.batch import LEADING
@@ -23,7 +23,7 @@ def with_wall_text(scene: Scene, shown: float, setting: Frame, params: BaseParam
         return [(scene, 1.0)]
     ground = min((color for _, color in sides_of(scene.background)), key=lambda color: float(luminance(color)))
     title, text = (setting.words.sentences.get(key, "") for key in ("title", "wall_text"))
-    cover = shown * (1 - (_GHOST_ON_PAPER if luminance(ground) > 0.4 else _GHOST_ON_DARK))
+    cover = shown * (1 - (_GHOST_ON_PAPER if is_pale(ground) else _GHOST_ON_DARK))
     return [(scene, 1 - cover), (_wall(title, text, ground, setting.aspect, fonts_of(params)[0]), cover)]
 
 
