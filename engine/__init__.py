@@ -3,6 +3,7 @@
 from pellucid.common.choices import chosen
 from pellucid.common.validation import validated
 from pellucid.engine.arrays import Floats, Points
+from pellucid.engine.camera_use import CameraUse, Reader, ReaderOptions, Sight
 from pellucid.engine.cutouts import cut_out
 from pellucid.engine.events import HOMING, Drag, Gesture, Hold, Leave, Pinch, Signal, Step, Tap, Toggle
 from pellucid.engine.frame import Frame
@@ -45,6 +46,7 @@ __all__ = [
     "Blend",
     "Box",
     "Camera",
+    "CameraUse",
     "Cue",
     "Drag",
     "Ellipses",
@@ -68,11 +70,14 @@ __all__ = [
     "Pixels",
     "Points",
     "Pose",
+    "Reader",
+    "ReaderOptions",
     "Rectangles",
     "ScalarField",
     "Scene",
     "Sheets",
     "Side",
+    "Sight",
     "Signal",
     "Sketch",
     "Split",

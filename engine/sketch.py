@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from numpy.random import Generator
 
+from pellucid.engine.camera_use import CameraUse
 from pellucid.engine.events import Gesture, Signal
 from pellucid.engine.frame import Frame
 from pellucid.engine.params import BaseParams
@@ -36,6 +37,10 @@ class Sketch(Generic[Model, State]):
     """`react(model, state, gesture)` gives the next state."""
     receive: Callable[[Model, State, Signal], State] | None = None
     """`receive(model, state, signal)` gives the next state. Unlike a gesture, a signal does not stop the playhead."""
+    camera: CameraUse | None = None
+    """How it reads a camera's pictures, if the exhibition has one. `receive` then gets each `Sight`."""
+    carry: Callable[[State], State] | None = None
+    """`carry(state)` gives the state in which the next performance begins, for as long as the piece stays on."""
     eases_gestures: bool = False
     """Whether it keeps the flash limit itself, however fast gestures come.
 

@@ -6,22 +6,23 @@ import re
 from collections.abc import Mapping
 from ipaddress import IPv4Address
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, IPvAnyAddress, ValidationInfo, model_validator
+from pydantic import AfterValidator, Field, IPvAnyAddress, ValidationInfo, model_validator
 
 from pellucid.common.errors import UserError
 from pellucid.common.typesetting.faces import FONT_SUFFIXES
 from pellucid.common.typesetting.languages import checked_tag
 from pellucid.common.validation import validated_file
 from pellucid.engine.piece import DEFAULT_SEED, Description
+from pellucid.engine.venue.camera import CameraSettings
 from pellucid.engine.venue.hours import Hours
+from pellucid.engine.venue.sections import File, Rotation, Section, beside_the_file
 from pellucid.engine.words import MAX_LETTERS, read_toml
 
 BUILT_IN_PIECES = ("perceptron", "mlp", "lens", "acdte")
 _UNLISTED_PIECES = ("perceptron", "lens", "acdte")
 """What an exhibition file plays if it lists no pieces. Its translations and recordings depend on that, so it stays."""
-"""What an exhibition plays if it names no pieces."""
 IDLE_SECONDS = 45.0
 ASSUMED_INCHES = 24.0
 """Controls sized for so small a screen are large enough on any larger one."""
@@ -32,13 +33,8 @@ _FILE_SUFFIX = re.compile(r".\.[A-Za-z]\w*$")
 _MODIFIERS = ("ctrl", "alt", "shift")
 
 
-def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
-    # An exhibition is often written on Windows and played elsewhere.
-    return Path(info.context, Path(str(path).replace("\\", "/")).expanduser()) if info.context else path
-
-
 def _sketch_beside_the_file(sketch: str, info: ValidationInfo) -> str:
-    return str(_beside_the_file(Path(sketch), info)) if _FILE_SUFFIX.search(sketch) else sketch
+    return str(beside_the_file(Path(sketch), info)) if _FILE_SUFFIX.search(sketch) else sketch
 
 
 def _files_beside_the_file(settings: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
@@ -58,16 +54,6 @@ def _key_combination(text: str) -> str:
     if not (held and set(held) <= set(_MODIFIERS) and re.fullmatch(r"[a-z0-9]|f[1-9]|f1[0-2]", key)):
         raise ValueError('write any of ctrl, alt and shift, then a letter, digit or F key, like "ctrl+alt+q"')
     return "+".join([*(modifier for modifier in _MODIFIERS if modifier in held), key])
-
-
-File = Annotated[Path, AfterValidator(_beside_the_file)]
-Rotation = Literal[0, 90, 180, 270]
-
-
-class Section(BaseModel):
-    """A part of a user's file: immutable, with no unknown keys and only finite numbers."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 class Entry(Section):
@@ -150,6 +136,7 @@ class Exhibition(Section):
     screen: ScreenSettings = ScreenSettings()
     hours: Hours = Hours()
     tuio: Tuio = Tuio()
+    camera: CameraSettings = CameraSettings()
     kiosk: Kiosk = Kiosk()
 
     @model_validator(mode="after")

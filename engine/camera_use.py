@@ -1,0 +1,56 @@
+"""How a sketch asks for a camera's pictures, and what it then receives."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pellucid.engine.events import Signal
+from pellucid.engine.shapes.images import Pixels
+
+Reader = Callable[[Pixels, Any], object]
+"""`reader(picture, request)` gives a reading of an RGB picture, (height, width, 3) in 8 bits.
+
+It runs beside the drawing, one call at a time, and may remember earlier pictures, to smooth its readings.
+"""
+
+
+@dataclass(frozen=True)
+class ReaderOptions:
+    """What the exhibition tells a reader."""
+
+    weights: Path | None = None
+    """A file that holds the network's weights. Unset, they come from the model hub, once."""
+    answers: tuple[str, ...] | None = None
+    """The network's outputs that may be said. Unset, the written list of everyday objects."""
+
+
+@dataclass(frozen=True)
+class CameraUse:
+    """A sketch's use of the camera."""
+
+    reader: Callable[[Any, ReaderOptions], Reader]
+    """`reader(study, options)` loads what is needed to read pictures. It may be slow, and may raise a `UserError`."""
+    continuous: bool = False
+    """Whether pictures are read several times a second. Otherwise one is read when something has been held still."""
+    request: Callable[[Any, Any], object] | None = None
+    """`request(model, state)` gives the reader's second argument, such as the part that a visitor has rubbed out."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sight(Signal):
+    """What the camera sees now. It goes to the sketch's `receive`, and unlike other signals it is never recorded."""
+
+    name: str = "camera"
+    present: bool = False
+    """Whether there is something to show: the camera works, and sees more than the empty room."""
+    picture: Pixels | None = None
+    """The picture that was read, cropped and upright, as the reader got it."""
+    reading: object = None
+    """What the reader made of `picture`. None if this sight brings no new one."""
+    countdown: float | None = None
+    """While something is held still for a picture, the seconds until it is taken."""
+    mirrored: bool = False
+    """Whether to show it left for right. The network always reads it as it is."""
+    from_camera: bool = False
+    """Whether it comes from a device, and not from a file."""
