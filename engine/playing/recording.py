@@ -13,7 +13,8 @@ from pellucid.common.validation import validated_file
 from pellucid.engine.clocks import PlayerTime
 from pellucid.engine.events import Drag, Event, Hold, Pinch, SetParameter, Signal, Step, Tap, Toggle
 from pellucid.engine.playing.commands import About, Press, SetLanguage, SwitchPiece
-from pellucid.engine.venue.exhibition import IDLE_SECONDS, Section
+from pellucid.engine.venue.exhibition import IDLE_SECONDS
+from pellucid.engine.venue.sections import Section
 
 MOST_EVENTS = 500_000
 MAX_FILE_BYTES = 128 * 2**20

@@ -12,7 +12,8 @@ from pellucid.common.hashes import sha256_of
 from pellucid.common.identity import Identity
 from pellucid.common.inputs import note_input
 from pellucid.engine.playing.recording import LONGEST_SECONDS, Recording
-from pellucid.engine.venue.exhibition import IDLE_SECONDS, MOST_LANGUAGES, MOST_PIECES, ScreenSettings, Section
+from pellucid.engine.venue.exhibition import IDLE_SECONDS, MOST_LANGUAGES, MOST_PIECES, ScreenSettings
+from pellucid.engine.venue.sections import Section
 
 FORMAT_VERSION: Final = 2
 
