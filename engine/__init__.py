@@ -13,6 +13,7 @@ from pellucid.engine.layout.page import STRIP, TITLE_HEIGHT, Page
 from pellucid.engine.motion import Tween, ease, mix, swell
 from pellucid.engine.params import BaseParams, HexColor, LookParams, Palette
 from pellucid.engine.shapes.batch import Batch, BatchOptions, Blend, Side
+from pellucid.engine.shapes.beads import Atlas, Beads
 from pellucid.engine.shapes.box import Box
 from pellucid.engine.shapes.camera import Camera
 from pellucid.engine.shapes.color import ramp, rgb
@@ -39,10 +40,12 @@ __all__ = [
     "SERIF",
     "STRIP",
     "TITLE_HEIGHT",
+    "Atlas",
     "BaseParams",
     "Batch",
     "BatchOptions",
     "Batches",
+    "Beads",
     "Blend",
     "Box",
     "Camera",

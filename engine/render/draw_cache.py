@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from pellucid.engine.render.beads import bead_draws
 from pellucid.engine.render.ellipses import ellipse_draws
 from pellucid.engine.render.geometry import DrawCall, Projection
 from pellucid.engine.render.gpu import Gpu, Mesh
@@ -14,6 +15,7 @@ from pellucid.engine.render.sheets import sheet_draws
 from pellucid.engine.render.strokes import StrokeMesh, stroke_draw, upload_strokes
 from pellucid.engine.render.text import text_draws
 from pellucid.engine.shapes.batch import Batch, Space
+from pellucid.engine.shapes.beads import Beads
 from pellucid.engine.shapes.ellipses import Ellipses
 from pellucid.engine.shapes.images import Images
 from pellucid.engine.shapes.rectangles import Rectangles
@@ -75,6 +77,8 @@ class DrawCache:
                 match batch:
                     case Ellipses():
                         ellipses[batch.space].append((batch, entry))
+                    case Beads():
+                        entry.extend(bead_draws(self._gpu, batch, projection))
                     case Images():
                         entry.draws += image_draws(self._gpu, self._image_textures, batch, projection)
                     case Rectangles():

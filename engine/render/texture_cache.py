@@ -7,12 +7,14 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
+Texels = NDArray[np.uint16] | NDArray[np.uint8]
+
 
 class TextureCache:
     """Textures by key, of which the least recently used go when there are too many, or too many bytes.
 
     What this frame or the last has drawn is kept even past the limits, or each frame would make it all again.
-    Texels are 16-bit, which shaders read as 0 to 1. Their meaning and their order of rows are the caller's.
+    Texels have 8 or 16 bits, which shaders read as 0 to 1. Their meaning and their order of rows are the caller's.
     """
 
     def __init__(self, context: moderngl.Context, max_count: int, max_bytes: int) -> None:
@@ -36,7 +38,7 @@ class TextureCache:
         self._idle.update(dict.fromkeys(self._drawn_before - self._drawn))
         self._drawn, self._drawn_before = set(), self._drawn
 
-    def get(self, key: Hashable, make: Callable[[], NDArray[np.uint16]]) -> moderngl.Texture:
+    def get(self, key: Hashable, make: Callable[[], Texels]) -> moderngl.Texture:
         """A texture to draw in this frame. If it is missing, `make` gives its height x width x channels values."""
         if key not in self._textures:
             self._upload(key, make())
@@ -45,7 +47,7 @@ class TextureCache:
         self._evict()
         return self._textures[key][0]
 
-    def offer(self, key: Hashable, texels: NDArray[np.uint16]) -> None:
+    def offer(self, key: Hashable, texels: Texels) -> None:
         """Upload a texture that is not needed yet, and keep it for as long as there is room."""
         if key not in self._textures:
             self._upload(key, texels)
@@ -57,9 +59,10 @@ class TextureCache:
         for key in list(self._textures):
             self._drop(key)
 
-    def _upload(self, key: Hashable, texels: NDArray[np.uint16]) -> None:
+    def _upload(self, key: Hashable, texels: Texels) -> None:
         height, width, channels = texels.shape
-        texture = self._context.texture((width, height), channels, np.ascontiguousarray(texels), dtype="nu2")
+        dtype = "f1" if texels.itemsize == 1 else "nu2"
+        texture = self._context.texture((width, height), channels, np.ascontiguousarray(texels), dtype=dtype)
         texture.repeat_x = texture.repeat_y = False
         texture.filter = moderngl.LINEAR, moderngl.LINEAR
         self._textures[key] = texture, texels.nbytes
