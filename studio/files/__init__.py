@@ -1,0 +1,1 @@
+"""The studio's folder, and changes to the files in it that are saved whole and can be undone."""

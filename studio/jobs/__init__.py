@@ -1,0 +1,1 @@
+"""Long work, as `pellucid` commands in child processes."""
