@@ -1,8 +1,8 @@
 """How a study of any kind keeps each concept's picture, the steps that led to it, and its best patches."""
 
 import io
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Annotated
 
 import numpy as np
@@ -47,12 +47,20 @@ class Portrait(BaseModel, frozen=True):
     """Small, framed like the picture, from the noise of step 0 on."""
     patches: tuple[str, ...] = ()
     """Cuttings from the photos that show the concept, best first. There are none in a study without photos."""
+    spare_patches: tuple[str, ...] = ()
+    """Those that a curator has chosen not to show."""
     chosen: bool = False
-    """Whether someone asked for this picture with `redraw`. It then follows its concept to a later fit."""
+    """Whether someone asked for this picture with `redraw` or `edit`. It then follows its concept to a later fit."""
+    imported: str = ""
+    """For a picture from a user's file, its fingerprint, which tells whether it is a photo that is withdrawn later."""
+
+    def picture_files(self) -> list[str]:
+        """The names of its picture and snapshots."""
+        return [*filter(None, [self.picture]), *(snapshot.file for snapshot in self.snapshots)]
 
     def files(self) -> list[str]:
         """The names of all its files."""
-        return [*filter(None, [self.picture]), *(snapshot.file for snapshot in self.snapshots), *self.patches]
+        return [*self.picture_files(), *self.patches, *self.spare_patches]
 
 
 @dataclass(frozen=True)
@@ -64,6 +72,8 @@ class NamedConcept:
     source: str
     """Who or what gave the name, such as "numbered", "appearance" or "user"."""
     portrait: Portrait | None
+    hidden: bool = field(default=False, kw_only=True)
+    """Whether a curator has decided that visitors do not see it."""
 
     @property
     def picture(self) -> str | None:
@@ -122,13 +132,21 @@ def with_chosen_pictures(study: Study, earlier: Study, keys: Mapping[str, str]) 
         if (key := keys.get(old_key, "")) not in own:
             unmatched.append(old_key)
             continue
-        snapshots = tuple(Snapshot(step=one.step, file=snapshot_file(key, one.step)) for one in portrait.snapshots)
-        files[picture_file(key)] = earlier.files[portrait.picture]
-        files |= {new.file: earlier.files[old.file] for old, new in zip(portrait.snapshots, snapshots, strict=True)}
-        # The target and the patches are the present fit's. Only the picture is the earlier one's.
-        present = own[key].model_dump(include={"stage", "focus", "trait_stages", "patches"})
-        taken[key] = portrait.model_copy(update={**present, "picture": picture_file(key), "snapshots": snapshots})
+        taken[key], copies = with_picture_of(own[key], key, portrait, earlier)
+        files |= copies
     return with_portraits(study, taken, {}, files) if taken else study, list(taken), unmatched
+
+
+def with_picture_of(own: Portrait, stem: str, other: Portrait, source: Study) -> tuple[Portrait, dict[str, bytes]]:
+    """`own` with the picture and snapshots of `other`, a portrait in `source`, and their files, named after `stem`.
+
+    The target and the patches stay its own.
+    """
+    snapshots = tuple(Snapshot(step=one.step, file=snapshot_file(stem, one.step)) for one in other.snapshots)
+    kept = own.model_dump(include={"stage", "focus", "trait_stages", "patches", "spare_patches"})
+    portrait = other.model_copy(update={**kept, "picture": picture_file(stem), "snapshots": snapshots})
+    names = zip(other.picture_files(), portrait.picture_files(), strict=True)
+    return portrait, {new: source.files[old] for old, new in names}
 
 
 def picture_file(key: str) -> str:
@@ -149,9 +167,9 @@ def read_target(study: Study, key: str, portrait: Portrait) -> Target:
     return Target(study.checked_array(f"directions/{key}", (None,)), portrait.stage, portrait.focus, traits, baselines)
 
 
-def find_concept(study: Study, wanted: str) -> str:
-    """The key of the concept with this key or name."""
-    keys = list(read_portraits(study))
+def find_concept(study: Study, wanted: str, among: Sequence[str] = ()) -> str:
+    """The key of the concept with this key or name, `among` these keys or else those that can be drawn."""
+    keys = list(among or read_portraits(study))
     if not keys:
         raise UserError(f"This {study.kind} study has no concepts to draw.")
     for names in (keys, [study.names[key].text for key in keys]):
@@ -160,7 +178,7 @@ def find_concept(study: Study, wanted: str) -> str:
             raise UserError(f"Several concepts are called '{wanted}'. Give one of their keys: {', '.join(found)}.")
         if found:
             return found[0]
-    raise UserError(f"The study has no concept '{wanted}' to draw. {suggest(wanted, keys)}")
+    raise UserError(f"The study has no concept '{wanted}'{'' if among else ' to draw'}. {suggest(wanted, keys)}")
 
 
 def encode_picture(pixels: NDArray[np.uint8], quality: int = 90, file_format: str = "WEBP") -> bytes:

@@ -31,6 +31,8 @@ def print_findings(findings: "Findings") -> None:
         console.print(table)
     if unused:
         console.print(f"\nConcepts that the tree does not ask about: {listed(unused, 20, '; ')}.")
+    if hidden := [f"{concept.key} ({concept.name})" for concept in findings.explanation.concepts if concept.hidden]:
+        console.print(f"\nHidden, so that visitors see any question without name or picture: {', '.join(hidden)}.")
     for credit in findings.provenance.credits:
         console.print(f"\n{credit}")
 

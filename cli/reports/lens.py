@@ -68,6 +68,8 @@ def _print_class(lens: "Lens", group: "LensClass", suggested: set[str]) -> None:
         _add_row(table, concept.key, f"{shares.concepts[rank]:z.1%}", f"{concept.sobol:.2f}", leads, "\n".join(lines))
     _add_row(table, "", f"{'>' * shares.more}{shares.unexplained:.1%}", "", "", "unexplained")
     console.print(table)
+    if hidden := [f"{one.key} ({one.name}, {one.share:z.1%})" for one in group.whole.concepts if one.hidden]:
+        console.print(f"Hidden, and counted as unexplained: {', '.join(hidden)}.")
 
 
 def _table(*headers: str) -> Table:

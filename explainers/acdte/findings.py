@@ -94,6 +94,7 @@ class Findings:
                     "key": concept.key,
                     "name": concept.name,
                     "source": concept.source,
+                    "hidden": concept.hidden,
                     "alternatives": list(alternatives.get(concept.key, ())),
                     "in_tree": index in explanation.tree.concepts,
                     "segments": concept.segments,
@@ -113,6 +114,7 @@ class Findings:
                 for row in np.flatnonzero(~explanation.agrees).tolist()
             ],
             "query": self.query,
+            **explanation.edits.photos_as_json(explanation.photo_keys, explanation.photo_name),
         }
 
     def _photo(self, row: int | None) -> PhotoFindings | None:
@@ -153,11 +155,12 @@ def photo_findings(
 
 
 def concept_photos(study: Study) -> dict[str, list[str]]:
-    """For each concept's key, the files of the photos that have it, strongest first."""
+    """For each concept's key, the files of the photos that have it: featured, then strongest, first."""
     explanation, found = read_explanation(study), {}
     for index, concept in enumerate(explanation.concepts):
-        rows = (row for row in (-explanation.strengths[:, index]).argsort() if explanation.bits[row, index])
-        found[concept.key] = [file for row in rows if (file := explanation.thumbnail(int(row)))]
+        order = dict.fromkeys([*explanation.featured, *(-explanation.strengths[:, index]).argsort().tolist()])
+        rows = (row for row in order if explanation.bits[row, index])
+        found[concept.key] = [file for row in rows if (file := explanation.thumbnail(row))]
     return found
 
 

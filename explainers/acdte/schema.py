@@ -15,6 +15,7 @@ from pydantic import BaseModel, Field, NonNegativeInt
 from pellucid.common.errors import UserError
 from pellucid.explainers.acdte.name_digests import NameDigests, rows_named
 from pellucid.explainers.acdte.tree import Tree
+from pellucid.explainers.edits import Caption, Edits, read_edits
 from pellucid.explainers.portraits import NamedConcept, open_picture, read_portraits
 from pellucid.explainers.study import Study, class_key, damage_in, damaged
 from pellucid.explainers.vision.schema import NetworkFacts, read_network_facts
@@ -82,7 +83,10 @@ class Facts(BaseModel, frozen=True):
 
 @dataclass(frozen=True)
 class AcdteConcept(NamedConcept):
-    """One concept, under its present name. `class_counts` and `photos` are as in `AcdteConceptFacts`."""
+    """One concept, under its present name. `class_counts` and `photos` are as in `AcdteConceptFacts`.
+
+    A hidden one has no portrait. The tree still asks about it, since its answers would be false without the question.
+    """
 
     class_counts: tuple[int, ...]
     photos: int
@@ -128,6 +132,7 @@ class Explanation:
     """The class of each photo's folder, or -1 for the query."""
     held_out: NDArray[np.bool_]
     """For each photo, whether it was kept out of all fitting."""
+    edits: Edits
 
     @property
     def tree(self) -> Tree:
@@ -164,10 +169,29 @@ class Explanation:
         """Whether the network has outputs beyond these classes, which it was not allowed to choose."""
         return self.network.output_count > len(self.classes)
 
-    @property
+    @cached_property
     def has_photos(self) -> bool:
         """Whether the study holds its photos and their segments."""
-        return thumbnail_file(0) in self.study.files
+        return any(photo in self.study.files for photo in self.photo_keys)
+
+    @cached_property
+    def photo_keys(self) -> list[str]:
+        """What `Edits` calls each photo."""
+        return [thumbnail_file(row) for row in range(len(self.answers))]
+
+    @cached_property
+    def withdrawn(self) -> NDArray[np.bool_]:
+        """For each photo, whether it was withdrawn. Its numbers still count, but it has no thumbnail."""
+        return self.edits.withdrawn_among(self.photo_keys)
+
+    @cached_property
+    def featured(self) -> tuple[int, ...]:
+        """The rows of the photos that a curator wants to be shown."""
+        return self.edits.featured_rows(self.photo_keys)
+
+    def caption(self, row: int) -> Caption | None:
+        """What to show with the photo, if anything."""
+        return self.edits.captions.get(thumbnail_file(row))
 
     @cached_property
     def leaves(self) -> NDArray[np.intp]:
@@ -210,7 +234,7 @@ class Explanation:
 
     def photo_name(self, row: int) -> str:
         """The photo's path within its folder if the study kept it, and otherwise its entry in `photo_labels`."""
-        return (self.facts.photo_names or self.photo_labels)[row]
+        return (self.facts.photo_names and self.facts.photo_names[row]) or self.photo_labels[row]
 
     def rows_named(self, name: str) -> list[int]:
         """The photos that a file's name or path may mean."""
@@ -222,13 +246,13 @@ class Explanation:
 
         Clearest means that its strengths lie furthest from the threshold, over the concepts on the way to the leaf.
         """
-        rows = np.flatnonzero((self.leaves == leaf) & ~self.held_out & self.agrees)
+        rows = np.flatnonzero((self.leaves == leaf) & ~self.held_out & self.agrees & ~self.withdrawn)
         asked = [test.concept for test in self.tree.paths[leaf]]
         margins = np.abs(self.strengths[rows][:, asked].astype(float) - self.threshold).sum(axis=1)
         return int(rows[margins.argmax()]) if len(rows) else None
 
     def thumbnail(self, row: int) -> str | None:
-        """The photo's name in `Study.files`, or None in a study without photos."""
+        """The photo's name in `Study.files`, or None if it was withdrawn or the study holds no photos."""
         return thumbnail_file(row) if thumbnail_file(row) in self.study.files else None
 
     def segment(self, row: int, concept: int) -> NDArray[np.bool_] | None:
@@ -271,9 +295,18 @@ def read_explanation(study: Study) -> Explanation:
         or (facts.name_digests and len(facts.name_digests.photos) != photos)
     ):
         raise damaged("its counts")
-    portraits = read_portraits(study)
+    edits = read_edits(study)
+    portraits = {key: portrait for key, portrait in read_portraits(study).items() if key not in edits.hidden}
     concepts = tuple(
-        AcdteConcept(key, name.text, name.source, portraits.get(key), found.class_counts, found.photos)
+        AcdteConcept(
+            key,
+            name.text,
+            name.source,
+            portraits.get(key),
+            found.class_counts,
+            found.photos,
+            hidden=key in edits.hidden,
+        )
         for (key, name), found in zip(names.items(), facts.concepts, strict=True)
     )
-    return Explanation(study, facts, classes, concepts, read_network_facts(study), **arrays)
+    return Explanation(study, facts, classes, concepts, read_network_facts(study), **arrays, edits=edits)

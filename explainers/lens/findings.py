@@ -1,6 +1,6 @@
 """What `inspect` reports of a LENS study."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pellucid.explainers.lens.schema import KIND, Lens, LensClass, read_lens
@@ -16,6 +16,7 @@ class Findings:
     """A study's classes and concepts, and how it was made."""
 
     lens: Lens
+    """Without its hidden concepts."""
     provenance: Provenance
 
     @classmethod
@@ -26,6 +27,7 @@ class Findings:
     def as_json(self) -> dict[str, Any]:
         """What `inspect --json` prints."""
         lens, provenance, alternatives = self.lens, self.provenance, read_alternatives(self.lens.study)
+        whole = replace(lens, classes=tuple(group.whole for group in lens.classes))
         return {
             "kind": KIND,
             "model": provenance.model,
@@ -35,27 +37,30 @@ class Findings:
             "credits": provenance.credits,
             "colour_from": lens.colour_from,
             "layout": lens.layout,
-            "classes": [_class_json(lens, group, alternatives) for group in lens.classes],
+            "classes": [_class_json(whole, group, alternatives) for group in lens.classes],
         }
 
 
-def _class_json(lens: Lens, group: LensClass, alternatives: dict[str, tuple[str, ...]]) -> dict[str, Any]:
+def _class_json(lens: Lens, shown: LensClass, alternatives: dict[str, tuple[str, ...]]) -> dict[str, Any]:
+    """Hidden concepts are listed with their own numbers, and `unexplained` includes their shares."""
+    group = shown.whole
     return {
         "name": group.name,
         "photos": group.photos,
-        "unexplained": group.unexplained,
+        "unexplained": shown.unexplained,
         "shares_of_logit": group.shares_of_logit,
         "concepts": [_concept_json(lens, group, rank, alternatives) for rank in range(len(group.concepts))],
         "cosines": lens.cosines(group.index, group.index).tolist(),
         "bias": group.bias,
         "each_photo": {
-            "name": list(group.photo_names) or [f"{group.name} {row + 1}" for row in range(group.photos)],
+            "name": [group.photo_name(row) for row in range(group.photos)],
             "logit": group.logits.tolist(),
             "values": group.values.tolist(),
             "importance": group.importance.tolist(),
             "dominant": group.dominant.tolist(),
             "place": group.places.tolist(),
         },
+        **group.edits.photos_as_json(group.photo_keys, group.photo_name),
     }
 
 
@@ -65,6 +70,7 @@ def _concept_json(lens: Lens, group: LensClass, rank: int, alternatives: dict[st
         "key": concept.key,
         "name": concept.name,
         "source": concept.source,
+        "hidden": concept.hidden,
         "alternatives": list(alternatives.get(concept.key, ())),
         "share": concept.share,
         "sobol": concept.sobol,
@@ -85,10 +91,11 @@ def _concept_json(lens: Lens, group: LensClass, rank: int, alternatives: dict[st
 
 
 def concept_photos(study: Study) -> dict[str, list[str]]:
-    """For each concept's key, the files of the photos in which it adds most, strongest first."""
+    """For each concept's key, the files of the photos in which it adds most: featured, then strongest, first."""
     found = {}
-    for group in read_lens(study).classes:
+    for group in read_lens(study, with_hidden=True).classes:
         for rank, concept in enumerate(group.concepts):
-            rows = (row for row in (-group.importance[:, rank]).argsort() if group.dominant[row] == rank)
-            found[concept.key] = [file for row in rows if (file := group.thumbnail(int(row)))]
+            order = dict.fromkeys([*group.featured, *(-group.importance[:, rank]).argsort().tolist()])
+            rows = (row for row in order if group.dominant[row] == rank)
+            found[concept.key] = [file for row in rows if (file := group.thumbnail(row))]
     return found

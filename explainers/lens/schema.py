@@ -2,9 +2,10 @@
 
 The pydantic models describe `study.facts["lens"]`. The dataclasses are what readers get. A class's `index` is its
 position in `Lens.classes`, a concept's `rank` is its position within its class, and a photo is a `row`.
+Concepts that a curator has hidden are left out of a class, and count toward what it leaves unexplained.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -13,6 +14,8 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
 from pellucid.common.errors import UserError
+from pellucid.explainers.acdte.name_digests import NameDigests
+from pellucid.explainers.edits import Caption, Edits, read_edits
 from pellucid.explainers.lens.concepts import Floats, importance, principal_coordinates, sobol_indices
 from pellucid.explainers.lens.shares import RoundedShares, Shares, round_shares, shares_of
 from pellucid.explainers.portraits import NamedConcept, Portrait, read_portraits
@@ -63,7 +66,7 @@ class ClassFacts(BaseModel, frozen=True, allow_inf_nan=False):
     bias: float
     concepts: tuple[LensConceptFacts, ...] = Field(min_length=1)
     photo_names: tuple[str, ...]
-    """Empty unless the user asked to keep them."""
+    """Empty unless the user asked to keep them. That of a withdrawn photo is ""."""
 
 
 class Facts(BaseModel, frozen=True):
@@ -72,6 +75,8 @@ class Facts(BaseModel, frozen=True):
     colour_from: int
     layout: LayoutMethod
     classes: tuple[ClassFacts, ...] = Field(min_length=1)
+    name_digests: NameDigests | None = None
+    """What stands in for `photo_names` in a study with photos: for every photo, one class after another."""
 
 
 class AlignedOutput(NamedTuple):
@@ -122,7 +127,7 @@ class LensClass:
     shares_of_logit: bool
     """Whether the shares are of the summed logits. If not, they are of all that the features add or take."""
     unexplained: float
-    """The share that the concepts leave, from 0 to 1."""
+    """The share that the concepts leave, with that of any hidden ones."""
     has_zero: bool
     """Whether a logit of zero means something under this head, so that shares of a logit can."""
     bank: Floats
@@ -137,11 +142,53 @@ class LensClass:
     logits: Floats
     """Each photo's logit for this class."""
     dominant: NDArray[np.intp]
-    """For each photo, the rank of the concept that adds most."""
+    """For each photo, the rank of the one of `concepts` that adds most. See `led_by_rest`."""
     places: Floats
     """Photos x 2, in no particular unit: positions at which photos with similar importances lie together."""
     photo_names: tuple[str, ...]
     """The photos' paths within their folder. Empty unless the user asked to keep them."""
+    edits: Edits
+    with_hidden: "LensClass | None" = None
+    """If some concepts were left out because they are hidden, the class that has them all."""
+
+    @property
+    def whole(self) -> "LensClass":
+        """The class with its hidden concepts too. A new photo is decomposed with all of them."""
+        return self.with_hidden or self
+
+    @cached_property
+    def shown(self) -> list[int]:
+        """The ranks in `whole` of `concepts`."""
+        keys = {concept.key for concept in self.concepts}
+        return [rank for rank, concept in enumerate(self.whole.concepts) if concept.key in keys]
+
+    @cached_property
+    def led_by_rest(self) -> NDArray[np.bool_]:
+        """For each photo, whether a concept that was left out adds more than `dominant` does."""
+        return ~np.isin(self.whole.dominant, self.shown)
+
+    @cached_property
+    def photo_keys(self) -> list[str]:
+        """What `Edits` calls each photo."""
+        return [thumbnail_name(self.index, row) for row in range(self.photos)]
+
+    @cached_property
+    def withdrawn(self) -> NDArray[np.bool_]:
+        """For each photo, whether it was withdrawn. Its numbers still count, but it has no thumbnail."""
+        return self.edits.withdrawn_among(self.photo_keys)
+
+    @cached_property
+    def featured(self) -> tuple[int, ...]:
+        """The rows of the photos that a curator wants to be shown."""
+        return self.edits.featured_rows(self.photo_keys)
+
+    def caption(self, row: int) -> Caption | None:
+        """What to show with the photo, if anything."""
+        return self.edits.captions.get(thumbnail_name(self.index, row))
+
+    def photo_name(self, row: int) -> str:
+        """The photo's path within its folder if the study kept it, and otherwise a label such as "cats 12"."""
+        return (self.photo_names and self.photo_names[row]) or f"{self.name} {row + 1}"
 
     @property
     def photos(self) -> int:
@@ -154,7 +201,11 @@ class LensClass:
 
     def photo_shares(self, row: int) -> Shares:
         """The concepts' shares in one photo."""
-        return shares_of(self.importance[row], float(self.logits[row]), self.bias, has_zero=self.has_zero)
+        return self.shares_in(self.whole.importance[row], float(self.logits[row]))
+
+    def shares_in(self, importances: Floats, logit: float) -> Shares:
+        """The concepts' shares in any photo, from what each concept of `whole` adds to its logit."""
+        return _only(self.shown, shares_of(importances, logit, self.bias, has_zero=self.has_zero))
 
     @cached_property
     def proximity(self) -> Floats:
@@ -164,10 +215,12 @@ class LensClass:
     @cached_property
     def heat(self) -> Floats:
         """Photos x concepts x rows x columns, over the photo's centre square, top row first. Its mean is `values`."""
+        if self.with_hidden:
+            return self.with_hidden.heat[:, self.shown]
         return self.study.checked_array(array_name(self.index, "heat"), (*self.values.shape, None, None))
 
     def thumbnail(self, row: int) -> str | None:
-        """The photo's name in `Study.files`, or None in a study without photos."""
+        """The photo's name in `Study.files`, or None if it was withdrawn or the study holds no photos."""
         name = thumbnail_name(self.index, row)
         return name if name in self.study.files else None
 
@@ -187,7 +240,7 @@ class Lens:
     @property
     def has_photos(self) -> bool:
         """Whether the study holds thumbnails of its photos."""
-        return self.classes[0].thumbnail(0) is not None
+        return any(name.startswith("photos/") for name in self.study.files)
 
     @cached_property
     def proximity(self) -> tuple[Floats, ...]:
@@ -210,17 +263,45 @@ class Lens:
         return sorted(found, key=lambda similar: -similar.cosine)
 
 
-def read_lens(study: Study) -> Lens:
+def read_lens(study: Study, *, with_hidden: bool = False) -> Lens:
     """The typed contents of a LENS study. Raises `UserError` if it is damaged or of another kind."""
     if study.kind != KIND:
         raise UserError(f"This is a {study.kind} study. Give one made by 'pellucid explain lens'.")
-    network, portraits = read_network_facts(study), read_portraits(study)
+    network, portraits, edits = read_network_facts(study), read_portraits(study), read_edits(study)
     with damage_in("its classes, concepts or names"):
         facts = Facts.model_validate(study.facts[KIND])
-        classes = tuple(_read_class(study, index, facts, network, portraits) for index in range(len(facts.classes)))
+        indices = range(len(facts.classes))
+        classes = tuple(_read_class(study, index, facts, network, portraits, edits) for index in indices)
+        classes = classes if with_hidden else tuple(map(_without_hidden, classes))
+    if facts.name_digests and len(facts.name_digests.photos) != sum(group.photos for group in classes):
+        raise damaged("its photos' names")
     if len({group.bank.shape[1] for group in classes}) > 1:
         raise damaged("its concepts")
     return Lens(study, classes, facts.colour_from, facts.layout, network.fitted_head)
+
+
+def _without_hidden(group: LensClass) -> LensClass:
+    shown = [rank for rank, concept in enumerate(group.concepts) if not concept.hidden]
+    if len(shown) == len(group.concepts):
+        return group
+    shares = Shares(np.array([concept.share for concept in group.concepts]), group.unexplained, group.shares_of_logit)
+    return replace(
+        group,
+        concepts=tuple(group.concepts[rank] for rank in shown),
+        unexplained=_only(shown, shares).unexplained,
+        bank=group.bank[shown],
+        values=group.values[:, shown],
+        importance=group.importance[:, shown],
+        dominant=group.importance[:, shown].argmax(axis=1),
+        with_hidden=group,
+    )
+
+
+def _only(ranks: list[int], shares: Shares) -> Shares:
+    """The shares of these concepts, of the same whole. Evidence counts by its size, and a logit's parts by sign."""
+    others = np.delete(shares.concepts, ranks)
+    joined = float((others if shares.of_logit else np.abs(others)).sum())
+    return Shares(shares.concepts[ranks], shares.unexplained + joined, shares.of_logit)
 
 
 def _has_zero(network: NetworkFacts, weights: Floats, bias: float) -> bool:
@@ -233,7 +314,7 @@ def _has_zero(network: NetworkFacts, weights: Floats, bias: float) -> bool:
 
 
 def _read_class(
-    study: Study, index: int, facts: Facts, network: NetworkFacts, portraits: dict[str, Portrait]
+    study: Study, index: int, facts: Facts, network: NetworkFacts, portraits: dict[str, Portrait], edits: Edits
 ) -> LensClass:
     def array(part: str, shape: tuple[int | None, ...], kinds: str = "f") -> NDArray[Any]:
         return study.checked_array(array_name(index, part), shape, kinds)
@@ -275,6 +356,7 @@ def _read_class(
                     for key, entry in zip(keys, concept.aligned, strict=True)
                 ),
                 portrait=portraits.get(concept.key),
+                hidden=concept.key in edits.hidden,
             )
         )
     return LensClass(
@@ -295,4 +377,5 @@ def _read_class(
         dominant=dominant,
         places=array("places", (len(values), 2)),
         photo_names=stored.photo_names,
+        edits=edits,
     )
