@@ -18,7 +18,7 @@ def failed(comparison):
 
 @pytest.mark.parametrize("precision", ["float32", "bfloat16"])
 def test_the_network_agrees_with_its_exact_copy(monkeypatch, precision):
-    monkeypatch.setattr("pellucid.explainers.vision.networks.network._has_bfloat16", lambda _: precision == "bfloat16")
+    monkeypatch.setattr("pellucid.explainers.vision.networks.network.has_bfloat16", lambda _: precision == "bfloat16")
     compared = NetworkComparison(None)
     assert compared.precision == precision and not failed(compared)
 

@@ -21,8 +21,9 @@ from pellucid.explainers.vision.names import comparable_name
 from pellucid.explainers.vision.networks import imagenet
 from pellucid.explainers.vision.networks.adapter import first_line
 from pellucid.explainers.vision.networks.checkpoints import SUFFIXES, read_checkpoint, refuse_other_formats
+from pellucid.explainers.vision.networks.devices import choose_device
 from pellucid.explainers.vision.networks.labels import output_names
-from pellucid.explainers.vision.networks.network import LinearHead, Network, choose_device
+from pellucid.explainers.vision.networks.network import LinearHead, Network
 from pellucid.explainers.vision.networks.timm_models import FOLDER, HUB, USUAL_SIZE, built_for, from_timm, is_stock
 from pellucid.explainers.vision.networks.transformers_models import (
     TransformersModule,
