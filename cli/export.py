@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from cyclopts import Parameter
 
 from pellucid.cli.options import Force, Output
-from pellucid.cli.piece_options import DEFAULTS, PieceName, PieceOptions, parse_size
+from pellucid.cli.piece_options import PLAY_DEFAULTS, PieceName, PlayOptions, parse_size
 from pellucid.cli.terminal import console, terminal_progress
 from pellucid.common.errors import UserError
 from pellucid.common.files import check_destination
@@ -49,7 +49,7 @@ def still(
     each: Each = None,
     bits: Bits = None,
     relayout: Relayout = False,
-    options: PieceOptions = DEFAULTS,
+    options: PlayOptions = PLAY_DEFAULTS,
     force: Force = False,
 ) -> None:
     """Write one moment of a piece as a .png, a .jpg or a 16-bit .tif."""
@@ -83,7 +83,7 @@ def video(
     once: Annotated[bool | None, Parameter(negative="--loop", help="End on the best moment, and do not loop.")] = None,
     touches: Touches = None,
     relayout: Relayout = False,
-    options: PieceOptions = DEFAULTS,
+    options: PlayOptions = PLAY_DEFAULTS,
     force: Force = False,
 ) -> None:
     """Write one whole performance as a film that loops."""
@@ -127,7 +127,7 @@ def print_(
     touches: Touches = None,
     each: Each = None,
     relayout: Relayout = False,
-    options: PieceOptions = DEFAULTS,
+    options: PlayOptions = PLAY_DEFAULTS,
     force: Force = False,
 ) -> None:
     """Write a piece at a physical size for a print shop, as a .tif, .pdf, .png or .jpg."""
@@ -157,7 +157,7 @@ def sheet(
     ppi: Ppi = None,
     time: Time = None,
     touches: Touches = None,
-    options: PieceOptions = DEFAULTS,
+    options: PlayOptions = PLAY_DEFAULTS,
     force: Force = False,
 ) -> None:
     """Lay variations of a piece out on one labelled page. Without --each, twelve seeds."""
@@ -178,15 +178,30 @@ def _parse_aspect(text: str) -> float:
     return float(sides[1]) / float(sides[2] or 1)
 
 
-def _load_work(options: PieceOptions, piece: str, time: float | None, touches: Path | None, relayout: bool) -> "Work":
+def _load_work(options: PlayOptions, piece: str, time: float | None, touches: Path | None, relayout: bool) -> "Work":
     """The work that a command line names, with the recording and the time that it asks for."""
     from pellucid.engine.playing.recording import read_recording
 
-    work = options.load_all(piece)
+    work = _with_footage(options.load_all(piece), asked=options.camera is not None)
     if touches:
         work = replace(work, recording=read_recording(touches), time=None, at_best_moment=False)
     work = replace(work, aspect=None) if relayout else work
     return work if time is None else work.at(time)
+
+
+def _with_footage(work: "Work", asked: bool) -> "Work":
+    """An exhibition's device or folder holds visitors' pictures, so an export opens it only if `asked` by --camera."""
+    from pellucid.engine.camera.footage import Footage
+    from pellucid.engine.camera.sources import is_private
+
+    settings = work.programme.exhibition.camera
+    if work.footage or settings.source is None or not any(one.sketch.camera for one in work.programme.pieces):
+        return work
+    with terminal_progress() as progress:
+        if asked or not is_private(settings.source):
+            return replace(work, footage=Footage.of(settings, progress))
+        progress.note("The exhibition's camera is left out. To put its picture in an export, give --camera.")
+    return work
 
 
 class _Stoppable(Progress):

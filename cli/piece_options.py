@@ -55,16 +55,26 @@ class PieceOptions:
             settings[name.strip()] = value
         return settings
 
+    @property
+    def camera_source(self) -> int | Path | None:
+        """The value of --camera, in the commands that have it."""
+        return None
+
     def exhibition(self, piece: str | None) -> tuple["Exhibition", "Loader"]:
         """The exhibition that this names, and a loader for its pieces, so that one that is broken stops no other."""
         from pellucid.engine.venue.exhibition import exhibition_of
         from pellucid.sketches.catalog import load_piece
 
         if piece and names_an_export(piece):
-            return exhibition_of(piece), partial(_remade, self)
+            return self._with_camera(exhibition_of(piece)), partial(_remade, self)
         if self.sketch:
             raise UserError(f"--sketch goes with an earlier export. To draw {self.sketch[0]}, give it as the piece.")
-        return exhibition_of(piece, self.study, self.seed, self.settings), load_piece
+        return self._with_camera(exhibition_of(piece, self.study, self.seed, self.settings)), load_piece
+
+    def _with_camera(self, exhibition: "Exhibition") -> "Exhibition":
+        if (source := self.camera_source) is None:
+            return exhibition
+        return exhibition.model_copy(update={"camera": exhibition.camera.model_copy(update={"source": source})})
 
     def load_all(self, piece: str | None) -> "Work":
         """Load a piece, an exhibition or an earlier export as a work. None stands for the built-in pieces."""
@@ -77,7 +87,7 @@ class PieceOptions:
         from pellucid.exports.recipes.embedding import read_recipe
         from pellucid.exports.recipes.remake import Overrides, remake
 
-        overrides = Overrides(self.seed, self.settings, self.study, self.sketch)
+        overrides = Overrides(self.seed, self.settings, self.study, self.sketch, self.camera_source)
         with terminal_progress() as progress:
             return remake(read_recipe(Path(piece)), Path(piece), overrides, progress)
 
@@ -89,8 +99,35 @@ class PieceOptions:
         return replace(first.piece, words=first.words[0])
 
 
-DEFAULTS = PieceOptions()
-"""The default of each command's `options`."""
+@Parameter(name="*")
+@dataclass(frozen=True)
+class PlayOptions(PieceOptions):
+    """The options of the commands that play a piece, and so can show it a camera's pictures."""
+
+    camera: Annotated[
+        str | None, Parameter(help="Show the piece a device's number, a video, a picture or a watched folder.")
+    ] = None
+
+    @property
+    def camera_source(self) -> int | Path | None:
+        """A device's number, or a path."""
+        from pellucid.engine.venue.camera import parse_source
+
+        try:
+            return None if self.camera is None else parse_source(self.camera)
+        except ValueError as error:
+            raise UserError(f"--camera: {error}.") from None
+
+    def load_all(self, piece: str | None) -> "Work":
+        """As `PieceOptions.load_all`. It refuses a --camera that no piece would use."""
+        work = super().load_all(piece)
+        if self.camera is not None and not any(one.sketch.camera for one in work.programme.pieces):
+            raise UserError(f"{piece} does not use a camera, so leave out --camera.")
+        return work
+
+
+DEFAULTS, PLAY_DEFAULTS = PieceOptions(), PlayOptions()
+"""The defaults of each command's `options`."""
 
 
 def _remade(options: PieceOptions, description: "Description") -> "Piece":

@@ -1,7 +1,7 @@
 """How a sketch asks for a camera's pictures, and what it then receives."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +34,12 @@ class CameraUse:
     continuous: bool = False
     """Whether pictures are read several times a second. Otherwise one is read when something has been held still."""
     request: Callable[[Any, Any], object] | None = None
-    """`request(model, state)` gives the reader's second argument, such as the part that a visitor has rubbed out."""
+    """`request(model, state)` gives the reader's second argument, such as the part that a visitor has rubbed out.
+
+    It is asked at every frame. Requests that can be hashed are compared by value, and others by identity.
+    """
+    best_moment: float | None = None
+    """The seconds after a reading at which a still shows it best. Unset, a still keeps the sketch's own best moment."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,9 +49,9 @@ class Sight(Signal):
     name: str = "camera"
     present: bool = False
     """Whether there is something to show: the camera works, and sees more than the empty room."""
-    picture: Pixels | None = None
-    """The picture that was read, cropped and upright, as the reader got it."""
-    reading: object = None
+    picture: Pixels | None = field(default=None, repr=False)
+    """The picture that was read, cropped and upright, as the reader got it. During a count, what would be taken."""
+    reading: object = field(default=None, repr=False)
     """What the reader made of `picture`. None if this sight brings no new one."""
     countdown: float | None = None
     """While something is held still for a picture, the seconds until it is taken."""

@@ -41,6 +41,11 @@ class Sketch(Generic[Model, State]):
     """How it reads a camera's pictures, if the exhibition has one. `receive` then gets each `Sight`."""
     carry: Callable[[State], State] | None = None
     """`carry(state)` gives the state in which the next performance begins, for as long as the piece stays on."""
+    keep: Callable[[State], State] | None = None
+    """`keep(state)` gives the state in which the piece comes on again after others, when its time is 0 again.
+
+    A kiosk forgets what is carried and kept once a day.
+    """
     eases_gestures: bool = False
     """Whether it keeps the flash limit itself, however fast gestures come.
 

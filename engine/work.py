@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from pellucid.common.errors import UserError
+from pellucid.engine.camera.footage import Footage
 from pellucid.engine.piece import Piece
 from pellucid.engine.playing.parameters import with_settings
 from pellucid.engine.playing.player import Player
@@ -29,6 +30,8 @@ class Work:
     """Keeps the layout of this shape. On a page of another shape the picture gets margins."""
     export: Mapping[str, Any] = field(default_factory=dict)
     """The options of the export that this is remade from."""
+    footage: Footage | None = None
+    """What stands before the camera. An exhibition's own [camera] is never opened by a work."""
 
     def __post_init__(self) -> None:
         if self.time is not None and not 0 <= self.time <= LONGEST_SECONDS:
@@ -39,9 +42,24 @@ class Work:
         """These pieces, untouched."""
         return cls(Programme.of(pieces))
 
-    def player(self, aspect: float, *, repeating: bool = False) -> Player:
-        """A new player of it, for a picture of this width over height."""
-        return Player(self.programme, self.aspect or aspect, recording=self.recording, repeating=repeating)
+    def player(self, aspect: float, *, repeating: bool = False, moment: float = 0.0) -> Player:
+        """A new player of it, for a picture of this width over height. Nothing before `moment` will be drawn."""
+        sights = self.footage.sights(moment) if self.footage else None
+        return Player(
+            self.programme, self.aspect or aspect, recording=self.recording, sights=sights, repeating=repeating
+        )
+
+    @property
+    def without_footage(self) -> Self:
+        """The same work with no camera. The same performances play at the same times, and nothing is read."""
+        return replace(self, footage=None)
+
+    def best_moment(self, player: Player) -> float:
+        """The time that a still shows unless it is given one, for a player of this work."""
+        use = self.programme.pieces[0].sketch.camera
+        if self.footage and use and not self.recording:
+            return self.footage.best_moment(use, player.best_moment)
+        return player.best_moment
 
     def at(self, time: float) -> Self:
         """The same work at this time on the player's clock."""

@@ -52,10 +52,12 @@ class PicturePlan:
 
 def moment_of(work: Work, aspect: float) -> SettledMoment:
     """Play a work up to its time, or else to its best moment, in a picture of this aspect (width over height)."""
-    player = work.player(aspect)
+    player = work.without_footage.player(aspect)
     if work.time is None:
-        work = replace(work, time=player.best_moment, at_best_moment=work.recording is None)
+        work = replace(work, time=work.best_moment(player), at_best_moment=work.recording is None)
     assert work.time is not None
+    if work.footage:
+        player = work.player(aspect, moment=work.time)
     mix = player.scenes(work.time)
     work = replace(work, recording=work.recording and work.recording.until(work.time))
     return SettledMoment(work.as_played_by(player), mix, player.performance)

@@ -87,10 +87,8 @@ def plan_video(work: Work, path: Path, options: VideoOptions) -> VideoPlan:
 
     aspect = size[0] / size[1]
     work = work if work.recording else _performance_shown(work, aspect)
-    player = work.player(aspect, repeating=work.recording is None)
-    seconds = (
-        work.recording.duration if work.recording else player.best_moment if options.once else player.round_seconds
-    )
+    player = work.without_footage.player(aspect, repeating=work.recording is None)
+    seconds = work.best_moment(player) if work.recording or options.once else player.round_seconds
     if not 0 < (options.duration or seconds) <= DURATION_RANGE[1]:
         raise UserError(f"A film lasts from 0.01 seconds to a day, not {seconds:,.0f} seconds. Give a --duration.")
     count = max(round((options.duration or seconds) * fps), 1)
@@ -103,6 +101,8 @@ def plan_video(work: Work, path: Path, options: VideoOptions) -> VideoPlan:
     player.scenes(step * (count - 1))
     export = options.record(path, preset=name, size=size, fps=str(fps))
     recipe = recipe_of(replace(work.as_played_by(player), time=None, at_best_moment=False), aspect, export)
+    if work.footage:
+        player = work.player(aspect, repeating=work.recording is None)
     return VideoPlan(work, player, encoder, count, step, recipe)
 
 
@@ -148,7 +148,7 @@ def _performance_shown(work: Work, aspect: float) -> Work:
     """The film of a still is that of the run which the still showed, even if it was not the first."""
     if work.time is None or len(work.programme.exhibits) > 1:
         return work
-    player, (exhibit,) = work.player(aspect), work.programme.exhibits
+    player, (exhibit,) = work.without_footage.player(aspect), work.programme.exhibits
     player.scenes(work.time)
     piece = exhibit.piece
     start = piece.starts.get((piece.seed, player.performance.number))

@@ -28,3 +28,8 @@ class SetLanguage(Gesture):
 @dataclass(frozen=True, kw_only=True)
 class About(Gesture):
     """Bring up the wall text, or put it away."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stay(Gesture):
+    """Someone stands before the camera, so the piece stays on for one more performance. It engages no visitor."""

@@ -42,6 +42,12 @@ class Playback:
     dissolve_ends: PlayerTime = -math.inf
     drags: dict[int, Drag] = field(default_factory=dict)
     """For each finger, the first report of its drag. The player removes it when the finger lands again."""
+    state_id: object = field(default_factory=object)
+    """Stays the same for as long as the state is passed on. A state that begins afresh has another."""
+    stays: bool = False
+    """Whether one more performance follows, even if the piece's stay is over."""
+    overstayed: float = 0.0
+    """The seconds of such extra performances since the piece came on, this one included."""
 
     @classmethod
     def of(cls, index: int, performance: Performance) -> Self:
@@ -116,6 +122,7 @@ class Playback:
             self,
             performance=performance,
             state=self.state if same else performance.piece.sketch.state,
+            state_id=self.state_id if same else object(),
             seconds=seconds,
             began=self.began + max(self._played(time) - seconds, 0),
             paused_at=self.paused_at and min(self.paused_at, seconds),

@@ -6,16 +6,18 @@ from contextlib import contextmanager
 from typing import Any
 
 from pellucid.common.errors import UserError
+from pellucid.engine.camera_use import Sight
 from pellucid.engine.clocks import PlayerTime
 from pellucid.engine.events import HOMING, Drag, Event, Gesture, Hold, Leave, Pinch, SetParameter, Signal, Tap
 from pellucid.engine.frame import Frame
-from pellucid.engine.piece import Performance, Piece
-from pellucid.engine.playing.commands import About, Press, SetLanguage, SwitchPiece
+from pellucid.engine.piece import Performance, Piece, blamed_on
+from pellucid.engine.playing.commands import About, Press, SetLanguage, Stay, SwitchPiece
 from pellucid.engine.playing.controls.overlays import Overlays
 from pellucid.engine.playing.dissolve import dissolved
 from pellucid.engine.playing.playback import Playback
 from pellucid.engine.playing.playlist import Playlist
 from pellucid.engine.playing.recording import Recorder, Recording
+from pellucid.engine.playing.sights import Recipient, TimedSights
 from pellucid.engine.playing.visitor import Visitor
 from pellucid.engine.shapes.scene import Mix, Scene
 from pellucid.engine.venue.programme import OnFailure, OnRunning, Programme, as_error
@@ -28,7 +30,7 @@ class Player:
     """Plays pieces in turn, for ever, on a clock that reads `start` when the piece at the index `first` begins.
 
     `aspect`, `live` and `thrifty` are as in `Frame`, and `repeating`, `executor` and `never_waits` as in `Playlist`.
-    It replays a `recording` by itself, and with `records` it makes one.
+    It replays a `recording` and `sights` by itself, and with `records` it makes one.
     With `on_failure` a piece that fails is left out for a while; without it, the error is raised.
     With `on_rejected` a bad change of a parameter is reported there and ignored; without it, the error is raised.
     """
@@ -43,6 +45,7 @@ class Player:
         start: PlayerTime = 0.0,
         first: int = 0,
         recording: Recording | None = None,
+        sights: TimedSights | None = None,
         repeating: bool = False,
         records: bool = False,
         on_failure: OnFailure | None = None,
@@ -56,7 +59,7 @@ class Player:
         self.starting_numbers: dict[tuple[str, int], dict[str, Any]] = {}
         """Those that each performance so far began with, by its piece's name and number. A live player keeps none."""
         self._live, self._thrifty, self._start, self._first = live, thrifty, start, first
-        self._recording, self._records = recording, records
+        self._recording, self._records, self._sights = recording, records, sights
         self._on_failure, self._on_rejected = on_failure, on_rejected
         self._playlist = Playlist(self.programme, repeating, executor, never_waits, on_running, self._keep_numbers)
         self._upcoming: Scene | None
@@ -83,6 +86,21 @@ class Player:
     def eases_gestures(self) -> bool:
         """Whether the sketch that is on keeps the flash limit itself."""
         return self._playlist.current is not None and self.performance.piece.sketch.eases_gestures
+
+    @property
+    def recipient(self) -> Recipient | None:
+        """The piece that is on, with what it asks of its reader, if it uses a camera."""
+        playback = self._playlist.current
+        if playback and (use := (piece := playback.performance.piece).sketch.camera):
+            with self._guarded(self._now, playback), blamed_on(piece.source):
+                request = use.request(playback.performance.model, playback.state) if use.request else None
+                return Recipient(self.programme.exhibits[playback.index].name, piece, use, playback.state_id, request)
+        return None
+
+    @property
+    def may_stay(self) -> bool:
+        """Whether a `Stay` would now keep the piece from making way for the next."""
+        return self._playlist.may_stay(self._now)
 
     @property
     def round_seconds(self) -> float:
@@ -146,6 +164,11 @@ class Player:
         self._playlist.extend(programme)
         self._overlays = Overlays(programme, self._playlist, self.visitor, self._live)
 
+    def forget(self) -> None:
+        """Drop what sketches have carried and kept of earlier visitors."""
+        with self._guarded(self._now):
+            self._playlist.forget(self._now)
+
     def fail(self, error: BaseException, time: PlayerTime) -> None:
         """Blame the piece that is on for an error in drawing it."""
         with self._guarded(time, self._playlist.current):
@@ -167,21 +190,31 @@ class Player:
     def _rewind(self) -> None:
         self._now, self._replayed, self._upcoming = self._start, 0, None
         self._recorder = Recorder()
+        if self._sights:
+            self._sights.rewind()
         self.visitor = Visitor((self._recording or self.programme.exhibition).idle)
         self._overlays = Overlays(self.programme, self._playlist, self.visitor, self._live)
         with self._guarded(self._start):
             self._playlist.begin(self._start, self._first)
 
     def _advance(self, time: PlayerTime) -> None:
-        """Go to this time, replaying the recording's events on the way."""
+        """Go to this time, replaying the recording's events and the sights on the way."""
         if time < self._now:
             self._rewind()
         events = self._recording.acts if self._recording else ()
         while self._replayed < len(events) and (recorded := events[self._replayed]).time <= time:
             self._replayed += 1
+            self._replay_sights(recorded.time)
             self._run_clock(recorded.time)
             self._dispatch(recorded.event, recorded.time, recorded.aspect or self.aspect)
+        self._replay_sights(time)
         self._run_clock(time)
+
+    def _replay_sights(self, until: PlayerTime) -> None:
+        while self._sights and (due := self._sights.due) <= until:
+            self._run_clock(due)
+            if sight := self._sights.take(self.recipient):
+                self._dispatch(sight, due, self.aspect)
 
     def _run_clock(self, time: PlayerTime) -> None:
         self._now = time
@@ -201,10 +234,12 @@ class Player:
             return
         if isinstance(event, SetParameter) and not self._set_parameter(playback, event, time):
             return
-        if self._records:
+        if self._records and not isinstance(event, Sight):
             self._recorder.add(event, time, aspect)
         with self._guarded(time, playback):
-            if isinstance(event, Gesture):
+            if isinstance(event, Stay):
+                playback.stays = True
+            elif isinstance(event, Gesture):
                 self._answer(playback, event, time, aspect)
             elif isinstance(event, Signal):
                 playback.react(event, time, self._context(playback, aspect))

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pellucid.engine.clocks import PlayerTime, SketchTime
 from pellucid.engine.events import SetParameter
 from pellucid.engine.motion import ease
-from pellucid.engine.piece import Performance
+from pellucid.engine.piece import Performance, blamed_on
 from pellucid.engine.playing.parameters import with_parameter
 from pellucid.engine.playing.performances import PerformanceQueue
 from pellucid.engine.playing.playback import Playback
@@ -24,6 +24,8 @@ _SWITCH_SECONDS = 1.0
 """The longest dissolve to a piece that a visitor has asked for."""
 _PREFETCH_SECONDS = 3.0
 _MOST_LAYERS = 3
+_LONGEST_OVERSTAY = 300.0
+"""After so many seconds of extra performances the next piece comes on, whoever stands before the camera."""
 
 
 class _Layer(NamedTuple):
@@ -58,6 +60,8 @@ class Playlist:
         self._exhibition, self._repeating, self._never_waits = programme.exhibition, repeating, never_waits
         self._on_running, self._on_start = on_running, on_start
         self._layers: list[_Layer] = []
+        self._kept: dict[PerformanceQueue, Any] = {}
+        """The states in which pieces come on again."""
         self.last_run = 0
         """The index of the piece whose code ran last, and so the one to blame."""
 
@@ -88,7 +92,7 @@ class Playlist:
 
     def begin(self, time: PlayerTime, index: int) -> None:
         """Start afresh with this piece, as though it had been dissolving in, and undo all changes of parameters."""
-        self._layers = []
+        self._layers, self._kept = [], {}
         for queue in self.queues:
             queue.rewind()
             if queue.piece is not queue.exhibit.piece:
@@ -117,9 +121,24 @@ class Playlist:
     def upcoming(self, time: PlayerTime) -> int | None:
         """The next piece, once it is nearly due."""
         current = self.current
-        if current is None or current.stay_left > 0 or time < current.end - _PREFETCH_SECONDS:
+        if current is None or current.stay_left > 0 or current.stays or time < current.end - _PREFETCH_SECONDS:
             return None
         return None if (index := self.neighbour(current.index, 1, time)) == current.index else index
+
+    def may_stay(self, time: PlayerTime) -> bool:
+        """Whether the piece is about to make way for another, and may still be given one more performance."""
+        current = self.current
+        if current is None or current.paused_at is not None or current.overstayed >= _LONGEST_OVERSTAY:
+            return False
+        return self.upcoming(time) is not None
+
+    def forget(self, time: PlayerTime) -> None:
+        """Drop the states that sketches carry and keep, and dissolve to a fresh start if such a piece is on."""
+        if current := self.current:
+            sketch = current.performance.piece.sketch
+            if sketch.carry or sketch.keep:
+                self._dissolve_to(current.index, time, _SWITCH_SECONDS, afresh=True)
+        self._kept.clear()
 
     def suspended(self, index: int, time: PlayerTime) -> bool:
         """Whether the piece is left out because it has failed."""
@@ -186,12 +205,14 @@ class Playlist:
         if self.neighbour(index, 1, time) is None:
             self._suspended_until[queue] = time + _RETRY_SECONDS
         queue.reset(queue.exhibit.piece)
+        self._kept.pop(queue, None)
         self._layers = [layer for layer in self._layers if layer.playback.index != index]
 
     def _follow(self, ended: Playback, time: PlayerTime) -> None:
         """Start what comes after a performance: the next piece, or the same piece's next performance."""
         end, index = ended.end, self.neighbour(ended.index, 1, ended.end)
-        if ended.stay_left <= 0:
+        overstays = ended.stays and ended.stay_left <= 0
+        if ended.stay_left <= 0 and not overstays:
             index = ended.index if index is None else index
             if self._repeating and index in (0, ended.index):
                 for queue in self.queues:
@@ -199,8 +220,9 @@ class Playlist:
             if index != ended.index:
                 self._dissolve_to(index, end, self._dissolve_before(index))
                 return
-        stay = ended.stay_left or self._stay(ended.index)
+        stay = None if overstays else ended.stay_left or self._stay(ended.index)
         playback = self._start(ended.index, end, stay, (end, ended.sketch_time(end)))
+        playback.overstayed = ended.overstayed + playback.seconds * overstays
         playback.outgoing, playback.dissolve_ends = ended.outgoing, ended.dissolve_ends
         if ended.pending:
             # The newest parameters have yet to dissolve in, so this performance begins with those on screen.
@@ -208,9 +230,13 @@ class Playlist:
             if newest.number != shown.number:
                 shown = replace(shown.piece, starts={}).perform(newest.number)
             playback = replace(playback.with_performance(shown, end), pending=newest)
-        if not playback.performance.generative:
+        piece = ended.performance.piece
+        if piece.sketch.carry:
+            with blamed_on(piece.source):
+                playback.state, playback.state_id = piece.sketch.carry(ended.state), ended.state_id
+        elif not playback.performance.generative:
             # A piece that only repeats itself keeps its state, and alone it can skip any number of laps.
-            playback.state = ended.state
+            playback.state, playback.state_id = ended.state, ended.state_id
             if len(self.queues) == 1 and not ended.pending and time >= playback.end:
                 playback.began = time - (time - end) % playback.seconds
         self._replace_current(playback)
@@ -218,8 +244,14 @@ class Playlist:
     def _replace_current(self, playback: Playback) -> None:
         self._layers[-1] = self._layers[-1]._replace(playback=playback)
 
-    def _dissolve_to(self, index: int, time: PlayerTime, seconds: float) -> None:
+    def _dissolve_to(self, index: int, time: PlayerTime, seconds: float, afresh: bool = False) -> None:
+        if (leaving := self.current) and (keep := leaving.performance.piece.sketch.keep):
+            self.running(leaving.index)
+            with blamed_on(leaving.performance.piece.source):
+                self._kept[self.queues[leaving.index]] = keep(leaving.state)
         playback = self._start(index, time + seconds, self._stay(index), (time, 0.0))
+        if not afresh:
+            playback.state = self._kept.pop(self.queues[index], playback.state)
         self._layers = [*self._layers[1 - _MOST_LAYERS :], _Layer(playback, time, seconds)]
 
     def _dissolve_before(self, index: int) -> float:

@@ -12,7 +12,7 @@ from pellucid.common.text import read_text
 from pellucid.common.validation import validated_file
 from pellucid.engine.clocks import PlayerTime
 from pellucid.engine.events import Drag, Event, Hold, Pinch, SetParameter, Signal, Step, Tap, Toggle
-from pellucid.engine.playing.commands import About, Press, SetLanguage, SwitchPiece
+from pellucid.engine.playing.commands import About, Press, SetLanguage, Stay, SwitchPiece
 from pellucid.engine.venue.exhibition import IDLE_SECONDS
 from pellucid.engine.venue.sections import Section
 
@@ -20,7 +20,7 @@ MOST_EVENTS = 500_000
 MAX_FILE_BYTES = 128 * 2**20
 LONGEST_SECONDS = 86_400.0
 _CLASSES: dict[str, type[Event]] = {
-    **{kind.__name__.lower(): kind for kind in (Tap, Toggle, Hold, Drag, Pinch, Step, Press, About, Signal)},
+    **{kind.__name__.lower(): kind for kind in (Tap, Toggle, Hold, Drag, Pinch, Step, Press, About, Stay, Signal)},
     "turn": SwitchPiece,
     "speak": SetLanguage,
     "set_parameter": SetParameter,

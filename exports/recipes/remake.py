@@ -14,6 +14,8 @@ from pellucid.common.text import listed, quoted
 from pellucid.common.validation import validated_file
 from pellucid.common.version import VERSION
 from pellucid.engine import Sketch, Words
+from pellucid.engine.camera.footage import Footage
+from pellucid.engine.venue.camera import CameraSettings
 from pellucid.engine.venue.exhibition import Entry, Exhibition, Language
 from pellucid.engine.venue.programme import CONTROL_WORDS, Exhibit, Programme
 from pellucid.engine.work import Work
@@ -32,6 +34,8 @@ class Overrides:
     settings: Mapping[str, Any] = field(default_factory=dict)
     study: Path | None = None
     sketches: Sequence[Path] = ()
+    camera: int | Path | None = None
+    """Another source of pictures. It goes into the exhibition's settings, and is not opened."""
 
 
 def remake(recipe: Recipe, export: Path, overrides: Overrides, progress: Progress = SILENT) -> Work:
@@ -51,10 +55,13 @@ def remake(recipe: Recipe, export: Path, overrides: Overrides, progress: Progres
     exhibition = Exhibition(
         pieces=tuple(Entry(piece=exhibit.piece.name, seed=exhibit.piece.seed) for exhibit in exhibits),
         languages=tuple(Language(name=name) for name in dict.fromkeys(venue.languages)),
+        camera=maker.camera(),
         **venue.model_dump(exclude={"languages", "wordings"}),
     )
     programme = Programme(exhibition, exhibits, maker.reworded(CONTROL_WORDS, venue.wordings, languages))
     work = Work(programme, recipe.visit, recipe.time, recipe.at_best_moment, recipe.aspect, recipe.export)
+    if exhibition.camera.source is not None and overrides.camera is None:
+        work = replace(work, footage=Footage.of(exhibition.camera, progress))
     if recipe.at_best_moment and maker.changed:
         work = replace(work, time=None, at_best_moment=False)
     return work.varied(overrides.seed, overrides.settings)
@@ -85,6 +92,21 @@ class _Remaker:
         starts = {(start.seed, start.performance): start.numbers for start in record.starts}
         piece = replace(piece, words=words[0], starts=starts, duration=record.duration)
         return Exhibit(record.name, piece, record.stay, words)
+
+    def camera(self) -> CameraSettings:
+        record, source = self.recipe.camera, self.overrides.camera
+        self.changed |= source is not None
+        if record is None:
+            return CameraSettings(source=source)
+        if source is None and record.source is None:
+            self.changed = True
+            self.progress.note(f"{self.export} shows a camera's picture, which was not kept, so that is left out.")
+        elif source is None and record.source:
+            source = record.source.find(self._folder)
+            if source is None or not source.is_file():  # Someone else's recipe must not open a folder or a device.
+                raise self._not_found(record.source, "--camera FILE")
+        weights = record.weights.find(self._folder) if record.weights else None
+        return CameraSettings(source=source, weights=weights, **record.model_dump(exclude={"source", "weights"}))
 
     def _in_keys_of(self, record: PieceRecord, study: Study | None) -> PieceRecord:
         """The record in the keys of the study that will be shown."""

@@ -12,6 +12,7 @@ from pellucid.common.hashes import sha256_of
 from pellucid.common.identity import Identity
 from pellucid.common.inputs import note_input
 from pellucid.engine.playing.recording import LONGEST_SECONDS, Recording
+from pellucid.engine.venue.camera import Framing
 from pellucid.engine.venue.exhibition import IDLE_SECONDS, MOST_LANGUAGES, MOST_PIECES, ScreenSettings
 from pellucid.engine.venue.sections import Section
 
@@ -121,6 +122,14 @@ class ExhibitionRecord(Section):
     wordings: tuple[WordsRecord, ...] = Field(default=(), max_length=MOST_LANGUAGES)
 
 
+class CameraRecord(Framing):
+    """What stood before the camera, by name alone: it holds no pixel and no reading."""
+
+    source: FileReference | None
+    """A clip or a picture. None for a picture that a device took, which cannot be had again."""
+    weights: FileReference | None = None
+
+
 class Recipe(Section):
     """How an export was made. `aspect` is width over height, and `time` is the player's clock, in seconds."""
 
@@ -133,6 +142,7 @@ class Recipe(Section):
     at_best_moment: bool = False
     visit: Recording | None = None
     venue: ExhibitionRecord = ExhibitionRecord()
+    camera: CameraRecord | None = None
     export: dict[str, Any] = {}
     """The command, the file's format and the command's options."""
 

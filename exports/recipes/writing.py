@@ -13,13 +13,16 @@ from pellucid.common.hashes import sha256_of
 from pellucid.common.typesetting.faces import FONT_SUFFIXES
 from pellucid.common.version import VERSION
 from pellucid.engine import Words
+from pellucid.engine.camera.footage import Footage
 from pellucid.engine.piece import Piece, blamed_on
+from pellucid.engine.venue.camera import Framing
 from pellucid.engine.venue.programme import CONTROL_WORDS, Exhibit
 from pellucid.engine.words import NUMBER_WORDS
 from pellucid.engine.work import Work
 from pellucid.explainers.study import Study
 from pellucid.exports.recipes.schema import (
     FORMAT_VERSION,
+    CameraRecord,
     ExhibitionRecord,
     FileReference,
     PieceRecord,
@@ -47,6 +50,7 @@ def recipe_of(work: Work, aspect: float, export: Mapping[str, Any]) -> Recipe:
             languages=tuple(language.name for language in exhibition.languages),
             wordings=_wordings(work.programme.control_words, CONTROL_WORDS),
         ),
+        camera=_camera_record(work.footage) if work.footage else None,
         export=dict(export),
     )
 
@@ -66,6 +70,15 @@ def has_built_in_study(piece: Piece) -> bool:
     """Whether its study came with Pellucid or with its own package, and so can be found without a path."""
     file = piece.study_file
     return file is not None and (file == catalog.default_study(piece.sketch) or file.is_relative_to(catalog.FOLDER))
+
+
+def _camera_record(footage: Footage) -> CameraRecord:
+    settings = footage.settings
+    return CameraRecord(
+        source=FileReference.of(footage.file) if footage.file else None,
+        weights=FileReference.of(settings.weights) if settings.weights else None,
+        **settings.model_dump(include=set(Framing.model_fields)),
+    )
 
 
 def _piece_record(exhibit: Exhibit) -> PieceRecord:

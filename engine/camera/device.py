@@ -1,0 +1,78 @@
+"""A program that writes one camera's frames to its standard output, as PPM images one after another.
+
+It runs in a process of its own, for three reasons. A driver's call may never return, and only a process can then be
+ended and the camera opened again. macOS asks for permission only on a process's main thread. And OpenCV's wheels may
+bring a copy of SDL, which must not meet pygame's. It imports nothing of Pellucid, so that it starts quickly.
+
+Arguments: the device's number or path, frames a second, the longest side in pixels, and seconds to warm up.
+"""
+
+import os
+import signal
+import sys
+import threading
+import time
+from typing import Any
+
+NOT_OPENED, NO_FRAMES, LOST = 10, 11, 12
+"""Exit statuses: it could not be opened, it opened but gave nothing, and it stopped giving frames."""
+_PATIENCE = 2.0
+"""The seconds for which a camera may refuse frames before it is given up."""
+
+
+def _open(cv2: Any, device: int | str) -> Any:
+    # Naming the drivers keeps OpenCV from trying a path as a file or a pipeline. On Windows, DirectShow opens sooner.
+    drivers = {"win32": (cv2.CAP_DSHOW, cv2.CAP_MSMF), "darwin": (cv2.CAP_AVFOUNDATION,)}
+    for driver in drivers.get(sys.platform, (cv2.CAP_V4L2,)):
+        if (capture := cv2.VideoCapture(device, driver)).isOpened():
+            return capture
+    return None
+
+
+def _stream(cv2: Any, capture: Any, rate: float, longest: int, warm_up: float) -> int:
+    """Every frame is taken from the driver, so that none waits in its queue, but only those that are due are decoded."""
+    output, due, last = sys.stdout.buffer, None, time.monotonic()
+    while (now := time.monotonic()) < last + _PATIENCE:
+        if not capture.grab():
+            time.sleep(0.05)
+            continue
+        now = time.monotonic()
+        due = now + warm_up if due is None else due  # The exposure takes a moment to settle.
+        if now < due:
+            last = now
+            continue
+        decoded, frame = capture.retrieve()
+        if not decoded:
+            continue
+        due = max(due + 1 / rate, now)
+        if (scale := longest / max(frame.shape[:2])) < 1:
+            frame = cv2.resize(frame, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        frame = cv2.cvtColor(frame, cv2.COLOR_GRAY2RGB if frame.ndim == 2 else cv2.COLOR_BGR2RGB)
+        output.write(b"P6\n%d %d\n255\n" % (frame.shape[1], frame.shape[0]))
+        output.write(frame.tobytes())
+        output.flush()
+        last = time.monotonic()
+    return NO_FRAMES if due is None else LOST
+
+
+def _end_with_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)
+
+
+def main(device: str, rate: str, longest: str, warm_up: str) -> int:
+    """Write frames until the camera fails, and give the exit status."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    # With these, Media Foundation can take a minute to open a camera.
+    os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
+    import cv2
+
+    cv2.setNumThreads(1)
+    if (capture := _open(cv2, int(device) if device.isdigit() else os.path.realpath(device))) is None:
+        return NOT_OPENED
+    return _stream(cv2, capture, float(rate), int(longest), float(warm_up))
+
+
+if __name__ == "__main__":
+    os._exit(main(*sys.argv[1:]))
