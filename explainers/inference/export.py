@@ -3,13 +3,17 @@
 import io
 import logging
 import warnings
+from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
+from unittest.mock import patch
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.nn import functional
+from torch.overrides import TorchFunctionMode
 
 from pellucid.common.errors import UserError
 from pellucid.explainers.inference.classifier import Classifier
@@ -40,7 +44,21 @@ class _Outputs(nn.Module):
 
     def forward(self, inputs: Tensor) -> tuple[Tensor, ...]:
         maps, vectors, logits = self._network.read(inputs, range(len(self._network.stages)))
-        return *maps, vectors, logits, *([self._network.cell_vectors(maps[-1])] if self._cells else [])
+        if not self._cells:
+            return *maps, vectors, logits
+        with _SpreadingOneCell():
+            return *maps, vectors, logits, self._network.cell_vectors(maps[-1])
+
+
+class _SpreadingOneCell(TorchFunctionMode):
+    """A VGG's head "pools" a single cell to a larger map. ONNX has no such pooling, so the cell is copied instead."""
+
+    def __torch_function__(
+        self, function: Callable[..., Any], types: Any, args: Sequence[Any] = (), kwargs: dict[str, Any] | None = None
+    ) -> Any:
+        if function is functional.adaptive_avg_pool2d and len(args) == 2 and args[0].shape[2:].numel() == 1:
+            return args[0].expand(-1, -1, *np.broadcast_to(args[1], 2).tolist())
+        return function(*args, **(kwargs or {}))
 
 
 def graph_arrays(network: Network, cache: Cache, *, cells: bool = True) -> Arrays:
@@ -85,7 +103,10 @@ def export_graph(network: Network, *, cells: bool = False) -> NDArray[np.uint8]:
             signed=network.signed,
             transformer=network.transformer,
         )
-        model = _traced(plain, cells)
+        try:
+            model = _traced(plain, cells, any_size=True)
+        except RuntimeError:  # Some layers can be exported only if their sizes are known.
+            model = _traced(plain, cells, any_size=False)
         weights = _take_weights(model)
         exported = OnnxClassifier(decode_graph(encode_graph(model, facts)), weights, network.name)
     except Exception as error:  # The exporter and the user's own code may raise anything.
@@ -96,7 +117,7 @@ def export_graph(network: Network, *, cells: bool = False) -> NDArray[np.uint8]:
     return encode_graph(model, facts.model_copy(update={"any_size": any_size}))
 
 
-def _traced(network: Network, cells: bool) -> "onnx.ModelProto":
+def _traced(network: Network, cells: bool, *, any_size: bool) -> "onnx.ModelProto":
     """The whole ONNX model, in which each weight is as its checkpoint has it, since nothing is computed ahead."""
     import onnx
 
@@ -104,7 +125,9 @@ def _traced(network: Network, cells: bool) -> "onnx.ModelProto":
 
     outputs = [*map(stage_output, range(len(network.stages))), VECTOR, LOGITS, *([CELLS] if cells else [])]
     content: Any = io.BytesIO()
-    with warnings.catch_warnings(), torch.no_grad():
+    # Where it fails, the exporter prints the whole graph, with no setting to stop that.
+    quiet = patch.object(torch._C, "_jit_onnx_log", lambda *_: None, create=True)
+    with warnings.catch_warnings(), torch.no_grad(), quiet:
         warnings.simplefilter("ignore")  # They are of sizes that tracing fixes, and `_agree` finds out about those.
         # The tracing exporter, since stages are found by hooks, and it is several times quicker than the other.
         torch.onnx.export(
@@ -116,7 +139,7 @@ def _traced(network: Network, cells: bool) -> "onnx.ModelProto":
             opset_version=_OPSET,
             input_names=[INPUT],
             output_names=outputs,
-            dynamic_axes={INPUT: {2: "height", 3: "width"}},
+            dynamic_axes={INPUT: {2: "height", 3: "width"}} if any_size else None,
         )
     model = onnx.ModelProto.FromString(content.getvalue())
     for node in model.graph.node:
