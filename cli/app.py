@@ -12,6 +12,7 @@ from pathlib import Path
 from cyclopts import App, CycloptsError, MissingArgumentError
 
 from pellucid.cli.doctor import doctor
+from pellucid.cli.edit import edit
 from pellucid.cli.explain_photo import photo
 from pellucid.cli.export import print_, sheet, still, video
 from pellucid.cli.inspect import inspect
@@ -36,7 +37,7 @@ app = App(
     help="Generative art that shows how machine-learning models decide. With no command, it plays the built-in pieces.",
 )
 _COMMANDS: list[Callable[..., None]] = [
-    show, kiosk, doctor, selftest, still, video, print_, sheet, inspect, words, rename, redraw
+    show, kiosk, doctor, selftest, still, video, print_, sheet, inspect, words, rename, edit, redraw
 ]  # fmt: skip
 for place, command in enumerate(_COMMANDS):
     app.command(command, sort_key=place)

@@ -28,13 +28,13 @@ def check_study_destination(path: Path, force: bool) -> None:
 
 def save_study(study: "Study", path: Path, force: bool) -> "Study":
     """Write a newly computed study, and return it with what it took over from the one that it replaces."""
-    from pellucid.explainers.revisions import inherit
+    from pellucid.explainers.editing import follow
 
     if not (force and path.is_file()):
         return _save_new(study, path)
     with locked(path):
         try:
-            inheritance = inherit(study, earlier := open_to_change(path))
+            inheritance = follow(study, earlier := open_to_change(path))
         except UserError:  # It is damaged, and --force says that it may go.
             study.save(path, force=True)
             return study
@@ -67,6 +67,8 @@ def print_inheritance(inheritance: "Inheritance") -> None:
     if moves := [f"{old} is now {new}" for old, new in inheritance.names.items() if old != new]:
         console.print(f"Some keys differ: {listed(moves, _MOST_MOVES_LISTED)}.")
     print_unmatched(inheritance.unmatched)
+    for note in inheritance.notes:
+        console.print(note)
 
 
 def print_unmatched(names: Mapping[str, str]) -> None:

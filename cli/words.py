@@ -60,9 +60,9 @@ def rename(
         bool, Parameter(negative="", help="Let the names that are still the suggested ones follow a refit too.")
     ] = False,
 ) -> None:
-    """Keep the names from a words file in the study itself, or take over an earlier study's names and pictures."""
+    """Keep the names from a words file in the study itself, or take over an earlier study's names and edits."""
+    from pellucid.explainers.editing import follow
     from pellucid.explainers.naming.suggestions import accepted
-    from pellucid.explainers.revisions import inherit
     from pellucid.explainers.study import load_study
 
     if study.suffix.lower() != ".study":
@@ -72,7 +72,7 @@ def rename(
     with locked(study):
         before = open_to_change(study)
         if earlier:
-            print_inheritance(inheritance := inherit(before, earlier))
+            print_inheritance(inheritance := follow(before, earlier))
             after = inheritance.study
         else:
             after = _with_names_from(names, before, study, source)

@@ -8,10 +8,12 @@ from pellucid.explainers.vision import require_explain_extra
 
 if TYPE_CHECKING:
     from pellucid.explainers import acdte as acdte
+    from pellucid.explainers import editing as editing
     from pellucid.explainers import lens as lens
     from pellucid.explainers.acdte import read_explanation as read_explanation
     from pellucid.explainers.acdte.fit import explain_acdte as explain_acdte
     from pellucid.explainers.contact_sheet import write_pictures as write_pictures
+    from pellucid.explainers.editing import change_study as change_study
     from pellucid.explainers.lens import read_lens as read_lens
     from pellucid.explainers.lens.fit import explain_lens as explain_lens
     from pellucid.explainers.maco.outputs import visualize as visualize
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 
 _IN_BASE_INSTALL = {
     "Study": "study",
+    "change_study": "editing",
     "explain_mlp": "mlp",
     "explain_perceptron": "perceptron",
     "load_study": "study",

@@ -51,7 +51,7 @@ class Portrait(BaseModel, frozen=True):
     """Those that a curator has chosen not to show."""
     chosen: bool = False
     """Whether someone asked for this picture with `redraw` or `edit`. It then follows its concept to a later fit."""
-    imported: str = ""
+    imported: str = Field(default="", pattern="^([0-9a-f]{64})?$")
     """For a picture from a user's file, its fingerprint, which tells whether it is a photo that is withdrawn later."""
 
     def picture_files(self) -> list[str]:

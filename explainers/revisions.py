@@ -26,6 +26,8 @@ class Inheritance:
     """The present keys of concepts that took over a chosen picture."""
     unmatched: dict[str, str]
     """By earlier key, the names of things with a typed name or a chosen picture that have no counterpart."""
+    notes: tuple[str, ...] = ()
+    """Sentences about the other edits, which `editing.follow` passes on."""
 
 
 class EarlierState(BaseModel, frozen=True):

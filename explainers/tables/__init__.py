@@ -4,7 +4,7 @@
 
 A file passes through `workbooks` (a sheet as text), `layout` (separator and header), `parsing` (columns), `labels`
 (the two classes), `features` (unfit columns) and `selection` (the examples). pandas is imported on first use.
-`names` keeps a table's words in a study.
+`names` keeps a table's words in a study, and `records` reads a table of text, such as captions.
 """
 
 from pellucid.explainers.tables.examples import Examples, TableSummary

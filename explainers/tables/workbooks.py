@@ -3,6 +3,7 @@
 import csv
 import io
 from pathlib import Path
+from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, SheetTypeEnum, SheetVisibleEnum, load_workbook
 
@@ -32,26 +33,8 @@ def read_sheet(path: Path, wanted: str | int | None, decimal: DecimalMark | None
 
     Rows and columns keep their numbers. Numbers are written in full, with the mark of those that are stored as text.
     """
-    note_input(path)
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise UserError(f"{path} is larger than {MAX_BYTES // 2**20} MB, the limit for workbooks. Save it as CSV.")
-        with load_workbook(path) as book:
-            sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-            names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
-            if wanted is not None:
-                names = [_find_sheet({sheet.name for sheet in sheets}, names, wanted)]
-            merges = path.suffix.lower() != ".ods"
-            sheet = _only_table(path, [book.get_sheet_by_name(name, load_merged_cells=merges) for name in names])
-    except (OSError, CalamineError) as error:
-        reason = getattr(error, "strerror", None) or tidy(str(error))
-        cure = "Check its name, and that it opens without a password, or save the sheet as CSV."
-        raise UserError(f"Cannot read the workbook {path}: {reason}. {cure}") from error
-    rows = sheet.to_python(skip_empty_area=False, preserve_errors=False)
-    # A class that is written once for a block of rows belongs to each of them.
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges if merges else ():
-        for row in rows[top + 1 : bottom + 1]:
-            row[left : left + 1] = rows[top][left : left + 1]
+    sheet = _only_table(path, _load_sheets(path, wanted))
+    rows = _rows_of(sheet, path)
     texts = {cell: number for number, row in enumerate(rows, 1) for cell in row if isinstance(cell, str)}
     if not (decimal := decimal or decimal_mark(texts)) and (unclear := next(filter(is_ambiguous, texts), None)):
         raise unclear_mark(unclear, texts[unclear])
@@ -61,6 +44,42 @@ def read_sheet(path: Path, wanted: str | int | None, decimal: DecimalMark | None
         for row in rows
     )
     return tidy(sheet.name), text.getvalue(), decimal
+
+
+def visible_rows(path: Path) -> dict[str, list[list[Any]]]:
+    """The cells of each visible sheet, as text, numbers or dates, by the sheet's name."""
+    return {tidy(sheet.name): _rows_of(sheet, path) for sheet in _load_sheets(path, None)}
+
+
+def _load_sheets(path: Path, wanted: str | int | None) -> list[CalamineSheet]:
+    """The `wanted` sheet, or else the visible ones."""
+    note_input(path)
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise UserError(f"{path} is larger than {MAX_BYTES // 2**20} MB, the limit for workbooks. Save it as CSV.")
+        with load_workbook(path) as book:
+            sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+            names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+            if wanted is not None:
+                names = [_find_sheet({sheet.name for sheet in sheets}, names, wanted)]
+            return [book.get_sheet_by_name(name, load_merged_cells=_tells_merges(path)) for name in names]
+    except (OSError, CalamineError) as error:
+        reason = getattr(error, "strerror", None) or tidy(str(error))
+        cure = "Check its name, and that it opens without a password, or save the sheet as CSV."
+        raise UserError(f"Cannot read the workbook {path}: {reason}. {cure}") from error
+
+
+def _tells_merges(path: Path) -> bool:
+    return path.suffix.lower() != ".ods"
+
+
+def _rows_of(sheet: CalamineSheet, path: Path) -> list[list[Any]]:
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=False)
+    # What is written once for a block of rows belongs to each of them.
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges if _tells_merges(path) else ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
+    return rows
 
 
 def _find_sheet(every: set[str], visible: list[str], wanted: str | int) -> str:

@@ -1,0 +1,57 @@
+"""Recognising a photo in another size or compression, by 256 bits from which it cannot be drawn again.
+
+Each bit is the side of a fixed hyperplane on which the edges of the photo's centre square lie.
+"""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps
+
+from pellucid.common.identity import Identity
+from pellucid.explainers.editing.study_photos import photos
+from pellucid.explainers.portraits import open_picture
+from pellucid.explainers.study import Study
+
+_BYTES, _SIDE = 32, 16
+_MOST_DIFFERENT_BITS = 16
+"""A cosine of 0.98."""
+_COLOUR_WEIGHT = 0.1
+"""Enough to tell photos without edges apart."""
+
+
+def fingerprint(picture: Image.Image) -> str:
+    """Of an RGBA picture as it looks on white, in hexadecimal."""
+    flat = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB")
+    small = np.asarray(ImageOps.fit(flat, (_SIDE, _SIDE), Image.Resampling.BILINEAR), np.float32) - 127.5
+    grey = small.mean(axis=2)
+    parts = np.diff(grey, axis=0), np.diff(grey, axis=1), _COLOUR_WEIGHT * small[2::4, 2::4]
+    return Identity.of_concept(np.concatenate([part.ravel() for part in parts]), "").signature[:_BYTES].hex()
+
+
+def nearest(wanted: str, among: Mapping[str, str]) -> list[str]:
+    """The keys of the fingerprints that are most like the wanted one, if they are of the same photo at all."""
+    distances = np.bitwise_count(_as_rows("".join(among.values())) ^ _as_rows(wanted)).sum(axis=1)
+    least = distances.min(initial=_MOST_DIFFERENT_BITS)
+    return [key for key, distance in zip(among, distances.tolist(), strict=True) if distance <= least]
+
+
+class Fingerprints:
+    """Those of a study's thumbnails, computed when they are first needed."""
+
+    def __init__(self, study: Study) -> None:
+        self._study = study
+
+    @cached_property
+    def _by_key(self) -> dict[str, str]:
+        return {one.key: fingerprint(open_picture(self._study, one.file)) for one in photos(self._study) if one.file}
+
+    def find(self, wanted: str) -> list[str]:
+        """The keys of the photo with this fingerprint, and of any copies of it."""
+        return nearest(wanted, self._by_key)
+
+
+def _as_rows(fingerprints: str) -> NDArray[np.uint8]:
+    return np.frombuffer(bytes.fromhex(fingerprints), np.uint8).reshape(-1, _BYTES)
