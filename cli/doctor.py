@@ -1,10 +1,11 @@
 """`pellucid doctor`."""
 
+from itertools import chain
 from typing import Annotated
 
 from cyclopts import Parameter
 
-from pellucid.cli.piece_options import DEFAULTS, PieceOptions, parse_size
+from pellucid.cli.piece_options import PLAY_DEFAULTS, PlayOptions, parse_size
 from pellucid.common.errors import UserError
 from pellucid.common.text import counted
 
@@ -19,16 +20,20 @@ def doctor(
     *,
     size: Annotated[str | None, Parameter(help="Time the pieces at this size, not at the screen's.")] = None,
     test_card: Annotated[bool, Parameter(negative="", help="Only show a card that checks touch alignment.")] = False,
-    options: PieceOptions = DEFAULTS,
+    camera_card: Annotated[bool, Parameter(negative="", help="Only show the camera's picture and its crop.")] = False,
+    options: PlayOptions = PLAY_DEFAULTS,
 ) -> None:
     """Check this computer and an exhibition, and say what to put right."""
     from rich.text import Text
 
     from pellucid.cli.terminal import console
-    from pellucid.engine.live.doctor import align_touch, examine
+    from pellucid.engine.live.doctor import align_camera, align_touch, examine
 
     settings, load = options.exhibition(exhibition)
-    findings = align_touch(settings) if test_card else examine(settings, load, parse_size(size) if size else None)
+    if test_card or camera_card:
+        findings = chain(align_touch(settings) if test_card else (), align_camera(settings) if camera_card else ())
+    else:
+        findings = chain(examine(settings, load, parse_size(size) if size else None))
     faults = 0
     for level, topic, text in findings:
         console.print(Text.assemble((f"{level:<5}", _STYLES[level]), f"{topic}: {text}"))

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from pellucid.cli.piece_options import DEFAULTS, PieceName, PieceOptions
+from pellucid.cli.piece_options import PLAY_DEFAULTS, PieceName, PlayOptions
 from pellucid.common.errors import UserError
 
 _LONGEST_FLAG = 120
@@ -23,7 +23,7 @@ def kiosk(
         Parameter(help="Only print a file that starts this kiosk at login."),
     ] = None,
     scheduled: Annotated[bool, Parameter(negative="", show=False)] = False,
-    options: PieceOptions = DEFAULTS,
+    options: PlayOptions = PLAY_DEFAULTS,
 ) -> None:
     """Run an exhibition or a piece fullscreen and unattended. Ctrl+Alt+Q ends it."""
     from platformdirs import user_log_path
@@ -59,11 +59,12 @@ def kiosk(
         set_login_flag(ended)
 
 
-def _check_pieces(piece: str | None, options: PieceOptions) -> None:
+def _check_pieces(piece: str | None, options: PlayOptions) -> None:
     """Load everything, so that a mistake shows now and not at the next login."""
     from pellucid.engine.live.kiosk.trials import try_sketches
     from pellucid.engine.venue.programme import load_programme
 
+    options.check_camera()
     exhibition, load = options.exhibition(piece)
     for verdict in try_sketches(exhibition, load).values():
         if verdict.result == "left out":
@@ -72,7 +73,7 @@ def _check_pieces(piece: str | None, options: PieceOptions) -> None:
         load_programme(exhibition, load)
 
 
-def _command(piece: str | None, status: Path | None, options: PieceOptions) -> list[str]:
+def _command(piece: str | None, status: Path | None, options: PlayOptions) -> list[str]:
     """This command line again, without --service."""
     script = Path(sys.argv[0])
     # -P keeps the working folder, where a sketch may be called random.py, off Python's path.
@@ -80,7 +81,7 @@ def _command(piece: str | None, status: Path | None, options: PieceOptions) -> l
     named = [str(Path(piece).absolute()) if Path(piece).suffix else piece] if piece else []
     flags = [
         f"--{name}={value.absolute() if isinstance(value, Path) else value}"
-        for name, given in {"status": status, **vars(options)}.items()
+        for name, given in {"status": status, **vars(options), "camera": options.camera_source}.items()
         for value in (given if isinstance(given, list) else [given])
         if value is not None
     ]

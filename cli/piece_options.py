@@ -118,6 +118,13 @@ class PlayOptions(PieceOptions):
         except ValueError as error:
             raise UserError(f"--camera: {error}.") from None
 
+    def check_camera(self) -> None:
+        """Refuse a --camera that names no file or folder, or a device without the extra that opens it."""
+        if (source := self.camera_source) is not None:
+            from pellucid.engine.camera.sources import check_source
+
+            check_source(source)
+
     def load_all(self, piece: str | None) -> "Work":
         """As `PieceOptions.load_all`. It refuses a --camera that no piece would use."""
         work = super().load_all(piece)

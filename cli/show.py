@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from pellucid.cli.options import Force
-from pellucid.cli.piece_options import DEFAULTS, PieceName, PieceOptions, parse_size
+from pellucid.cli.piece_options import DEFAULTS, PLAY_DEFAULTS, PieceName, PlayOptions, parse_size
 
 if TYPE_CHECKING:
     from pellucid.engine.live.watch import Watcher
@@ -22,7 +22,7 @@ def show(
     size: Annotated[str | None, Parameter(help="The window's width and height, such as 1280x720.")] = None,
     watch: Annotated[bool, Parameter(negative="", help="Reload whenever the piece's files are saved.")] = False,
     record: Annotated[Path | None, Parameter(help="Save the visit to this file, for --touches.")] = None,
-    options: PieceOptions = DEFAULTS,
+    options: PlayOptions = PLAY_DEFAULTS,
     force: Force = False,
 ) -> None:
     """Play a piece in a window, or else the built-in ones. S saves the view, and Escape ends it."""
@@ -38,6 +38,7 @@ def show(
         forget_input(record)
     if watch and not piece:
         raise UserError("--watch needs a piece to watch, such as: pellucid show sketch.py --watch")
+    options.check_camera()
     window = parse_size(size) if size else None
 
     def load() -> "Programme":

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from pellucid.engine.clocks import SketchTime
 from pellucid.engine.events import Signal
 from pellucid.engine.shapes.images import Pixels
 
@@ -38,6 +39,8 @@ class CameraUse:
 
     It is asked at every frame. Requests that can be hashed are compared by value, and others by identity.
     """
+    busy: Callable[[Any, SketchTime], bool] | None = None
+    """`busy(state, time)` says whether it is still showing a picture. Then none is taken, and the piece stays on."""
     best_moment: float | None = None
     """The seconds after a reading at which a still shows it best. Unset, a still keeps the sketch's own best moment."""
 
@@ -55,6 +58,8 @@ class Sight(Signal):
     """What the reader made of `picture`. None if this sight brings no new one."""
     countdown: float | None = None
     """While something is held still for a picture, the seconds until it is taken."""
+    watching: bool = False
+    """Whether a device or a clip is at work, so that it is worth inviting a visitor to show something."""
     mirrored: bool = False
     """Whether to show it left for right. The network always reads it as it is."""
     from_camera: bool = False

@@ -1,9 +1,12 @@
 """One moment of a piece, as an image file."""
 
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
 from pellucid.common.progress import SILENT, Progress
+from pellucid.engine.camera.footage import Footage
+from pellucid.engine.camera.sources import is_private
 from pellucid.engine.playing.recording import Recording
 from pellucid.engine.render import Window, check_size
 from pellucid.engine.venue.programme import Programme
@@ -50,10 +53,19 @@ def write_still(
 
 
 def save_view(programme: Programme, visit: Recording, time: float, size: tuple[int, int]) -> Path:
-    """Save what a window shows, without hints or controls, under a free name in the working folder."""
-    work = Work(programme, visit if visit.acts else None, time)
+    """Save what a window shows, without hints or controls, under a free name in the working folder.
+
+    A device or a watched folder is left out, since one key must not be enough to keep a visitor's picture.
+    """
+    work, camera = Work(programme, visit if visit.acts else None, time), programme.exhibition.camera
     player = work.player(size[0] / size[1])
     player.scenes(time)
+    if (
+        camera.source is not None
+        and not is_private(camera.source)
+        and any(one.sketch.camera for one in programme.pieces)
+    ):
+        work = replace(work, footage=Footage.of(camera))
     names = (Path(f"{file_word(player.name or 'view')}-{number}.png") for number in count(1))
     path = next(path for path in names if not path.exists())
     return next(write_pictures([plan_still(work, path, StillOptions(size=size))])).path

@@ -16,7 +16,7 @@ from typing import Any
 
 NOT_OPENED, NO_FRAMES, LOST = 10, 11, 12
 """Exit statuses: it could not be opened, it opened but gave nothing, and it stopped giving frames."""
-_PATIENCE = 2.0
+_PATIENCE = 1.5
 """The seconds for which a camera may refuse frames before it is given up."""
 
 
@@ -30,19 +30,20 @@ def _open(cv2: Any, device: int | str) -> Any:
 
 
 def _stream(cv2: Any, capture: Any, rate: float, longest: int, warm_up: float) -> int:
-    """Every frame is taken from the driver, so that none waits in its queue, but only those that are due are decoded."""
+    """Every frame is taken, so that none grows old in the driver's queue, whose length not all drivers let one set."""
     output, due, last = sys.stdout.buffer, None, time.monotonic()
-    while (now := time.monotonic()) < last + _PATIENCE:
-        if not capture.grab():
+    while True:
+        # Not `grab` alone for the frames that are dropped: with DirectShow that neither waits nor takes one.
+        taken, frame = capture.read()
+        now = time.monotonic()
+        if not taken:
+            if now > last + _PATIENCE:
+                return NO_FRAMES if due is None else LOST
             time.sleep(0.05)
             continue
-        now = time.monotonic()
+        last = now
         due = now + warm_up if due is None else due  # The exposure takes a moment to settle.
         if now < due:
-            last = now
-            continue
-        decoded, frame = capture.retrieve()
-        if not decoded:
             continue
         due = max(due + 1 / rate, now)
         if (scale := longest / max(frame.shape[:2])) < 1:
@@ -51,8 +52,6 @@ def _stream(cv2: Any, capture: Any, rate: float, longest: int, warm_up: float) -
         output.write(b"P6\n%d %d\n255\n" % (frame.shape[1], frame.shape[0]))
         output.write(frame.tobytes())
         output.flush()
-        last = time.monotonic()
-    return NO_FRAMES if due is None else LOST
 
 
 def _end_with_parent() -> None:

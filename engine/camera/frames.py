@@ -111,7 +111,7 @@ def open_device(source: Source, warm_up: float = WARM_UP_SECONDS) -> FramePipe:
 
 
 def device_error(source: Source, pipe: FramePipe) -> SourceError:
-    """Why a device's pipe has ended. OpenCV gives no reason, so only Linux can tell a busy camera from a missing one."""
+    """Why a device's pipe has ended. OpenCV gives no reason, so a busy camera may be taken for a missing one."""
     status = pipe.exit_status()
     if pipe.count or status == device.LOST:
         return SourceError("unplugged", f"Camera {source} has stopped giving pictures. Check its cable.")

@@ -1,6 +1,5 @@
 """Telling a visitor from the empty room. It compares thumbnails, and recognises nothing. Times are in seconds."""
 
-import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -10,7 +9,7 @@ from PIL import Image
 from pellucid.engine.shapes.images import Pixels
 
 Thumbnail = NDArray[np.float32]
-"""(3, 36, 48) whatever the picture's shape: the logarithm of each cell's red, green and blue, plus `_BLACK`."""
+"""(3, 36, 48) whatever the picture's shape: each cell's red, green and blue, from 0 to 255."""
 Cells = NDArray[np.bool_]
 """(36, 48): one truth for each cell of a thumbnail."""
 
@@ -23,7 +22,9 @@ _BLACK = 32
 """Added to 8-bit values, so that noise in the shadows counts for little."""
 _CHANGE = 0.14
 """The difference of logarithms at which a cell has changed: about 15 percent."""
-_DARKEST = math.log(20 + _BLACK)
+_DARKEST, _WHITE = 20, 245
+_MOST_GAIN = 3.0
+"""The largest change of exposure that is allowed for, as a factor."""
 _DRIFT_SECONDS = 20.0
 """How slowly the room follows the daylight."""
 
@@ -31,7 +32,7 @@ _DRIFT_SECONDS = 20.0
 def thumbnail_of(picture: Pixels) -> Thumbnail:
     """The thumbnail of an RGB picture."""
     small = np.asarray(Image.fromarray(picture).resize(_SIZE, Image.Resampling.BOX), np.float32)
-    return np.log(np.ascontiguousarray(small.transpose(2, 0, 1)) + np.float32(_BLACK))
+    return np.ascontiguousarray(small.transpose(2, 0, 1))
 
 
 def is_dark(thumbnail: Thumbnail) -> bool:
@@ -41,9 +42,13 @@ def is_dark(thumbnail: Thumbnail) -> bool:
 
 def changed(one: Thumbnail, other: Thumbnail) -> Cells:
     """The cells that differ, apart from a change of the whole picture's exposure or white balance."""
-    difference = one - other
-    shift = np.median(difference[:, ::3, ::3].reshape(3, -1), axis=1)
-    cells: Cells = (np.abs(difference - shift[:, None, None]) > _CHANGE).any(axis=0)
+    ratios = (one[:, ::3, ::3] + 1) / (other[:, ::3, ::3] + 1)
+    gain = np.median(ratios.reshape(3, -1), axis=1).clip(1 / _MOST_GAIN, _MOST_GAIN)[:, None, None]
+    # The brighter one is dimmed, since dimming magnifies no noise. What it has lost to white may be anything brighter.
+    dimmed, other_dimmed = one / np.maximum(gain, 1), other * np.minimum(gain, 1)
+    difference = np.log((dimmed + _BLACK) / (other_dimmed + _BLACK))
+    clipped = np.where(gain > 1, (one > _WHITE) & (difference < 0), (other > _WHITE) & (difference > 0))
+    cells: Cells = ((np.abs(difference) > _CHANGE) & ~clipped).any(axis=0)
     return cells
 
 
@@ -51,7 +56,7 @@ def plainest(thumbnails: Iterable[Thumbnail]) -> Thumbnail | None:
     """The one with the fewest edges that is not dark. In a clip, that is the best guess at its empty room."""
 
     def edges(thumbnail: Thumbnail) -> float:
-        return sum(float(np.abs(np.diff(thumbnail, axis=axis)).sum()) for axis in (1, 2))
+        return sum(float(np.abs(np.diff(np.log(thumbnail + _BLACK), axis=axis)).sum()) for axis in (1, 2))
 
     return min((one for one in thumbnails if not is_dark(one)), key=edges, default=None)
 

@@ -28,11 +28,10 @@ class Schedule:
 
     def __init__(self, settings: CameraSettings, from_camera: bool) -> None:
         mirrored = from_camera if settings.mirrored is None else settings.mirrored
-        self.absent = Sight(mirrored=mirrored, from_camera=from_camera)
-        """The sight that tells of nothing."""
+        self._absent = Sight(mirrored=mirrored, from_camera=from_camera)
         self._recipient: Recipient | None = None
         self._seen, self._countdown, self._readings_left = NOTHING, Countdown(), 0
-        self._told, self._told_at = self.absent, -math.inf
+        self._told, self._told_at = self._absent, -math.inf
 
     def step(self, seen: Observation, recipient: Recipient, reader: Reader, time: float) -> Sight | None:
         """The sight for this moment, in seconds, or None if there is no news. It calls the reader if that is due."""
@@ -45,14 +44,16 @@ class Schedule:
         if recipient.use.continuous:
             if is_new or (before and not _same(before.request, recipient.request)):
                 self._readings_left = _REPEATS if seen.thumbnail is None else int(is_new)
+        elif is_new:
+            countdown = self._countdown.seconds_left(seen, may_count=not (recipient.busy or recipient.touched))
+            self._readings_left = int(seen.thumbnail is None or countdown == 0)
         else:
-            countdown = self._countdown.seconds_left(seen) if is_new else self._told.countdown
-            self._readings_left = int(is_new and (seen.thumbnail is None or countdown == 0))
+            countdown = self._told.countdown
 
-        sight = replace(self.absent, present=seen.present, countdown=countdown or None)
-        reads = seen.present and self._readings_left > 0
-        told = (self._told.present, self._told.countdown)
-        if not reads and (sight.present, sight.countdown) == told and time < self._told_at + _REMINDER_SECONDS:
+        watching = seen.thumbnail is not None and not seen.dark
+        sight = replace(self._absent, present=seen.present, watching=watching, countdown=countdown or None)
+        reads = seen.present and self._readings_left > 0 and not recipient.busy
+        if not reads and sight == self._told and time < self._told_at + _REMINDER_SECONDS:
             return None
         self._told, self._told_at = sight, time
         if reads and seen.picture is not None:

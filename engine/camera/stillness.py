@@ -20,11 +20,11 @@ class Countdown:
         self._still_since = 0.0
         self._taken: Thumbnail | None = None
 
-    def seconds_left(self, seen: Observation) -> float | None:
+    def seconds_left(self, seen: Observation, may_count: bool = True) -> float | None:
         """None while there is no count. It is 0 for the one frame that is to be taken."""
         if not seen.present:
             self._taken = None
-        if seen.thumbnail is None or not seen.present or seen.foreground < LEAST_SHARE:
+        if seen.thumbnail is None or not seen.present or seen.foreground < LEAST_SHARE or not may_count:
             self._still = None
             return None
         if self._still is None or _differs(seen, self._still, _WOBBLE):

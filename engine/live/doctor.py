@@ -16,6 +16,7 @@ from pygame._sdl2 import touch
 from pellucid.common.errors import UserError
 from pellucid.common.signals import stop_requested
 from pellucid.common.text import counted
+from pellucid.engine.live.camera_check import check_camera, show_camera_card
 from pellucid.engine.live.kiosk.trials import SLOW_SECONDS, try_sketches
 from pellucid.engine.live.screen import NoDisplay, Screen, displays
 from pellucid.engine.live.testcard import show_card
@@ -52,6 +53,7 @@ def examine(exhibition: Exhibition, load: Loader, size: tuple[int, int] | None =
         yield Finding("ok", "Files", "Every piece loads.")
     yield from proofread(programme)
     yield from _tuio(exhibition)
+    yield from check_camera(programme)
     yield from _mounting(exhibition.screen)
     settings, screen = exhibition.screen, None
     with ExitStack() as stack:
@@ -89,6 +91,15 @@ def align_touch(exhibition: Exhibition) -> Iterator[Finding]:
     ):
         aligned, text = show_card(screen, tuio, stop)
     yield Finding("ok" if aligned else "fix", "Touch", text)
+
+
+def align_camera(exhibition: Exhibition) -> Iterator[Finding]:
+    """Show the camera's picture with its crop, on the exhibition's screen."""
+    if exhibition.camera.source is None:
+        raise UserError("--camera-card needs a camera. Give --camera 0, or set source under [camera].")
+    with Screen("Pellucid", locked=True, settings=exhibition.screen) as screen, stop_requested() as stop:
+        finding = show_camera_card(screen, exhibition.camera, stop)
+    yield finding
 
 
 def _touch(tuio_enabled: bool) -> Iterator[Finding]:

@@ -8,12 +8,15 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any, Protocol, Self
 
+from pellucid.engine.camera.feed import Report
+from pellucid.engine.camera.live import LiveCamera
 from pellucid.engine.clocks import PlayerTime
 from pellucid.engine.events import Event, Gesture
 from pellucid.engine.live.devices import InputDevices, is_typed
 from pellucid.engine.live.memory import trim_heap
 from pellucid.engine.live.screen import Screen
 from pellucid.engine.live.tuio import TuioReceiver
+from pellucid.engine.playing.commands import Stay
 from pellucid.engine.playing.limiter import GestureLimiter
 from pellucid.engine.playing.player import Player
 from pellucid.engine.shapes.scene import Mix, Scene
@@ -39,6 +42,7 @@ class Loop:
     """Plays a programme in a window, one frame for each call of `step`.
 
     Events come from the window's own input devices, with the `tuio` tracker, and from any further `sources`.
+    If the programme's exhibition names a camera and a piece uses it, that is opened too.
     With `public`, keys are limited as touches are, since they may be in a child's hands too. Run it inside
     `stop_requested`: it takes a `KeyboardInterrupt` for a piece's error.
     """
@@ -59,6 +63,9 @@ class Loop:
         self._devices, self._limiter, self._public = InputDevices(screen, tuio), GestureLimiter(), public
         self.sources: list[EventSource] = [self._devices, *sources]
         self._clock, self._start = clock, start
+        self.report: Report = lambda level, text: None
+        """Given the camera's lines for the log. Set it before `play`."""
+        self.camera: LiveCamera | None = None
         self._last_reading: float | None = None
         self.failed_frames = 0
         """How many frames in a row could not be drawn."""
@@ -70,6 +77,8 @@ class Loop:
         return self
 
     def __exit__(self, *_: object) -> None:
+        if self.camera:
+            self.camera.close()
         self._executor.shutdown(wait=False, cancel_futures=True)
         sys.setswitchinterval(self._usual_slice)
 
@@ -84,12 +93,24 @@ class Loop:
             executor=self._executor,
             **options,
         )
+        self._prepare_camera(programme)
         self._start_warm_up()
 
     def extend(self, programme: Programme) -> None:
         """Go on with a programme that holds the same pieces and more."""
         self.player.extend(programme)
+        self._prepare_camera(programme)
         self._start_warm_up()
+
+    def _prepare_camera(self, programme: Programme) -> None:
+        settings = programme.exhibition.camera
+        wanted = settings.source is not None and any(piece.sketch.camera for piece in programme.pieces)
+        if self.camera and not (wanted and self.camera.settings == settings):
+            self.camera.close()
+            self.camera = None
+        if wanted:
+            self.camera = self.camera or LiveCamera(settings, self.report)
+            self.camera.prepare(programme)
 
     def _start_warm_up(self) -> None:
         self._warm_up = islice(self.player.warm_up_scenes(), _MOST_WARM_UP_FRAMES)
@@ -107,6 +128,11 @@ class Loop:
         # Events date from the frame that the visitor saw, so this one already shows their effect.
         for event in self._limiter.admit(self._poll(reading), reading, self._is_exempt):
             player.handle(event, seen)
+        if self.camera:
+            for sight in self.camera.poll(player.recipient):
+                player.handle(sight, seen)
+            if self.camera.holds_piece and player.may_stay:
+                player.handle(Stay(), seen)
         mix, upcoming = finish(player.scenes(self.time)), player.upcoming(self.time)
         try:
             self.screen.draw(mix)
@@ -121,8 +147,10 @@ class Loop:
         return self._devices.keys
 
     def rest(self) -> list[str]:
-        """Draw black while the piece stands still and gestures go unanswered, and give the keys."""
+        """Draw black while the piece stands still, gestures go unanswered and the camera is off. Gives the keys."""
         self._last_reading = None
+        if self.camera:
+            self.camera.rest()
         for event in self._poll(self._clock()):
             if not isinstance(event, Gesture):
                 self.player.handle(event, self.time)

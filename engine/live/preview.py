@@ -1,5 +1,6 @@
 """The artist's window: it can be closed, saves views, and follows a sketch as it is edited."""
 
+import logging
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -7,6 +8,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from pellucid.common.errors import UserError
+from pellucid.engine.camera.sources import is_private
 from pellucid.engine.clocks import PlayerTime
 from pellucid.engine.frame import Frame
 from pellucid.engine.live.devices import CLOSE
@@ -27,6 +29,7 @@ SaveView = Callable[[Programme, Recording, PlayerTime, tuple[int, int]], Path]
 _NOTICE_SECONDS = 4.0
 _LONGEST_NOTICE = 400
 _CHECK_SECONDS = 0.2
+_WITHOUT_CAMERA = ", without the camera's picture. To keep one, use 'pellucid still' with --camera."
 
 
 class Preview:
@@ -38,6 +41,7 @@ class Preview:
         self._loop, self._save, self._report, self._watcher = loop, save, report, watcher
         self._notice, self._notice_ends = "", -math.inf
         self._checked = loop.time
+        loop.report = self._tell_of_camera
         self._play(programme, None)
 
     @property
@@ -64,6 +68,12 @@ class Preview:
         """The error stays in the picture until the next reload."""
         self._notify(str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}", math.inf)
 
+    def _tell_of_camera(self, level: int, text: str) -> None:
+        if level > logging.INFO:
+            self._notify(text, 2 * _NOTICE_SECONDS)
+        else:
+            self._report(text)
+
     def _play(self, programme: Programme, recording: Recording | None) -> None:
         on_failure = self.show_error if self._watcher else None
         on_rejected = partial(self._notify, seconds=_NOTICE_SECONDS)
@@ -84,8 +94,10 @@ class Preview:
         try:
             if recording.duration < loop.time:
                 raise UserError("This window has been open too long for its view to be remade. Start it again.")
+            source = loop.camera and loop.camera.settings.source
+            private = source is not None and is_private(source)
             path = self._save(loop.player.programme, recording, loop.time, loop.screen.pixels)
-            self._notify(f"Wrote {path}", _NOTICE_SECONDS)
+            self._notify(f"Wrote {path}{_WITHOUT_CAMERA if private else ''}", _NOTICE_SECONDS)
         except UserError as error:
             self._notify(str(error), _NOTICE_SECONDS)
 

@@ -24,6 +24,8 @@ from pellucid.engine.venue.programme import OnFailure, OnRunning, Programme, as_
 
 _EMPTY = Scene()
 _WARM_UP_TIMES = (0.0, 2.0)
+_TOUCHING_SECONDS = 4.0
+"""For so long after a gesture, someone who stands still is using the screen, and not posing for the camera."""
 
 
 class Player:
@@ -94,7 +96,10 @@ class Player:
         if playback and (use := (piece := playback.performance.piece).sketch.camera):
             with self._guarded(self._now, playback), blamed_on(piece.source):
                 request = use.request(playback.performance.model, playback.state) if use.request else None
-                return Recipient(self.programme.exhibits[playback.index].name, piece, use, playback.state_id, request)
+                busy = bool(use.busy and use.busy(playback.state, playback.sketch_time(self._now)))
+                touched = self._now < self.visitor.last_touch + _TOUCHING_SECONDS
+                name = self.programme.exhibits[playback.index].name
+                return Recipient(name, piece, use, playback.state_id, request, busy, touched)
         return None
 
     @property

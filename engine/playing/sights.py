@@ -18,6 +18,10 @@ class Recipient(NamedTuple):
     """Another one means that the sketch's state has begun afresh, and knows nothing of earlier sights."""
     request: object
     """The reader's second argument."""
+    busy: bool = False
+    """Whether the sketch is still showing an earlier picture."""
+    touched: bool = False
+    """Whether a visitor has touched the screen in the last few seconds."""
 
 
 class TimedSights(Protocol):

@@ -1,5 +1,6 @@
 """Whether someone is at the screen, and what they have chosen."""
 
+import math
 import unicodedata
 from dataclasses import dataclass
 
@@ -21,6 +22,7 @@ class Visitor:
     idle: float
     leaves: PlayerTime | None = None
     """When they count as gone, unless they touch again. None while nobody is there."""
+    last_touch: PlayerTime = -math.inf
     language: int = 0
     wall: Tween = _AWAY
     """How far the wall text has come up."""
@@ -34,6 +36,7 @@ class Visitor:
         """Put off their leaving by the idle time, and by the seconds that an open wall text takes to read."""
         widths = map(unicodedata.east_asian_width, wall_text if self.reading else "")
         letters = sum(_LETTERS_IN_A_WIDE_ONE if width == "W" else 1 for width in widths)
+        self.last_touch = time
         self.leaves = time + self.idle + letters / _LETTERS_A_SECOND
 
     def read(self, wanted: bool, time: PlayerTime) -> None:

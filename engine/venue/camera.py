@@ -23,9 +23,7 @@ def parse_source(given: object) -> int | Path:
         return given
     if re.fullmatch(r"-?[0-9]{1,30}", text):
         if not 0 <= int(text) <= _LAST_DEVICE:
-            raise ValueError(
-                f"a device's number is from 0 to {_LAST_DEVICE}; for a folder of that name, write ./{text}"
-            )
+            raise ValueError(f"a device's number is from 0 to {_LAST_DEVICE}; for a folder, write ./{text}")
         return int(text)
     if re.match(r"[A-Za-z][\w+.-]+://", text):
         raise ValueError(f"pictures are never fetched from a network, so {_WHAT}")

@@ -61,6 +61,7 @@ class DrawingProcess:
             if screen := self._wait_for_screen():
                 loop = stack.enter_context(Loop(stack.enter_context(screen), tuio, public=True))
                 self._log(logging.INFO, f"Drawing with {screen.renderer.device}.")
+                loop.report = lambda level, text: self._log(level, text[:_LONGEST_LOG_LINE])
                 loop.play(
                     programme,
                     first=self._first(programme),
@@ -89,9 +90,11 @@ class DrawingProcess:
                 self._check_hours_and_display(loop.screen)
                 if loop.player.visitor.leaves is None:
                     self._add_loaded_pieces(loop)
-                    # What could not be loaded gets another chance each night.
-                    if self._incomplete and self._calendar().date() != day:
-                        return ExitReason("renewal")
+                    if (today := self._calendar().date()) != day:
+                        if self._incomplete:  # What could not be loaded gets another chance each night.
+                            return ExitReason("renewal")
+                        day = today
+                        loop.player.forget()
             change, last = (now - last) / _FADE_SECONDS, now
             self._brightness = min(max(self._brightness + (change if self._open else -change), 0), 1)
             # After a restart the picture is back at once, without fading in.
@@ -101,7 +104,8 @@ class DrawingProcess:
                 return ExitReason("staff")
             if resting or not loop.failed_frames:
                 frames += 1
-                self._watchdog.drew("closed" if resting else "playing", frames, None if resting else loop.player.name)
+                piece, camera = None if resting else loop.player.name, loop.camera.state if loop.camera else None
+                self._watchdog.drew("closed" if resting else "playing", frames, piece, camera)
             # Each failed frame takes one piece off. After the last, it is an empty picture that cannot be drawn.
             elif loop.failed_frames > len(loop.player.programme.exhibits):
                 return _GRAPHICS_LOST

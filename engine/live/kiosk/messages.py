@@ -41,6 +41,8 @@ class Heartbeat(NamedTuple):
     frames: int = 0
     piece: str | None = None
     timeout: float = STARTING_SECONDS
+    camera: str | None = None
+    """Its state, if there is one."""
 
 
 class RunningPiece(NamedTuple):

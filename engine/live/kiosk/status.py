@@ -87,6 +87,7 @@ class StatusFile:
             "memory_mb": round(memory / 2**20, 1),
             "restarts": self.restarts,
             "state": self._beat.state,
+            **({"camera": self._beat.camera} if self._beat.camera else {}),
             "updated": datetime.now().astimezone().isoformat(timespec="seconds"),
         }
         try:
@@ -118,5 +119,5 @@ def _may_replace(file: Path) -> bool:
         return True
     with suppress(OSError, ValueError, AttributeError, RecursionError):
         if file.is_file() and (size := file.stat().st_size) <= _LARGEST_STATUS:
-            return not size or json.loads(file.read_bytes()).keys() == _KEYS
+            return not size or json.loads(file.read_bytes()).keys() - {"camera"} == _KEYS
     return False
