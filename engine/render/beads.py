@@ -38,7 +38,7 @@ def bead_draws(gpu: Gpu, batch: Beads, projection: Projection) -> Iterator[tuple
     contrast = (wanted.sum(axis=1) / np.maximum(own.sum(axis=1), 1e-3)).clip(*_CONTRAST_RANGE) * (1 - batch.haze)
     columns = (
         *(x, y, reach, reach / (1 + batch.feather * radius)),
-        *_tiles(batch.atlas, picture, radius),
+        *_tiles(batch.atlas, picture, radius, batch.mirrored),
         *((wanted - own * contrast[:, None]).T),
         *(contrast, opacity),
     )
@@ -52,7 +52,7 @@ def bead_draws(gpu: Gpu, batch: Beads, projection: Projection) -> Iterator[tuple
     yield DrawCall(0, bounds, partial(_draw, gpu, mesh, batch.atlas, len(rows))), mesh
 
 
-def _tiles(atlas: Atlas, picture: NDArray[np.int64], radius: Floats) -> tuple[Floats, ...]:
+def _tiles(atlas: Atlas, picture: NDArray[np.int64], radius: Floats, mirrored: bool) -> tuple[Floats, ...]:
     """The middle and the half-size of each bead's tile, in texture coordinates, at the level that suits its radius."""
     sides = np.array(atlas.sides)
     level = np.maximum(np.searchsorted(-sides, -2 * _FEWEST_TEXELS_PER_PIXEL * radius, side="right") - 1, 0)
@@ -60,7 +60,8 @@ def _tiles(atlas: Atlas, picture: NDArray[np.int64], radius: Floats) -> tuple[Fl
     row, column = np.divmod(picture, atlas.columns)
     height, width, _ = atlas.texels.shape
     half = (side - 1) / 2  # To the middle of the outer texels, so that no neighbour shows.
-    return (column + 0.5) * side / width, (top + (row + 0.5) * side) / height, half / width, half / height
+    across = -half if mirrored else half
+    return (column + 0.5) * side / width, (top + (row + 0.5) * side) / height, across / width, half / height
 
 
 @lru_cache(maxsize=24)

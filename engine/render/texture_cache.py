@@ -1,7 +1,7 @@
 """Textures that are made on demand and released when they have long been unused."""
 
-from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections import OrderedDict, deque
+from collections.abc import Callable, Hashable, Iterable
 
 import moderngl
 import numpy as np
@@ -25,6 +25,7 @@ class TextureCache:
         """The keys that may be evicted, oldest first."""
         self._drawn: set[Hashable] = set()
         self._drawn_before: set[Hashable] = set()
+        self._forgotten: deque[Hashable] = deque()
         self._bytes = 0
 
     def __len__(self) -> int:
@@ -37,6 +38,15 @@ class TextureCache:
         """Begin a frame. Textures that the last one did not draw may now be evicted."""
         self._idle.update(dict.fromkeys(self._drawn_before - self._drawn))
         self._drawn, self._drawn_before = set(), self._drawn
+        while self._forgotten:
+            if (key := self._forgotten.popleft()) in self._textures:
+                self._drop(key)
+                self._idle.pop(key, None)
+                self._drawn_before.discard(key)
+
+    def forget(self, keys: Iterable[Hashable]) -> None:
+        """Release these textures when the next frame begins. Any thread may ask."""
+        self._forgotten.extend(keys)
 
     def get(self, key: Hashable, make: Callable[[], Texels]) -> moderngl.Texture:
         """A texture to draw in this frame. If it is missing, `make` gives its height x width x channels values."""

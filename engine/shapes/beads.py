@@ -64,6 +64,7 @@ class Beads(Batch):
 
     `color` is what each bead averages to, and by default is its picture's own mean. `haze`, from 0 to 1, fades the
     picture into that flat colour. `feather` is the share of the radius over which the edge fades out.
+    `mirrored` turns every picture left for right.
     """
 
     picture: Floats
@@ -87,6 +88,7 @@ class Beads(Batch):
         haze: ArrayLike = 0.0,
         feather: ArrayLike = 0.0,
         opacity: ArrayLike = 1.0,
+        mirrored: bool = False,
         **options: Unpack[BatchOptions],
     ) -> None:
         super().__init__(**options)
@@ -94,7 +96,7 @@ class Beads(Batch):
         indices = np.asarray(picture)
         if indices.size and (indices.dtype.kind not in "iu" or indices.min() < 0 or indices.max() >= len(atlas)):
             raise ValueError(f"each picture is a whole number from 0 to {len(atlas) - 1}, its place in the atlas")
-        self.atlas = atlas
+        self.atlas, self.mirrored = atlas, mirrored
         self._set_fields(
             atlas.colors[indices.astype(int)] if color is None else color,
             opacity,
