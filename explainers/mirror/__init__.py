@@ -5,7 +5,17 @@ study, with `samples`, `clustering`, `pictures` and `choosing`. Those need torch
 """
 
 from pellucid.explainers.mirror.findings import MirrorFindings, MirrorStage
+from pellucid.explainers.mirror.reader import MirrorReader, mirror_reader
 from pellucid.explainers.mirror.reading import Answer, Reading, StageReading
 from pellucid.explainers.mirror.stored import StoredReading
 
-__all__ = ["Answer", "MirrorFindings", "MirrorStage", "Reading", "StageReading", "StoredReading"]
+__all__ = [
+    "Answer",
+    "MirrorFindings",
+    "MirrorReader",
+    "MirrorStage",
+    "Reading",
+    "StageReading",
+    "StoredReading",
+    "mirror_reader",
+]

@@ -11,7 +11,7 @@ Floats = NDArray[np.float32]
 Shape = tuple[int, int]
 """Rows and columns."""
 
-INPUT_PIXELS = 320 * 180
+_INPUT_PIXELS = 320 * 180
 """How many pixels the network gets, if it takes pictures of any shape."""
 _MOST_ASPECT = 4
 """A picture that is longer than this, either way, is squeezed."""
@@ -23,10 +23,11 @@ def grid_shape(cells: int, aspect: float) -> Shape:
     return max(1, round(math.sqrt(cells / aspect))), max(1, round(math.sqrt(cells * aspect)))
 
 
-def input_shape(aspect: float) -> Shape:
-    """The size in pixels at which a network that takes any shape reads a picture. Its sides are multiples of 4."""
-    rows, columns = grid_shape(INPUT_PIXELS // 16, aspect)
-    return 4 * rows, 4 * columns
+def network_picture(picture: NDArray[np.uint8], side: int | None) -> NDArray[np.uint8]:
+    """The whole picture as the network gets it: in its own shape, or squeezed into a square if it needs that `side`."""
+    rows, columns = grid_shape(_INPUT_PIXELS // 16, picture.shape[1] / picture.shape[0])
+    size = (side, side) if side else (4 * columns, 4 * rows)
+    return np.asarray(Image.fromarray(picture).resize(size, Image.Resampling.BICUBIC, reducing_gap=2))
 
 
 def resized_mask(mask: NDArray[np.floating], shape: Shape) -> Floats:
@@ -36,20 +37,17 @@ def resized_mask(mask: NDArray[np.floating], shape: Shape) -> Floats:
     return np.asarray(image.resize(shape[::-1], method), np.float32)
 
 
-def interpolated(values: Floats, shape: Shape, shift: float) -> Floats:
-    """Values (rows, columns, channels) at the centres of another grid's cells, by linear interpolation.
-
-    `shift` is how far right and down of its own centre each given cell really looks, in cells.
-    """
+def interpolated(values: Floats, shape: Shape) -> Floats:
+    """Values (rows, columns, channels) at the centres of another grid's cells, by linear interpolation."""
     rows, columns, channels = values.shape
-    if (rows, columns) == shape and not shift:
+    if (rows, columns) == shape:
         return values
-    across = _weights(columns, shape[1], shift) @ values
-    return (_weights(rows, shape[0], shift) @ across.reshape(rows, -1)).reshape(*shape, channels)
+    across = _weights(columns, shape[1]) @ values
+    return (_weights(rows, shape[0]) @ across.reshape(rows, -1)).reshape(*shape, channels)
 
 
 @lru_cache(maxsize=64)
-def _weights(given: int, wanted: int, shift: float) -> Floats:
+def _weights(given: int, wanted: int) -> Floats:
     """(wanted, given): each new cell as a mix of the two given ones that are nearest."""
-    places = ((np.arange(wanted) + 0.5) * given / wanted - 0.5 - shift).clip(0, given - 1)
+    places = ((np.arange(wanted) + 0.5) * given / wanted - 0.5).clip(0, given - 1)
     return np.asarray((1 - np.abs(places[:, None] - np.arange(given))).clip(min=0), np.float32)

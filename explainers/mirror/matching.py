@@ -21,8 +21,6 @@ class StageVocabulary:
     concepts: int
     cells: int
     """About how many cells its readings have. It may be more than the network's own."""
-    shift: float
-    """How far right and down of its centre a cell of the network looks, in cells. Strides make it about -0.5."""
     mean: Floats
     deviation: Floats
     """With `mean`, what standardises each channel."""
@@ -41,8 +39,8 @@ class StageVocabulary:
         shape = grid_shape(self.cells, aspect)
         # Both steps are linear, so interpolate whichever has fewer channels.
         if features.shape[2] < len(self.weights):
-            return self._scores(interpolated(features, shape, self.shift))
-        return interpolated(self._scores(features), shape, self.shift)
+            return self._scores(interpolated(features, shape))
+        return interpolated(self._scores(features), shape)
 
     def reading(self, scores: Floats, chosen: NDArray[np.intp] | None = None) -> StageReading:
         """The reading in which each cell has the `chosen` row, or by default the one that scores most."""

@@ -39,7 +39,6 @@ class StageFacts(BaseModel, frozen=True):
     stage: NonNegativeInt
     concepts: int = Field(ge=1, le=MOST_CONCEPTS)
     cells: int = Field(ge=1, le=20_000)
-    shift: float = Field(ge=-1, le=1)
     picture_size: int = Field(ge=1, le=1024)
 
 
@@ -91,9 +90,7 @@ def read_vocabulary(study: Study, facts: MirrorFacts, index: int) -> StageVocabu
     offsets, gains = study.checked_array(f"{folder}/scales", (2, len(weights))).astype(np.float32)
     if len(weights) < stage.concepts or deviation.min() <= 0:
         raise damaged(f"the concepts of {folder}")
-    return StageVocabulary(
-        stage.stage, stage.concepts, stage.cells, stage.shift, mean, deviation, weights, offsets, gains
-    )
+    return StageVocabulary(stage.stage, stage.concepts, stage.cells, mean, deviation, weights, offsets, gains)
 
 
 def read_colors(study: Study, facts: MirrorFacts, index: int) -> Floats:
@@ -117,9 +114,7 @@ def stage_entries(
 ) -> tuple[StageFacts, Arrays, dict[str, bytes]]:
     """One stage as a study's facts, arrays and files."""
     count, size = pictures.shape[:2]
-    facts = StageFacts(
-        stage=vocabulary.stage, concepts=count, cells=vocabulary.cells, shift=vocabulary.shift, picture_size=size
-    )
+    facts = StageFacts(stage=vocabulary.stage, concepts=count, cells=vocabulary.cells, picture_size=size)
     arrays: Arrays = {
         "weights": vocabulary.weights.astype(np.float16),
         "standard": np.stack([vocabulary.mean, vocabulary.deviation]),

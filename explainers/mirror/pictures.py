@@ -1,0 +1,148 @@
+"""The concepts' pictures: hundreds of small ones, drawn by MACO's optimiser with the network cut at each stage."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import astuple, dataclass, replace
+from functools import partial
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from pellucid.common.progress import Progress
+from pellucid.explainers.maco import schedules
+from pellucid.explainers.maco.objectives import toward_targets
+from pellucid.explainers.maco.optimiser import Optimiser, advance
+from pellucid.explainers.maco.settings import Drawing, Target
+from pellucid.explainers.maco.spectrum import to_planes, to_rgb
+from pellucid.explainers.mirror.clustering import Concepts
+from pellucid.explainers.mirror.grids import Floats
+from pellucid.explainers.mirror.small_inputs import SmallInputs
+from pellucid.explainers.vision.context import PhotoContext
+from pellucid.explainers.vision.networks.network import Network
+from pellucid.explainers.vision.photos.decoding import Pixels
+from pellucid.explainers.vision.running.cache import Arrays, digest
+
+_CACHE_VERSION = 1
+"""Raise it whenever the same settings give another picture."""
+
+
+@dataclass(frozen=True)
+class Style:
+    """How one stage's concepts are drawn."""
+
+    size: int
+    """The side of a picture, in pixels."""
+    seen: int
+    """The side at which the network sees it."""
+    steps: int
+    together: int
+    """How many pictures share a pass through the network."""
+    focus: float
+    traits: tuple[float, ...]
+    """The weights of the earlier stages in the objective, nearest first. They ask for one coherent surface."""
+    smoothness: float
+    contrast: float
+    saturation: float
+    """These three, and `focus`, are as in `Drawing` and `Target`."""
+    lightness: float
+    chroma: float
+    """Factors on the concept's colour in the photos, which give the picture's mean colour. A lightness of 0 is grey."""
+
+
+STYLES = (
+    Style(48, 24, 32, 49, 0.4, (), 1.6, 1.5, 0.6, 1, 1.1),
+    Style(64, 48, 40, 16, 0.5, (0.5,), 1.3, 1.5, 1.4, 0.5, 1.5),
+    Style(96, 80, 48, 8, 0.5, (0.7, 0.3), 1.3, 1.5, 1.4, 0.5, 1.5),
+    Style(192, 128, 64, 4, 0.5, (1, 0.5, 0.3), 1.3, 1.5, 1.4, 0.5, 1.5),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class _Job:
+    """One picture: what it raises, its settings, and its mean colour as planes (3, 1, 1)."""
+
+    target: Target
+    drawing: Drawing
+    base: Floats
+
+
+def draw_stage(
+    context: PhotoContext, stages: Sequence[Concepts], index: int, style: Style, progress: Progress
+) -> Pixels:
+    """The picture of each concept of one stage, (concepts, size, size, 3). With no steps, they are plain colours."""
+    colors = stages[index].colors
+    if not style.steps:
+        return np.tile((255 * colors).round().astype(np.uint8)[:, None, None], (1, style.size, style.size, 1))
+    network = context.network.as_loaded()
+    jobs = [_job(stages, index, row, style, context.options.seed) for row in range(len(colors))]
+    keys = [digest("mirror picture", _CACHE_VERSION, network.fingerprint, astuple(style), *_parts(job)) for job in jobs]
+    found = {key: arrays for key in keys if (arrays := context.cache.load(key)) is not None}
+    missing = [row for row, key in enumerate(keys) if key not in found]
+
+    def work() -> Iterator[tuple[list[int], Callable[[Network], list[Arrays]]]]:
+        for start in range(0, len(missing), style.together):
+            rows = missing[start : start + style.together]
+            yield rows, partial(_draw, [jobs[row] for row in rows], style)
+
+    for rows, pictures in context.workers.run(network, work()):
+        for row, arrays in zip(rows, pictures or (), strict=True):
+            context.cache.store(keys[row], arrays)
+            found[keys[row]] = arrays
+        progress.update(f"Drawing stage {index + 1}", len(found), len(keys))
+    return np.stack([found[key]["picture"] for key in keys])
+
+
+def with_steps(last_steps: int) -> tuple[Style, ...]:
+    """The styles with so many steps for the last stage, and the others' in proportion."""
+    return tuple(replace(style, steps=-(-style.steps * last_steps // STYLES[-1].steps)) for style in STYLES)
+
+
+def _job(stages: Sequence[Concepts], index: int, row: int, style: Style, seed: int) -> _Job:
+    concepts, directions, baselines = stages[index], {}, {}
+    for earlier, weight in zip(range(index, -1, -1), (1, *style.traits), strict=True):
+        vocabulary = stages[earlier].vocabulary
+        departure = (concepts.features[earlier][row] - vocabulary.mean) / vocabulary.deviation
+        if vocabulary.stage not in directions:  # A shallow network gives one stage twice.
+            directions[vocabulary.stage] = weight * departure / (np.linalg.norm(departure) + 1e-12)
+            baselines[vocabulary.stage] = np.stack([vocabulary.mean, vocabulary.deviation])
+    stage = concepts.vocabulary.stage
+    # MACO's contrast is fixed, and a flat colour has to come out nearly flat.
+    flatness = min(1, 0.15 + 5 * float(concepts.contrasts[row])) if index == 0 else 1
+    drawing = Drawing(
+        size=style.size,
+        steps=style.steps,
+        smoothness=style.smoothness,
+        contrast=style.contrast * flatness,
+        saturation=style.saturation,
+        seed=(seed + row) % 2**63,
+    )
+    base = to_planes(torch.tensor(concepts.colors[row]).clamp(0.03, 0.97)[:, None, None]).numpy()
+    factors = np.array([style.lightness, style.chroma, style.chroma], np.float32)[:, None, None]
+    return _Job(Target(directions.pop(stage), stage, style.focus, directions, baselines), drawing, base * factors)
+
+
+def _parts(job: _Job) -> tuple[object, ...]:
+    target = job.target
+    arrays = (target.direction, *target.traits.values(), *target.baselines.values(), job.base)
+    return (list(target.baselines), job.drawing.model_dump(), *arrays)
+
+
+def _draw(jobs: Sequence[_Job], style: Style, network: Network) -> list[Arrays]:
+    small = SmallInputs(network, style.seen)
+    bases = [torch.tensor(job.base, device=network.device) for job in jobs]
+    optimisers = [Optimiser(small, job.drawing, base.clone()) for job, base in zip(jobs, bases, strict=True)]
+    objective = toward_targets(small, *(job.target for job in jobs))
+    for steps in zip(*(schedules.from_noise(job.drawing, small.size) for job in jobs), strict=True):
+        for optimiser in optimisers:
+            if steps[0].canvas_size > optimiser.spectrum.side:
+                optimiser.spectrum.grow(steps[0].canvas_size)
+        advance(optimisers, steps, objective, len(jobs))
+        for optimiser, base in zip(optimisers, bases, strict=True):
+            optimiser.base.copy_(base)  # The optimiser would let the mean colour drift.
+    return [{"picture": _pixels(to_rgb(optimiser.planes()).cpu(), style.size)} for optimiser in optimisers]
+
+
+def _pixels(rgb: Tensor, size: int) -> Pixels:
+    resized = functional.interpolate(rgb[None], size, mode="bicubic", antialias=True)[0]
+    return resized.clamp(0, 1).mul(255).round().byte().permute(1, 2, 0).contiguous().numpy()
