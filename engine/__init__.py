@@ -9,7 +9,7 @@ from pellucid.engine.events import HOMING, Drag, Gesture, Hold, Leave, Pinch, Si
 from pellucid.engine.frame import Frame
 from pellucid.engine.handling import Handling, Pose
 from pellucid.engine.layout.label import Label, Line, clearings
-from pellucid.engine.layout.page import STRIP, TITLE_HEIGHT, Page
+from pellucid.engine.layout.page import STRIP, TITLE_HEIGHT, Page, turn_at
 from pellucid.engine.motion import Tween, ease, mix, swell
 from pellucid.engine.params import BaseParams, HexColor, LookParams, Palette
 from pellucid.engine.shapes.batch import Batch, BatchOptions, Blend, Side
@@ -109,5 +109,6 @@ __all__ = [
     "shares",
     "shortened",
     "swell",
+    "turn_at",
     "validated",
 ]
