@@ -1,6 +1,6 @@
 """ACDTE's fidelity and speed on folders of photos: python benchmarks/acdte.py [fidelity|local] PHOTOS"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
@@ -13,8 +13,8 @@ from scipy.optimize import linear_sum_assignment
 from pellucid.common.progress import SILENT
 from pellucid.explainers.acdte.features import Embedder
 from pellucid.explainers.acdte.method import Method, PhotoFeatures, fit_tree, neighbourhood, reference_method
+from pellucid.explainers.acdte.segmented_photos import photo_features
 from pellucid.explainers.acdte.segments import Slic
-from pellucid.explainers.acdte.stages import Cart
 from pellucid.explainers.vision import PhotoOptions
 from pellucid.explainers.vision.context import PhotoContext
 from pellucid.explainers.vision.ground import prepare
@@ -26,15 +26,13 @@ app = App()
 OURS = Embedder(Slic())
 
 
-def embed(context: PhotoContext, embedder: Embedder, photos: Sequence[Photo]) -> Iterator[PhotoFeatures]:
-    for photo, arrays in zip(photos, embedder.embed(context, photos, SILENT, ""), strict=True):
-        answer = int(context.answers(arrays["logits"][None])[0])
-        yield PhotoFeatures(embedder.vectors(arrays), arrays["pooled"], answer, photo.digest)
+def embed(context: PhotoContext, embedder: Embedder, photos: Sequence[Photo]) -> list[PhotoFeatures]:
+    return photo_features(context, embedder, photos, embedder.embed(context, photos, SILENT, ""))
 
 
 def read(photos: Path, options: PhotoOptions) -> tuple[PhotoContext, list[PhotoFeatures], np.ndarray]:
     context = prepare(photos, options, photo_pass=OURS.embed)
-    features = list(embed(context, OURS, context.photos))
+    features = embed(context, OURS, context.photos)
     return context, features, np.array([photo.answer for photo in features])
 
 
@@ -45,10 +43,10 @@ def fidelity(photos: Path, splits: int = 5, model: str = PhotoOptions().model, c
     for seed in range(splits):
         options = PhotoOptions(model=model, classes=classes.split(",") if classes else (), seed=seed)
         context, features, answers = read(photos, options)
-        held_out, count = context.held_out, len(context.classes)
-        fitted = fit_tree(features, np.flatnonzero(~held_out), count, Method(), seed)
-        trees = [Cart(depth)(fitted.bits[~held_out], answers[~held_out], count, seed) for depth in depths]
-        scores.append([np.mean(tree.predict(fitted.bits[held_out]) == answers[held_out]) for tree in trees])
+        held_out = context.held_out
+        fits = {depth: fit_tree(features, np.flatnonzero(~held_out), Method(depth), seed) for depth in depths}
+        scores.append([np.mean((fit.tree.predict(fit.bits) == answers)[held_out]) for fit in fits.values()])
+        fitted = fits[Method.depth]
         for concept in fitted.tree.concepts:
             cluster, odds = fitted.clusters[concept], Method.threshold / (1 - Method.threshold)
             probe = cluster.probe
@@ -70,7 +68,7 @@ def stability(photos: Path, trials: int = 8, model: str = PhotoOptions().model, 
         found = np.array(
             [
                 cluster.direction
-                for cluster in fit_tree(features, training, len(context.classes), Method(), seed).clusters
+                for cluster in fit_tree(features, training, Method(), seed).clusters
                 if cluster.stage == -2
             ]
         )
@@ -90,14 +88,14 @@ def stability(photos: Path, trials: int = 8, model: str = PhotoOptions().model, 
 def local(photos: Path, queries: int = 20, depth: int = 6, sizes: tuple[int, ...] = (100, 200, 400)) -> None:
     """Trees fitted near a held-out query, against the global tree, on the same held-out neighbours."""
     context, features, answers = read(photos, PhotoOptions())
-    held_out, count, method = context.held_out, len(context.classes), Method(grower=Cart(depth))
-    everywhere = fit_tree(features, np.flatnonzero(~held_out), count, method, 0)
+    held_out, method = context.held_out, Method(depth)
+    everywhere = fit_tree(features, np.flatnonzero(~held_out), method, 0)
     global_agrees = everywhere.tree.predict(everywhere.bits) == answers
     for size in sizes:
         rows, hits = [], []
         for query in np.random.default_rng(0).choice(np.flatnonzero(held_out), queries, replace=False):
             near = neighbourhood(features, held_out, features[query], size)
-            fitted = fit_tree(features, np.flatnonzero(near & ~held_out), count, method, 0)
+            fitted = fit_tree(features, np.flatnonzero(near & ~held_out), method, 0)
             agrees, scored = fitted.tree.predict(fitted.bits) == answers, near & held_out
             scored[query] = False
             commonest = answers == fitted.tree.nodes[0].answer
@@ -117,13 +115,13 @@ def speed(photos: Path, each: int = 14, classes: int = 3) -> None:
     context = replace(prepare(photos, PhotoOptions(classes=chosen), photo_pass=OURS.embed), cache=Cache(None))
     sample = [photo for label in range(classes) for photo in context.of_class(label)[:each]]
     training = np.flatnonzero(~split(sample, 0))
-    list(embed(context, OURS, sample[:4]))  # Else the first side would pay for starting the libraries.
+    embed(context, OURS, sample[:4])  # Else the first side would pay for starting the libraries.
     seconds = []
     for embedder, method in ((OURS, Method()), (Embedder(Slic(), crops=True), reference_method(6, local=False))):
         start = perf_counter()
-        features = list(embed(context, embedder, sample))
+        features = embed(context, embedder, sample)
         looked = perf_counter()
-        fit_tree(features, training, len(context.classes), method, 0)
+        fit_tree(features, training, method, 0)
         seconds.append((looked - start, perf_counter() - start))
     print(f"ACDTE on {len(sample)} photos, {torch.get_num_threads()} threads")
     for what, ours, reference in zip(("features", "photos to tree"), *seconds, strict=True):

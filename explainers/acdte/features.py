@@ -13,6 +13,7 @@ from PIL import Image
 
 from pellucid.common.errors import UserError
 from pellucid.common.progress import Progress
+from pellucid.explainers.acdte.detection import numbered_segments, pool_segments, segment_crops
 from pellucid.explainers.acdte.segments import Segmenter, Slic
 from pellucid.explainers.portraits import encode_picture
 from pellucid.explainers.vision.context import PhotoContext, PhotoJob
@@ -20,11 +21,6 @@ from pellucid.explainers.vision.networks.network import Network
 from pellucid.explainers.vision.photos.decoding import Pixels
 from pellucid.explainers.vision.photos.photo import Photo
 from pellucid.explainers.vision.running.cache import Arrays, Cache, digest
-
-_VECTOR_LENGTH = 10
-"""The Euclidean length to which a segment's pooled features are scaled."""
-_SMALLEST_SEGMENT = 0.005
-"""As a fraction of the photo's area. So a photo has at most 200 segments, and their numbers fit a byte."""
 
 
 @dataclass(frozen=True)
@@ -100,10 +96,9 @@ def _segment_arrays(segmenter: Segmenter, photo: Photo, pixels: Pixels) -> Array
     found = segmenter.segment(photo, pixels)
     if found.ids.shape != pixels.shape[:2]:
         raise UserError(f"The segmenter gave a map of shape {found.ids.shape}, not {pixels.shape[:2]}.")
-    ids, inverse, areas = np.unique(found.ids, return_inverse=True, return_counts=True)
-    kept = (ids >= 0) & (areas >= _SMALLEST_SEGMENT * found.ids.size)
-    encoded = encode_picture((kept.cumsum() * kept).astype(np.uint8)[inverse], file_format="PNG")
-    labels = [found.labels.get(number, "") for number in ids[kept].tolist()]
+    segment_map, kept = numbered_segments(found.ids)
+    encoded = encode_picture(segment_map, file_format="PNG")
+    labels = [found.labels.get(number, "") for number in kept]
     return {"segment_map": np.frombuffer(encoded, np.uint8), "labels": np.array(labels, str)}
 
 
@@ -112,29 +107,9 @@ def read_segment_map(encoded: NDArray[np.uint8]) -> NDArray[np.uint8]:
     return np.asarray(Image.open(io.BytesIO(encoded.tobytes())))
 
 
-def pool_segments(features: NDArray[np.float32], segment_map: NDArray[np.uint8]) -> NDArray[np.float32]:
-    """Segments x channels: a feature map (channels x rows x columns) summed over each segment, at a fixed length.
-
-    A cell is weighted by how much of it the segment covers. `segment_map` is as `read_segment_map` gives it.
-    """
-    channels, side, _ = features.shape
-    row = np.arange(len(segment_map)) * side // len(segment_map)
-    cell = row[:, None] * side + row
-    count = int(segment_map.max()) + 1
-    cover = np.bincount((segment_map.astype(np.intp) * side**2 + cell).ravel(), minlength=count * side**2)
-    # In torch, since numpy's own threads would go on spinning and slow the next pass.
-    weights = torch.tensor(cover.reshape(count, -1)[1:], dtype=torch.float32)
-    sums = (weights @ torch.from_numpy(features).reshape(channels, -1).T).numpy()
-    return np.asarray(_VECTOR_LENGTH * sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-12))
-
-
 def _crop_vectors(network: Network, pixels: Pixels, segment_map: NDArray[np.uint8]) -> NDArray[np.float32]:
     """Segments x channels: what the head takes for each segment, cut out on black and enlarged to the input."""
-    crops = []
-    for value in range(1, int(segment_map.max()) + 1):
-        inside = segment_map == value
-        crop = Image.fromarray(pixels * inside[..., None]).crop(Image.fromarray(inside).getbbox())
-        crops.append(np.asarray(crop.resize(segment_map.shape, Image.Resampling.BILINEAR)))
+    crops = segment_crops(pixels, segment_map)
     vectors = [np.empty((0, network.width), np.float32)]
     for start in range(0, len(crops), network.batch_size):
         inputs = network.inputs(np.stack(crops[start : start + network.batch_size]))

@@ -8,8 +8,8 @@ import numpy as np
 from pellucid.common.errors import UserError
 from pellucid.common.progress import SILENT, Progress
 from pellucid.explainers.acdte.features import Embedder
-from pellucid.explainers.acdte.method import Method, PhotoFeatures, fit_tree, neighbourhood, reference_method
-from pellucid.explainers.acdte.segmented_photos import SegmentedPhotos
+from pellucid.explainers.acdte.method import Method, Stages, fit_tree, neighbourhood, reference_method
+from pellucid.explainers.acdte.segmented_photos import SegmentedPhotos, photo_features
 from pellucid.explainers.acdte.segments import Segmenter, Slic
 from pellucid.explainers.acdte.stages import Cart, Clusterer, ProbeFitter, TreeGrower
 from pellucid.explainers.acdte.writing import build_study
@@ -51,15 +51,12 @@ def explain_acdte(
     instead of ours. The modules `segments` and `stages` have the protocols of the four replaceable stages.
     """
     _check_settings(depth, threshold, query, neighbours)
-    default = reference_method(depth, local=bool(neighbours)) if reference else Method(grower=Cart(depth))
-    method = replace(
-        default,
-        clusterer=clusterer or default.clusterer,
-        probe_fitter=probe_fitter or default.probe_fitter,
-        grower=grower or default.grower,
-        threshold=threshold or default.threshold,
-        per_answer=0 if clusterer or probe_fitter or grower else default.per_answer,
-    )
+    method = reference_method(depth, local=bool(neighbours)) if reference else Method(depth)
+    if clusterer or probe_fitter or grower:
+        usual = method.stages or Stages(grower=Cart(depth))
+        stages = Stages(clusterer or usual.clusterer, probe_fitter or usual.probe_fitter, grower or usual.grower)
+        method = replace(method, stages=stages)
+    method = replace(method, threshold=threshold or method.threshold)
     embedder = Embedder(segmenter or Slic(), crops=reference)
     query_photo = Photo.at(query) if query else None
     if query_photo:
@@ -85,11 +82,7 @@ def explain_acdte(
     for photo in all_photos:
         embedder.segmenter.key(photo)  # Finds a missing mask before the long work.
     embedded = list(embedder.embed(context, all_photos, progress, "Reading segments"))
-    answers = context.answers(np.stack([arrays["logits"] for arrays in embedded])).tolist()
-    features = [
-        PhotoFeatures(embedder.vectors(arrays), arrays["pooled"], answer, photo.digest)
-        for photo, arrays, answer in zip(all_photos, embedded, answers, strict=True)
-    ]
+    features = photo_features(context, embedder, all_photos, embedded)
     rows = np.arange(len(features))
     if neighbours:
         rows = rows[neighbourhood(features, held_out, features[-1], neighbours)]
@@ -102,12 +95,12 @@ def explain_acdte(
         neighbours=neighbours,
     )
     training = np.flatnonzero(~segmented.context.held_out)
-    fitted = fit_tree(segmented.features, training, len(context.classes), method, context.options.seed, progress)
+    fitted = fit_tree(segmented.features, training, method, context.options.seed, progress)
     if len(fitted.tree.nodes) == 1:
         commonest = context.classes[fitted.tree.nodes[0].answer].name
         advice = " More --neighbours would bring in other answers." if neighbours else ""
         progress.note(f"The tree has no questions: none does better than always answering {commonest}.{advice}")
-    return build_study(segmented, fitted, method, depth, progress)
+    return build_study(segmented, fitted, method, progress)
 
 
 def _check_settings(depth: int, threshold: float | None, query: Path | str | None, neighbours: int | None) -> None:

@@ -4,16 +4,19 @@ A photo is a `row` in the list of `PhotoFeatures`, and an answer is the index of
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, logit
+from scipy.special import logit
 from threadpoolctl import threadpool_limits
 
 from pellucid.common.errors import UserError
 from pellucid.common.progress import SILENT, Progress
-from pellucid.explainers.acdte.answer_concepts import answer_clusters, cut_off, discriminants
+from pellucid.explainers.acdte.candidates import candidate_clusters, detector_weights
+from pellucid.explainers.acdte.detection import detect_concepts
+from pellucid.explainers.acdte.growing import Questions, grow_tree
 from pellucid.explainers.acdte.stages import (
     Cart,
     Clusterer,
@@ -29,30 +32,37 @@ from pellucid.explainers.acdte.tree import Tree
 
 _MAX_CLUSTERED_SEGMENTS = 30_000
 """k-means takes time in proportion to n^1.5, so a larger collection gives a sample of its photos."""
-_LUCK = 0.75
-"""Times the root of the number of training photos: how many more of them a tree may fit just by having more choice."""
+_MAX_GROWING_SCORES = 2**21
+"""Photos times concepts. Each takes up to 64 bytes while a tree grows, so with more it grows on a sample of photos."""
 
 
 @dataclass(frozen=True)
-class Method:
-    """The stages and settings that lead from segment vectors to a tree. The defaults are ours."""
+class Stages:
+    """Three steps that run one after another, each of which a user may replace."""
 
     clusterer: Clusterer = KMeansClusters()
     probe_fitter: ProbeFitter = PcaLogistic()
     grower: TreeGrower = Cart()
+
+
+@dataclass(frozen=True)
+class Method:
+    """The settings that lead from segment vectors to a tree. The defaults are ours."""
+
+    depth: int = 6
     threshold: float = 0.8
     """A photo has a concept if the detector's probability for its best segment is above this."""
+    stages: Stages | None = None
+    """Without them, the detectors lean toward the network's answers, and the tree chooses their biases."""
     whole_photo: bool = False
     """Whether to follow the published method, and run the detectors on the whole photo's features instead."""
-    per_answer: int = 3
-    """Each answer's segments are also clustered by themselves, in every stage, into this many. 0 turns that off."""
 
 
 def reference_method(depth: int, *, local: bool) -> Method:
     """The published settings. `local` is for a tree that is fitted only to a query's neighbours."""
     clusterer = KMeansClusters(0.6 if local else 0.4, broad=False)
     grower = Cart(depth, "gini", least_photos=1, rivals=0)
-    return Method(clusterer, PcaLogistic(), grower, 0.5, whole_photo=True, per_answer=0)
+    return Method(depth, 0.5, Stages(clusterer, PcaLogistic(), grower), whole_photo=True)
 
 
 @dataclass(frozen=True)
@@ -63,9 +73,15 @@ class PhotoFeatures:
     """Segments x channels, for each stage by its index from the network's end, earliest first."""
     pooled: Vectors
     """What the network's head takes for the whole photo."""
-    answer: int
+    class_scores: Vectors
+    """The network's logit for each class."""
     digest: str
     """The photo's fingerprint, in hexadecimal. It seeds the photo's random draws, so that its row does not matter."""
+
+    @property
+    def answer(self) -> int:
+        """The class that the network prefers."""
+        return int(self.class_scores.argmax())
 
     @property
     def joined(self) -> Vectors:
@@ -92,8 +108,6 @@ class Cluster:
     spread: float
     """The members' mean squared distance from the centroid."""
     probe: Probe
-    shared: bool
-    """Whether it was found among all segments, rather than among those of one answer."""
 
 
 @dataclass(frozen=True)
@@ -114,61 +128,81 @@ class TreeFit:
     """Whether the photo has the concept."""
 
 
+@dataclass(frozen=True)
+class _Sample:
+    """The training segments that concepts are found among, in a random order."""
+
+    vectors: dict[int, Vectors]
+    """Segments x channels, for each stage."""
+    photos: Indices
+    segments: Indices
+    """Each one's number within its photo."""
+
+    @classmethod
+    def of(cls, features: list[PhotoFeatures], rows: Indices, seed: int) -> "_Sample":
+        """The segments of as many of the photos at `rows`, from the first on, as can be clustered."""
+        rows = rows[np.cumsum([features[row].segments for row in rows]) <= _MAX_CLUSTERED_SEGMENTS]
+        photos = np.repeat(rows, [features[row].segments for row in rows])
+        segments = np.concatenate([np.arange(features[row].segments) for row in rows])
+        order = np.argsort(np.concatenate([_draws(features[row], seed)[1:] for row in rows]))
+        vectors = {
+            stage: np.concatenate([features[row].vectors[stage] for row in rows])[order].astype(np.float32)
+            for stage in features[0].vectors
+        }
+        return cls(vectors, photos[order], segments[order])
+
+    def cluster(self, stage: int, members: Indices, probe: Probe) -> Cluster:
+        """The concept whose members are these rows."""
+        vectors = self.vectors[stage]
+        centroid = vectors[members].mean(axis=0)
+        distances = ((vectors[members] - centroid) ** 2).sum(axis=1)
+        ranked, direction = members[np.argsort(distances, kind="stable")], centroid - self._means[stage]
+        return Cluster(self.photos[ranked], self.segments[ranked], stage, direction, float(distances.mean()), probe)
+
+    def joined_weights(self, detectors: Iterable[tuple[int, Vectors]]) -> Vectors:
+        """As `TreeFit.weights`, from each detector's stage and its weights there."""
+        blank = {stage: np.zeros_like(mean) for stage, mean in self._means.items()}
+        return np.stack([np.hstack([*(blank | {stage: weights}).values()]) for stage, weights in detectors])
+
+    @cached_property
+    def _means(self) -> dict[int, Vectors]:
+        return {stage: vectors.mean(axis=0) for stage, vectors in self.vectors.items()}
+
+
 def fit_tree(
-    features: list[PhotoFeatures],
-    training: Indices,
-    classes: int,
-    method: Method,
-    seed: int,
-    progress: Progress = SILENT,
+    features: list[PhotoFeatures], training: Indices, method: Method, seed: int, progress: Progress = SILENT
 ) -> TreeFit:
     """Fit concepts and a tree to the photos at the rows `training`, then detect the concepts in all photos."""
     seed = int(np.random.SeedSequence(seed).generate_state(1)[0])  # scikit-learn takes 32 bits.
-    clusters = _find_clusters(features, training, method, seed, progress)
-    blank = {stage: np.zeros(vectors.shape[1], np.float32) for stage, vectors in features[0].vectors.items()}
-    weights = np.stack([np.hstack([*(blank | {one.stage: one.probe.weights}).values()]) for one in clusters])
+    shuffled = np.array(sorted(training, key=lambda row: _draws(features[row], seed)[0]))
+    sample = _Sample.of(features, shuffled, seed)
+    if not len(sample.photos):
+        raise UserError("The segmenter found no segments in the training photos. Check its masks, or use SLIC.")
+    progress.update("Finding concepts", 0, 1)
+    if method.stages:
+        clusters, tree = _staged_concepts(sample, method.stages, seed, progress), None
+    else:
+        clusters, tree = _concepts_with_tree(sample, features, shuffled, method.depth, seed)
+    progress.update("Finding concepts", 1, 1)
+    if not clusters:
+        raise UserError(
+            f"No concept recurs clearly among the {len(sample.photos)} segments of {len(training)} training photos. "
+            "Use more photos, or more --neighbours."
+        )
+    weights = sample.joined_weights((cluster.stage, cluster.probe.weights) for cluster in clusters)
     bias = np.array([cluster.probe.bias for cluster in clusters], np.float32)
-    strengths, winners = detect(features, weights, bias, whole_photo=method.whole_photo)
-    bits = strengths > method.threshold
-    answers = np.array([features[row].answer for row in training])
-    shared = np.array([cluster.shared for cluster in clusters])
-    tree = grow_tree(bits[training], answers, shared, classes, method.grower, seed)
+    found = [detect_concepts(one.joined, one.pooled, weights, bias, whole_photo=method.whole_photo) for one in features]
+    strengths, winners = (np.stack(arrays) for arrays in zip(*found, strict=True))
+    bits, answers = strengths > method.threshold, np.array([features[row].answer for row in training])
+    if tree and method.threshold == Method.threshold:
+        tree = tree.counted(bits[training], answers)
+    else:  # Another threshold moves every cut-off, so it needs another tree.
+        grower = method.stages.grower if method.stages else Cart(method.depth)
+        tree = grower(bits[training], answers, len(features[0].class_scores), seed)
 
     order = list(dict.fromkeys([*tree.concepts, *range(len(clusters))]))
-    nodes = (node if node.concept is None else replace(node, concept=order.index(node.concept)) for node in tree.nodes)
     detected = strengths[:, order], winners[:, order], bits[:, order]
-    return TreeFit([clusters[i] for i in order], Tree(tuple(nodes)), weights[order], bias[order], *detected)
-
-
-def grow_tree(
-    bits: NDArray[np.bool_], answers: Indices, shared: NDArray[np.bool_], classes: int, grower: TreeGrower, seed: int
-) -> Tree:
-    """A tree without the `shared` concepts, unless one with them fits these training photos clearly better.
-
-    Among many candidates some fit a few photos by luck, so they have to earn their place.
-    """
-    wide = grower(bits, answers, classes, seed)
-    if shared.all():
-        return wide
-    narrow = grower(bits & ~shared, answers, classes, seed)
-    gain = (wide.predict(bits) == answers).sum() - (narrow.predict(bits) == answers).sum()
-    return wide if gain > _LUCK * np.sqrt(len(answers)) else narrow
-
-
-def detect(
-    features: Iterable[PhotoFeatures], weights: Vectors, bias: Vectors, *, whole_photo: bool
-) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
-    """Photos x concepts, twice: the detector's probability, and the index of the segment on which it scores highest.
-
-    `weights` is concepts x channels, and `bias` has a value for each concept.
-    """
-    strengths, winners = [], []
-    for photo in features:
-        scores = photo.joined @ weights.T + bias
-        best = photo.pooled @ weights.T + bias if whole_photo else scores.max(axis=0, initial=-np.inf)
-        strengths.append(expit(best))
-        winners.append(scores.argmax(axis=0) if len(scores) else np.zeros(len(bias)))
-    return np.array(strengths, np.float32), np.array(winners, np.uint8)
+    return TreeFit([clusters[i] for i in order], tree.renumbered(order), weights[order], bias[order], *detected)
 
 
 def neighbourhood(
@@ -183,68 +217,50 @@ def neighbourhood(
     return np.asarray(inside)
 
 
-def _shuffled_segments(
-    features: list[PhotoFeatures], training: Indices, seed: int
-) -> tuple[dict[int, Vectors], Indices, Indices]:
-    """The segments to cluster, in a random order: their vectors by stage, their photos' rows, their numbers there."""
-    draws = {
-        row: np.random.default_rng([seed, int(features[row].digest, 16)]).random(1 + features[row].segments)
-        for row in training
-    }
-    rows = np.array(sorted(draws, key=lambda row: draws[row][0]))
-    rows = rows[np.cumsum([features[row].segments for row in rows]) <= _MAX_CLUSTERED_SEGMENTS]
-    photos = np.repeat(rows, [features[row].segments for row in rows])
-    segments = np.concatenate([np.arange(features[row].segments) for row in rows])
-    order = np.argsort(np.concatenate([draws[row][1:] for row in rows]))
-    vectors = {
-        stage: np.concatenate([features[row].vectors[stage] for row in rows])[order].astype(np.float32)
-        for stage in features[0].vectors
-    }
-    return vectors, photos[order], segments[order]
+def _draws(photo: PhotoFeatures, seed: int) -> NDArray[np.float64]:
+    """A random number for a photo, and then one for each of its segments."""
+    return np.random.default_rng([seed, int(photo.digest, 16)]).random(1 + photo.segments)
 
 
-def _find_clusters(
-    features: list[PhotoFeatures], training: Indices, method: Method, seed: int, progress: Progress
-) -> list[Cluster]:
-    by_stage, photos, segments = _shuffled_segments(features, training, seed)
-    if not len(photos):
-        raise UserError("The segmenter found no segments in the training photos. Check its masks, or use SLIC.")
-    answers = np.array([features[row].answer for row in photos])
-    clusters = []
-    for stage, vectors in by_stage.items():
-        progress.update("Finding concepts", 0, 1)
-        # Clusters of all segments come from the earliest stage alone, whose cells see least beyond their segment.
-        found = _shared_concepts(vectors, photos, method, seed, progress) if stage == min(by_stage) else []
-        shared = len(found)
-        own = answer_clusters(vectors, photos, answers, method.per_answer) if method.per_answer else []
-        for members, probe in zip(own, discriminants(vectors, own), strict=True):
-            if (level := cut_off(vectors @ probe.weights, photos, answers)) is not None:
-                # The bias puts the cut-off at the default threshold, so one threshold serves every concept.
-                found.append((members, replace(probe, bias=float(logit(Method.threshold) - level))))
-        mean = vectors.mean(axis=0)
-        for index, (members, probe) in enumerate(found):
-            centroid = vectors[members].mean(axis=0)
-            distances = ((vectors[members] - centroid) ** 2).sum(axis=1)
-            ranked, spread = members[np.argsort(distances, kind="stable")], float(distances.mean())
-            direction = centroid - mean
-            clusters.append(Cluster(photos[ranked], segments[ranked], stage, direction, spread, probe, index < shared))
-    progress.update("Finding concepts", 1, 1)
-    if not clusters:
-        raise UserError(
-            f"No concept recurs clearly among the {len(photos)} segments of {len(training)} training photos. "
-            "Use more photos, or more --neighbours."
-        )
-    return clusters
+def _concepts_with_tree(
+    sample: _Sample, features: list[PhotoFeatures], rows: Indices, depth: int, seed: int
+) -> tuple[list[Cluster], Tree | None]:
+    """Our method: candidates from every stage, and a tree that chooses their cut-offs. `rows` are in a random order."""
+    class_scores = np.stack([photo.class_scores for photo in features])
+    answers, classes = class_scores.argmax(axis=1), class_scores.shape[1]
+    candidates = []
+    for stage, vectors in sample.vectors.items():
+        if found := candidate_clusters(vectors, sample.photos, answers[sample.photos]):
+            detectors = detector_weights(vectors, found, sample.photos, answers[sample.photos], class_scores)
+            candidates += [(stage, members, weights) for members, weights in zip(found, detectors, strict=True)]
+    if not candidates:
+        return [], None
+    joined = sample.joined_weights((stage, weights) for stage, _, weights in candidates)
+    rows = np.array([row for row in rows if features[row].segments][: _MAX_GROWING_SCORES // len(candidates)])
+    questions = Questions.of([features[row].joined @ joined.T for row in rows], classes)
+    # A cell of the last stage sees much of the photo, so what fills a photo there is the subject, and no texture.
+    textures = np.array([stage == min(sample.vectors) for stage, _, _ in candidates])
+    tree, cut_offs = grow_tree(questions, textures, answers[rows], classes, depth, seed)
+    clusters = {}
+    for index, cut_off in sorted(cut_offs.items()):
+        stage, members, weights = candidates[index]
+        shown = sample.vectors[stage] @ weights > cut_off
+        false_alarms = (shown.sum() - shown[members].sum()) / max(1, len(shown) - len(members))
+        # The bias puts the cut-off at the default threshold, so one threshold serves every concept.
+        bias, accuracy = logit(Method.threshold) - cut_off, (shown[members].mean() + 1 - false_alarms) / 2
+        # A concept is named and drawn from what its detector finds, since that is what the tree asks about.
+        members = np.flatnonzero(shown) if shown.any() else members
+        clusters[index] = sample.cluster(stage, members, Probe(weights, float(bias), float(accuracy)))
+    return list(clusters.values()), tree.renumbered(list(clusters))
 
 
-def _shared_concepts(
-    vectors: Vectors, photos: Indices, method: Method, seed: int, progress: Progress
-) -> list[tuple[Indices, Probe]]:
-    """Clusters of all answers' segments together, each with its detector."""
-    candidates, found = method.clusterer(vectors, photos, seed), []
+def _staged_concepts(sample: _Sample, stages: Stages, seed: int, progress: Progress) -> list[Cluster]:
+    """Clusters of all segments, in the earliest stage, whose cells see least beyond their segment."""
+    stage, vectors = next(iter(sample.vectors.items()))
+    candidates, found = stages.clusterer(vectors, sample.photos, seed), []
     with threadpool_limits(1, "blas"):  # On such small matrices, more threads only wait for each other.
         for done, members in enumerate(candidates, 1):
-            if probe := method.probe_fitter(vectors, members, seed):
-                found.append((members, probe))
+            if probe := stages.probe_fitter(vectors, members, seed):
+                found.append(sample.cluster(stage, members, probe))
             progress.update("Finding concepts", done, len(candidates))
     return found

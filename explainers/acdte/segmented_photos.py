@@ -1,6 +1,7 @@
 """The photos that one ACDTE study is fitted to, with their segments and features."""
 
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ from pellucid.explainers.acdte.features import Embedder, read_segment_map
 from pellucid.explainers.acdte.method import Cluster, PhotoFeatures
 from pellucid.explainers.vision.context import PhotoContext
 from pellucid.explainers.vision.photos.decoding import Pixels
+from pellucid.explainers.vision.photos.photo import Photo
 from pellucid.explainers.vision.running.cache import Arrays
 
 
@@ -58,3 +60,14 @@ class SegmentedPhotos:
             priorities[own] = (np.arange(own.sum()) + 0.5) / members
         chosen = firsts[np.argsort(priorities, kind="stable")[:count]]
         return list(zip(cluster.photos[chosen].tolist(), cluster.segments[chosen].tolist(), strict=True))
+
+
+def photo_features(
+    context: PhotoContext, embedder: Embedder, photos: Sequence[Photo], embedded: Iterable[Arrays]
+) -> list[PhotoFeatures]:
+    """What the method needs of each photo's arrays, as `Embedder.embed` gives them."""
+    features = []
+    for photo, arrays in zip(photos, embedded, strict=True):
+        scores = np.array([arrays["logits"][list(group.outputs)].max() for group in context.classes])
+        features.append(PhotoFeatures(embedder.vectors(arrays), arrays["pooled"], scores, photo.digest))
+    return features

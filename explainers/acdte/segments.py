@@ -11,9 +11,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
-from skimage.segmentation import slic
 
 from pellucid.common.errors import UserError, suggest
+from pellucid.explainers.acdte.detection import superpixels
 from pellucid.explainers.acdte.masks import BACKGROUND_LABELS, VOID_ID, mask_names, read_mask
 from pellucid.explainers.vision import require_explain_extra
 from pellucid.explainers.vision.names import comparable_name
@@ -72,7 +72,7 @@ class Slic:
 
     def segment(self, photo: Photo, pixels: Pixels) -> Segmentation:
         """The superpixels of `pixels` (side x side x 3 bytes)."""
-        ids = slic(pixels.astype(np.float32) / 255, n_segments=self.count, compactness=20, sigma=1)
+        ids = superpixels(pixels, self.count)
         if self.labeller is None:
             return Segmentation(ids)
         regions = self.labeller.segment(photo, pixels)

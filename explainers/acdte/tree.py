@@ -4,7 +4,7 @@ A question asks whether a photo has a concept. Concepts and nodes are indices, a
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -126,6 +126,19 @@ class Tree:
     def predict(self, bits: NDArray[np.bool_]) -> NDArray[np.intp]:
         """The tree's answer for each row of `bits`, which is photos x concepts."""
         return np.array([self.rule(row).answer for row in bits], np.intp)
+
+    def counted(self, bits: NDArray[np.bool_], answers: NDArray[np.intp]) -> "Tree":
+        """The same questions, with the counts of these photos (photos x concepts) and the network's `answers`."""
+        nodes = []
+        for node, path in zip(self.nodes, self.paths, strict=True):
+            here = (bits[:, [test.concept for test in path]] == [test.present for test in path]).all(axis=1)
+            nodes.append(replace(node, counts=tuple(np.bincount(answers[here], minlength=len(node.counts)).tolist())))
+        return Tree(tuple(nodes))
+
+    def renumbered(self, order: Sequence[int]) -> "Tree":
+        """The same tree, in which the concept that was `order[i]` is concept i."""
+        numbers: dict[int | None, int] = {old: new for new, old in enumerate(order)}
+        return Tree(tuple(replace(node, concept=numbers.get(node.concept)) for node in self.nodes))
 
     def counterfactual(self, bits: Bits, toward: int | None = None) -> Counterfactual | None:
         """The fewest flips that reach a leaf of another class, or of the class `toward`. None if there is no such leaf.

@@ -22,8 +22,8 @@ _THUMBNAIL_QUALITY = 82
 _NAMED_SEGMENTS = 8
 
 
-def build_study(segmented: SegmentedPhotos, fit: TreeFit, method: Method, depth: int, progress: Progress) -> Study:
-    """The study of a fit, with its pictures drawn. `depth` is the limit that the user gave, for the provenance."""
+def build_study(segmented: SegmentedPhotos, fit: TreeFit, method: Method, progress: Progress) -> Study:
+    """The study of a fit, with its pictures drawn."""
     context, options, segmenter = segmented.context, segmented.context.options, segmented.embedder.segmenter
     answers = np.array([photo.answer for photo in segmented.features], np.int16)
     classes = [group.name.replace("_", " ").strip() or group.name for group in context.classes]
@@ -56,7 +56,7 @@ def build_study(segmented: SegmentedPhotos, fit: TreeFit, method: Method, depth:
     members = [np.sort(cluster.photos * 256 + cluster.segments) for cluster in fit.clusters]
     study = Study(
         kind=schema.KIND,
-        provenance=context.provenance({"depth": depth}, "scikit-image"),
+        provenance=context.provenance({"depth": method.depth}, "scikit-image"),
         facts={schema.KIND: facts.model_dump(mode="json"), **context.facts()},
         arrays={
             "bits": fit.bits,
