@@ -23,7 +23,17 @@ if TYPE_CHECKING:
     from pellucid.explainers.study import Study
 
 
-def words(piece: PieceName, /, *, output: Output, options: PieceOptions = DEFAULTS, force: Force = False) -> None:
+def words(
+    piece: PieceName,
+    /,
+    *,
+    output: Output,
+    readable: Annotated[
+        bool, Parameter(negative="", help="List only what visitors can read, for a translator.")
+    ] = False,
+    options: PieceOptions = DEFAULTS,
+    force: Force = False,
+) -> None:
     """Write every sentence and name of a piece or an exhibition to a .toml file, to rename or translate."""
     from pellucid.engine.venue.exhibition import is_exhibition
     from pellucid.engine.venue.programme import load_programme
@@ -37,10 +47,10 @@ def words(piece: PieceName, /, *, output: Output, options: PieceOptions = DEFAUL
         for file in filter(None, (language.words for language in exhibition.languages)):
             note_input(file)
         programme = load_programme(exhibition.model_copy(update={"languages": ()}), load)
-        text, pieces = programme.words_toml(), programme.pieces
+        text, pieces = programme.words_toml(readable=readable), programme.pieces
     else:
         pieces = [options.load(piece)]
-        text = pieces[0].words.as_toml()
+        text = (pieces[0].words.readable() if readable else pieces[0].words).as_toml()
     text = _with_suggestions_marked(text, filter(None, map(study_of, pieces)))
     with atomic_file(output, force=force) as scratch:
         scratch.write_text(text, "utf-8")
@@ -107,7 +117,8 @@ def _with_names_from(file: Path, study: "Study", path: Path, source: str) -> "St
     from pellucid.engine.words import read_toml
     from pellucid.explainers.naming.suggestions import reconciled
     from pellucid.explainers.study import Name
-    from pellucid.sketches.catalog import PIECES, words_of
+    from pellucid.sketches.catalog import PIECES
+    from pellucid.sketches.study_words import words_of
 
     content = read_toml(file)
     if "identities" not in content and (fit := content.get("fit", study.fit)) not in tuple(study.identities_by_fit()):

@@ -8,10 +8,13 @@ from pellucid.engine.cutouts import cut_out
 from pellucid.engine.events import HOMING, Drag, Gesture, Hold, Leave, Pinch, Signal, Step, Tap, Toggle
 from pellucid.engine.frame import Frame
 from pellucid.engine.handling import Handling, Pose
+from pellucid.engine.house_style import HouseStyle
 from pellucid.engine.layout.label import Label, Line, clearings
 from pellucid.engine.layout.page import STRIP, TITLE_HEIGHT, Page, turn_at
 from pellucid.engine.motion import Tween, ease, mix, swell
-from pellucid.engine.params import BaseParams, HexColor, LookParams, Palette
+from pellucid.engine.params import BaseParams, LookParams
+from pellucid.engine.picture_files import picture_from
+from pellucid.engine.setting_types import HexColor, Palette
 from pellucid.engine.shapes.batch import Batch, BatchOptions, Blend, Side
 from pellucid.engine.shapes.beads import Atlas, Beads
 from pellucid.engine.shapes.box import Box
@@ -27,7 +30,7 @@ from pellucid.engine.shapes.split import Split
 from pellucid.engine.shapes.strokes import Strokes
 from pellucid.engine.sketch import Sketch
 from pellucid.engine.text import ITALIC, SANS, SERIF, Font, Text, fit_text, measure_text, reads_backward, shortened
-from pellucid.engine.theme import DARK, PAPER, Theme
+from pellucid.engine.theme import DARK, PAPER, Theme, hex_of
 from pellucid.engine.timeline import Cue, Timeline, cued, shares
 from pellucid.engine.words import Words
 
@@ -61,6 +64,7 @@ __all__ = [
     "HexColor",
     "Hit",
     "Hold",
+    "HouseStyle",
     "Images",
     "Label",
     "Leave",
@@ -101,8 +105,10 @@ __all__ = [
     "decode_picture",
     "ease",
     "fit_text",
+    "hex_of",
     "measure_text",
     "mix",
+    "picture_from",
     "ramp",
     "reads_backward",
     "rgb",

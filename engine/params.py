@@ -3,33 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
-from pellucid.engine.shapes.color import rgb
-from pellucid.engine.text import ITALIC, SANS, SERIF, Font
-from pellucid.engine.theme import DARK, PAPER, Theme
+from pellucid.common.validation import validated
+from pellucid.engine.house_style import NO_STYLE, HouseStyle, ThemeName
+from pellucid.engine.setting_types import FontName as FontName
+from pellucid.engine.setting_types import HexColor as HexColor
+from pellucid.engine.text import SANS, SERIF, Font
+from pellucid.engine.theme import Theme
 
-
-def _is_color(text: str) -> str:
-    rgb(text)
-    return text
-
-
-def _is_font(family: str) -> str:
-    Font(family).check()
-    return family
-
-
-def _split(colors: object) -> object:
-    return [color.strip() for color in colors.split(",")] if isinstance(colors, str) else colors
-
-
-HexColor = Annotated[str, AfterValidator(_is_color)]
-Palette = Annotated[tuple[HexColor, ...], BeforeValidator(_split), Field(min_length=1, max_length=64)]
-"""Colours, written with commas between them on the command line."""
-FontName = Annotated[str, AfterValidator(_is_font)]
+HOUSE_STYLE = "house_style"
+"""The parameter through which an exhibition's `[style]` reaches a piece, and so its recipe."""
 
 
 class BaseParams(BaseModel):
@@ -41,6 +27,26 @@ class BaseParams(BaseModel):
 
     words: Path | None = None
     """A file from 'pellucid words' that renames or translates what visitors read."""
+    house_style: HouseStyle | None = None
+    """The exhibition's [style]."""
+
+    @classmethod
+    def defaults_in(cls, style: HouseStyle) -> dict[str, Any]:
+        """The values that a house style gives to parameters that are not set. None leaves one at its own default."""
+        return {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _in_house_style(cls, settings: Mapping[str, Any]) -> Mapping[str, Any]:
+        if not isinstance(style := settings.get(HOUSE_STYLE), Mapping | HouseStyle):
+            return settings
+        style = style if isinstance(style, HouseStyle) else validated(HouseStyle, style, "setting of the style")
+        defaults = {name: value for name, value in cls.defaults_in(style).items() if value is not None}
+        return {**defaults, **settings, HOUSE_STYLE: style}
+
+    @model_serializer(mode="wrap")
+    def _without_absent_style(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {name: value for name, value in dump(self).items() if name != HOUSE_STYLE or value is not None}
 
     @model_validator(mode="before")
     @classmethod
@@ -60,17 +66,22 @@ class LookParams(BaseParams):
     """1 keeps the layers apart, and 0 together. Unset, the performance opens and closes them."""
     captions: bool = True
     """Whether there are any words."""
-    theme: Literal["dark", "paper"] = "dark"
+    theme: ThemeName = "dark"
     """Light on a dark ground, or ink on paper."""
     serif: FontName = SERIF.family
     """The font of titles and sentences: the name of an installed family, or a font file."""
     sans: FontName = SANS.family
     """The font of numbers."""
 
+    @classmethod
+    def defaults_in(cls, style: HouseStyle) -> dict[str, Any]:
+        """The style's theme and fonts."""
+        return {"theme": style.usual_theme, "serif": style.serif, "sans": style.sans}
+
     @property
     def colors(self) -> Theme:
-        """The `Theme` that `theme` names."""
-        return PAPER if self.theme == "paper" else DARK
+        """The `Theme` that `theme` names, in the house style if there is one."""
+        return style_of(self).theme_named("paper" if self.theme == "paper" else "dark")
 
     @property
     def serif_font(self) -> Font:
@@ -80,7 +91,7 @@ class LookParams(BaseParams):
     @property
     def italic_font(self) -> Font:
         """The italic of `serif`, for subtitles and hints."""
-        return Font(self.serif, italic=True)
+        return _italic_of(self.serif, style_of(self))
 
     @property
     def sans_font(self) -> Font:
@@ -90,4 +101,17 @@ class LookParams(BaseParams):
 
 def fonts_of(params: BaseParams) -> tuple[Font, Font]:
     """A piece's upright and italic fonts."""
-    return (params.serif_font, params.italic_font) if isinstance(params, LookParams) else (SERIF, ITALIC)
+    if isinstance(params, LookParams):
+        return params.serif_font, params.italic_font
+    serif = style_of(params).serif or SERIF.family
+    return Font(serif), _italic_of(serif, style_of(params))
+
+
+def style_of(params: BaseParams) -> HouseStyle:
+    """A piece's house style, or one that sets nothing."""
+    return params.house_style or NO_STYLE
+
+
+def _italic_of(serif: str, style: HouseStyle) -> Font:
+    """The style's italic goes with the style's serif, and not with another that a piece has set."""
+    return Font(style.italic if style.italic and serif == (style.serif or SERIF.family) else serif, italic=True)

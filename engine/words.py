@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import tomli_w
 
@@ -20,12 +20,21 @@ MAX_LETTERS = 2000
 MAX_NESTING = 32
 NUMBER_WORDS = {"decimal_mark": ".", "thousands_mark": ","}
 WORDS_FILE_KEYS = ("language", "fit", "words", "names", "identities")
-_BLANK = re.compile(r"\{(\w+)\}")
+BLANK = re.compile(r"\{(\w+)\}")
 _HEADING = (
     "# Change what stands between the quotes. You may leave out any line, and move or drop a {blank}.\n"
     "# Leave [identities] as it is: with it, names follow their concepts when the study is computed again.\n"
     "# Use it with: --set words=FILE\n\n"
 )
+
+
+class Credits(NamedTuple):
+    """Whom a study has to thank. These are never translated."""
+
+    data: tuple[str, ...] = ()
+    """The lines that its data's licences ask for."""
+    photographers: tuple[str, ...] = ()
+    networks: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +50,24 @@ class Words:
     """What each key stands for, by fit: this one, and those that the study is known to succeed."""
     language: str = ""
     """A tag such as zh-Hant, which chooses among a font's forms. Empty if none was stated."""
+    unseen: frozenset[str] = frozenset()
+    """The keys of names that the piece never shows, such as those of hidden concepts."""
+    credits: Credits = field(default_factory=Credits)
+
+    @property
+    def about(self) -> str:
+        """What the About panel says under the title: the wall text and the data's credits. Empty if it has neither."""
+        return "\n".join(filter(None, (self.sentences.get("wall_text"), *self.credits.data)))
+
+    def readable(self) -> "Words":
+        """Only what a visitor can come to read, for a translator."""
+        sentences = {key: text for key, text in self.sentences.items() if text}
+        names = {key: text for key, text in self.names.items() if key not in self.unseen}
+        return replace(self, sentences=sentences, names=names)
 
     def __call__(self, key: str, /, **blanks: object) -> str:
         """A sentence with its blanks filled."""
-        return _BLANK.sub(lambda blank: isolated(str(blanks[blank[1]]), self.sentences[key]), self.sentences[key])
+        return BLANK.sub(lambda blank: isolated(str(blanks[blank[1]]), self.sentences[key]), self.sentences[key])
 
     def name(self, key: str) -> str:
         """What visitors read for the class or concept that has this key in the study."""
@@ -58,7 +81,8 @@ class Words:
 
     def as_table(self) -> dict[str, Any]:
         """The content of a words file, or of one piece's section in an exhibition's."""
-        identities = {key: identity.as_text() for key, identity in self.identities.get(self.fit, {}).items()}
+        known = self.identities.get(self.fit, {})
+        identities = {key: known[key].as_text() for key in self.names if key in known}
         named = {"fit": self.fit, "names": dict(self.names), "identities": identities} if self.names else {}
         return {**({"language": self.language} if self.language else {}), "words": dict(self.sentences), **named}
 
@@ -80,8 +104,8 @@ class Words:
         sentences = _table(file, content, "words")
         _check_keys(file, sentences, self.sentences)
         for key, sentence in sentences.items():
-            known = _BLANK.findall(self.sentences[key])
-            if unknown := [blank for blank in _BLANK.findall(sentence) if blank not in known]:
+            known = BLANK.findall(self.sentences[key])
+            if unknown := [blank for blank in BLANK.findall(sentence) if blank not in known]:
                 raise UserError(f"{file}: '{key}' has no blank {{{unknown[0]}}}. {suggest(unknown[0], known)}")
         return replace(
             self, sentences={**self.sentences, **sentences}, names={**self.names, **names}, language=language

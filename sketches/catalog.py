@@ -13,11 +13,11 @@ from pellucid.common.files import file_stamp
 from pellucid.common.inputs import note_input
 from pellucid.common.registry import Registry
 from pellucid.common.validation import validated
-from pellucid.engine import Sketch, Words
+from pellucid.engine import Sketch
 from pellucid.engine.piece import Description, Piece, blamed_on
-from pellucid.engine.words import NUMBER_WORDS
 from pellucid.explainers.kinds import kind_named
 from pellucid.explainers.study import Study, load_study
+from pellucid.sketches.study_words import words_of
 
 FOLDER = Path(__file__).parent
 """Where the built-in pieces and their studies are."""
@@ -26,9 +26,9 @@ _OPEN_STUDIES: WeakValueDictionary[tuple[object, ...], Study] = WeakValueDiction
 
 
 def load_piece(description: Description) -> Piece:
-    """Load a registered piece, a user's sketch, or a study with the piece that shows its kind."""
+    """Load a registered piece, a user's sketch, a picture, or a study with the piece that shows its kind."""
     file, study_file = Path(description.sketch), description.study and study_path(description.study)
-    name, source = description.sketch.lower(), None
+    name, source, settings = description.sketch.lower(), None, description.settings
     if file.suffix.lower() == ".study":
         if study_file:
             raise UserError(f"{file} is a study already, so leave out --study.")
@@ -36,9 +36,11 @@ def load_piece(description: Description) -> Piece:
         name = kind_named(study.kind).piece
     elif file.suffix.lower() == ".py":
         name, source = file.stem, file
+    elif file.suffix and _is_a_picture(file):
+        name, settings = "picture", {**settings, "file": file}
     if not (sketch := users_sketch(source) if source else PIECES.get(name)):
         raise _no_such_piece(description.sketch)
-    return piece_of(name, sketch, description.seed, description.settings, source, study_file or default_study(sketch))
+    return piece_of(name, sketch, description.seed, settings, source, study_file or default_study(sketch))
 
 
 def piece_of(
@@ -59,17 +61,9 @@ def piece_of(
         raise UserError(f"The {name} piece needs a {wanted} study. Make one with 'pellucid explain {wanted}'.")
     with blamed_on(source):
         params = validated(sketch.params, settings)
-    words = words_of(sketch.words, study)
+    words = words_of(sketch.words, study, built_in=bool(study and not source and name == study.kind))
     words = words.changed_by(params.words) if params.words else words
     return Piece(name, sketch, params, words, study, seed, source=source, study_file=study_file)
-
-
-def words_of(own: Mapping[str, str], study: Study | None) -> Words:
-    """A sketch's own sentences, with a study's own names."""
-    sentences = {**own, **NUMBER_WORDS}
-    if study is None:
-        return Words(sentences)
-    return Words(sentences, {key: name.text for key, name in study.names.items()}, study.fit, study.identities_by_fit())
 
 
 def open_study(file: Path) -> Study:
@@ -116,6 +110,12 @@ def users_sketch(source: Path) -> Sketch[Any, Any]:
     if not isinstance(sketch := getattr(module, "sketch", None), Sketch):
         raise UserError(f"{source} defines no sketch. End it with: sketch = Sketch(view, duration=10)")
     return sketch
+
+
+def _is_a_picture(file: Path) -> bool:
+    from pellucid.common.pictures import SUFFIXES
+
+    return file.suffix.lower() in SUFFIXES
 
 
 def _no_such_piece(name: str) -> UserError:

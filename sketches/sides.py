@@ -7,23 +7,27 @@ Lengths are in picture units, of which the picture's shorter side has 2.
 import math
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from pellucid.engine import (
-    DARK,
     PAPER,
     TITLE_HEIGHT,
     Batch,
     BatchOptions,
+    Blend,
     Ellipses,
     Frame,
+    HouseStyle,
     LookParams,
     Page,
     Palette,
     Side,
     Split,
     Theme,
+    hex_of,
+    mix,
     ramp,
+    rgb,
 )
 
 RING_RADIUS, RING_WIDTH = 0.7, 0.008
@@ -33,6 +37,10 @@ _TITLE_RISE = 0.012
 """In units a second."""
 _LIGHT = ("#2a3cff", "#2f9bff", "#58c8ff", "#9be8ff", "#f6fdff")
 _BLUE_INK = ("#7fd0ff", "#2f9bf5", "#1f4fe8", "#14209a", "#070a2e")
+_NO_STYLE = HouseStyle()
+_SHADE = 0.07
+_SHADES = {"glow": (0.42, 0.5, 0.62, 0.77, 0.97), "dye": (0.3, 0.42, 0.5, 0.66, 0.93)}
+"""Positions from black through an accent to white, or for ink the other way."""
 _COOL_PAPER = replace(PAPER, ground="#e3e7ec", ink="#0b1030", muted="#3c445e")
 
 
@@ -43,6 +51,18 @@ class SidesParams(LookParams):
     """Colours on the negative side, from a wide miss to a hit."""
     positive: Palette = ("#ffb020", "#ff7a1c", "#f0452e", "#b3123a", "#1c0410")
     """Colours on the positive side, from a wide miss to a hit."""
+
+    @classmethod
+    def defaults_in(cls, style: HouseStyle) -> dict[str, Any]:
+        """A style's dark ground is used even if it is its second one. Its first accent is for the positive side."""
+        has_dark = any(
+            theme.blend == "glow" and theme.ground in (style.ground, style.second_ground) for theme in style.themes
+        )
+        positive = _shades(style.accents[0], "dye") if style.accents else None
+        return super().defaults_in(style) | {
+            "theme": style.theme or ("dark" if has_dark else style.usual_theme),
+            "positive": positive,
+        }
 
 
 @dataclass(frozen=True)
@@ -69,9 +89,13 @@ class Sides(NamedTuple):
     @classmethod
     def of(cls, params: SidesParams) -> Self:
         """The sides that a piece's theme and palettes give."""
-        theme, palette = (DARK, _LIGHT) if params.theme == "dark" else (_COOL_PAPER, _BLUE_INK)
+        style = params.house_style or _NO_STYLE
+        theme, palette = (params.colors, _LIGHT) if params.theme == "dark" else (_second_paper(style), _BLUE_INK)
+        if style.accents:
+            palette = _shades(style.accents[:2][-1], theme.blend)
         return cls(
-            SideLook("left", -1, theme, params.negative or palette), SideLook("right", 1, PAPER, params.positive)
+            SideLook("left", -1, theme, params.negative or palette),
+            SideLook("right", 1, style.theme_named("paper"), params.positive),
         )
 
     def at(self, value: float) -> SideLook:
@@ -81,6 +105,29 @@ class Sides(NamedTuple):
     def split(self, x: float = 0.0) -> Split:
         """The two grounds, divided at `x`."""
         return Split(self.negative.theme.ground, self.positive.theme.ground, x)
+
+
+@lru_cache(maxsize=16)
+def _second_paper(style: HouseStyle) -> Theme:
+    """The negative side where both are pale: a style's second ground, or else a shade of its first."""
+    pale = [theme for theme in style.themes if theme.blend == "dye"]
+    if len(pale) != 1:
+        return pale[1] if pale else _COOL_PAPER
+    (first,) = pale
+    darker = hex_of(mix(rgb(first.ground), rgb(first.ink), _SHADE))
+    shaded = Theme.on(darker, first.ink, first.muted)
+    return (
+        shaded
+        if shaded.blend == "dye"
+        else Theme.on(hex_of(mix(rgb(first.ground), rgb("white"), 3 * _SHADE)), first.ink)
+    )
+
+
+@lru_cache(maxsize=16)
+def _shades(accent: str, blend: Blend) -> tuple[str, ...]:
+    """A palette of one colour, from a wide miss to a hit. A hit is nearly white in light, and nearly black in ink."""
+    way = ("black", accent, "white") if blend == "glow" else ("white", accent, "black")
+    return tuple(map(hex_of, ramp(way, _SHADES[blend])))
 
 
 def draw_title(params: SidesParams, frame: Frame, shown: float) -> list[Batch]:

@@ -22,7 +22,9 @@ def summary_of(piece: Piece) -> dict[str, Any]:
         "duration": performance.length,
         "best_moment": performance.best_moment,
         "parameters": {
-            name: {"value": values[name], "help": field.description or ""} for name, field in fields.items()
+            name: {"value": values[name], "help": field.description or ""}
+            for name, field in fields.items()
+            if name in values
         },
     }
 
@@ -58,4 +60,6 @@ def as_typed(value: object) -> str:
         return ", ".join(map(as_typed, value))
     if isinstance(value, dict) and "sha256" in value:
         return str(value.get("file"))
+    if isinstance(value, dict):
+        return "; ".join(f"{name} = {as_typed(inner)}" for name, inner in value.items() if inner is not None)
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)

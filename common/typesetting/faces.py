@@ -10,7 +10,10 @@ from pathlib import Path
 
 import uharfbuzz as hb
 
+from pellucid.common.inputs import note_input
+
 UNITS_PER_EM = 4096
+_FONTS_VARIABLE = "PELLUCID_FONTS"
 _WEB_SUFFIXES = (".woff", ".woff2")
 _INSTALLED_SUFFIXES = (".ttf", ".otf", ".ttc", ".otc")
 FONT_SUFFIXES = _INSTALLED_SUFFIXES + _WEB_SUFFIXES
@@ -77,6 +80,8 @@ def installed_faces() -> tuple[Face, ...]:
 def font_folders() -> Iterator[Path]:
     """Where Linux, macOS and Windows keep fonts. Most of these folders do not exist on any one computer."""
     home, setting = Path.home(), os.environ.get
+    if own := setting(_FONTS_VARIABLE):
+        yield Path(own)
     shared = ["/usr/share", "/usr/local/share", *setting("XDG_DATA_DIRS", "").split(":"), setting("XDG_DATA_HOME", "")]
     yield from (Path(folder, "fonts") for folder in dict.fromkeys(shared) if Path(folder).is_absolute())
     yield from (home / ".local/share/fonts", home / ".fonts")
@@ -84,6 +89,11 @@ def font_folders() -> Iterator[Path]:
     yield from Path("/System/Library/AssetsV2").glob("com_apple_MobileAsset_Font*")
     yield Path(setting("LOCALAPPDATA", home / "AppData/Local"), "Microsoft/Windows/Fonts")
     yield Path(setting("WINDIR", "/"), "Fonts")
+
+
+def is_preferred(face: Face) -> bool:
+    """Whether it is in the folder that PELLUCID_FONTS names, whose fonts come before the computer's."""
+    return bool(folder := os.environ.get(_FONTS_VARIABLE, "")) and face.file.is_relative_to(folder)
 
 
 @cache
@@ -95,6 +105,7 @@ def code_points(face: Face) -> hb.Set:
 @lru_cache(maxsize=1024)
 def open_face(face: Face, weight: int, italic: bool) -> hb.Font:
     """HarfBuzz's font, at `UNITS_PER_EM`. A variable font is set to the style."""
+    note_input(face.file)
     opened = hb.Font(_loaded(face))
     opened.scale = (UNITS_PER_EM, UNITS_PER_EM)
     opened.set_variations({"wght": weight, **({"ital": 1, "slnt": -12} if italic and not face.italic else {})})

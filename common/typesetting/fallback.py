@@ -10,7 +10,7 @@ import fontpkg
 import uharfbuzz as hb
 from fontTools.unicodedata import ot_tags_from_script, script_name
 
-from pellucid.common.typesetting.faces import Face, code_points, installed_faces, open_face
+from pellucid.common.typesetting.faces import Face, code_points, installed_faces, is_preferred, open_face
 from pellucid.common.typesetting.fonts import SANS, SERIF, Font, main_face
 from pellucid.common.typesetting.graphemes import needing_glyphs
 from pellucid.common.typesetting.languages import CJK_SCRIPTS, han_distance
@@ -91,6 +91,7 @@ def _ranked(font: Font, script: str) -> list[Face]:
             face.color,
             han_distance(face.languages, language),
             face not in packaged,  # Packaged fonts are the same on every computer.
+            not is_preferred(face),
             bool(_SPECIAL.search(face.family)),
             name not in face.family,
             face.scripts.isdisjoint(tags),

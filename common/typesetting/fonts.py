@@ -9,7 +9,7 @@ from pathlib import Path
 import fontpkg
 
 from pellucid.common.errors import UserError, suggest
-from pellucid.common.typesetting.faces import FONT_SUFFIXES, Face, faces_in, installed_faces, name_key
+from pellucid.common.typesetting.faces import FONT_SUFFIXES, Face, faces_in, installed_faces, is_preferred, name_key
 from pellucid.common.typesetting.languages import han_distance
 
 
@@ -47,7 +47,7 @@ def main_face(font: Font) -> Face:
     except fontpkg.FontpkgError:
         wanted = name_key(font.family)
     if faces := [face for face in installed_faces() if wanted in face.names]:
-        return _nearest(faces, font)
+        return _nearest([*filter(is_preferred, faces)] or faces, font)
     packaged = (family.name for family in fontpkg.families().values())
     known = dict.fromkeys([*packaged, *(face.family for face in installed_faces())])
     raise UserError(

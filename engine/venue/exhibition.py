@@ -8,12 +8,14 @@ from ipaddress import IPv4Address
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, IPvAnyAddress, ValidationInfo, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, IPvAnyAddress, ValidationInfo, model_validator
 
 from pellucid.common.errors import UserError
 from pellucid.common.typesetting.faces import FONT_SUFFIXES
 from pellucid.common.typesetting.languages import checked_tag
 from pellucid.common.validation import validated_file
+from pellucid.engine.house_style import HouseStyle
+from pellucid.engine.params import HOUSE_STYLE
 from pellucid.engine.piece import DEFAULT_SEED, Description
 from pellucid.engine.venue.camera import CameraSettings
 from pellucid.engine.venue.hours import Hours
@@ -39,6 +41,8 @@ def _sketch_beside_the_file(sketch: str, info: ValidationInfo) -> str:
 
 def _files_beside_the_file(settings: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
     def placed(name: str, value: Any) -> Any:
+        if name == HOUSE_STYLE:
+            return _style_beside_the_file(value, info)
         if not (isinstance(value, str) and _FILE_SUFFIX.search(value)):
             return value
         file = Path(info.context, value.replace("\\", "/")) if info.context else Path(value)
@@ -47,6 +51,17 @@ def _files_beside_the_file(settings: dict[str, Any], info: ValidationInfo) -> di
         return str(file) if certain or os.path.isfile(file) else value  # noqa: PTH113
 
     return {name: placed(name, value) for name, value in settings.items()}
+
+
+def _style_beside_the_file(style: Any, info: ValidationInfo) -> Any:
+    if not isinstance(style, dict):
+        return style
+    files = {
+        name: str(beside_the_file(Path(value), info))
+        for name, value in style.items()
+        if isinstance(value, str) and (name == "logo" or value.lower().endswith(FONT_SUFFIXES))
+    }
+    return style | files
 
 
 def _key_combination(text: str) -> str:
@@ -60,13 +75,23 @@ class Entry(Section):
     """One piece of the exhibition."""
 
     piece: Annotated[str, AfterValidator(_sketch_beside_the_file)]
+    """A built-in piece, title, credits, or the file of a study, a picture or a sketch."""
     name: str | None = Field(default=None, min_length=1, max_length=80)
+    """What translations and logs call it."""
     study: File | None = None
+    """The study that it shows, in place of its own."""
     seed: int = Field(default=DEFAULT_SEED, ge=0, lt=2**63)
+    """Another number gives another performance."""
     set: Annotated[dict[str, Any], AfterValidator(_files_beside_the_file)] = {}
+    """Its own parameters."""
     duration: float | None = Field(default=None, ge=0.1, le=86_400)
+    """Seconds until the next piece. Unset, it plays once."""
     title: str | None = Field(default=None, max_length=200)
+    """Its title, in place of its own."""
+    subtitle: str | None = Field(default=None, max_length=300)
+    """The line under its title."""
     wall_text: str | None = Field(default=None, max_length=MAX_LETTERS)
+    """What visitors read when they tap About."""
 
     @property
     def description(self) -> Description:
@@ -78,7 +103,9 @@ class Language(Section):
     """One that visitors can choose, by a button that bears its `name`."""
 
     name: str = Field(min_length=1, max_length=40)
+    """The language's own name for itself, such as Deutsch."""
     words: File | None = None
+    """The file of its translation."""
     language: Annotated[str, AfterValidator(checked_tag)] = ""
     """A BCP 47 tag, such as "zh-Hant". One that the words file states comes first."""
 
@@ -87,11 +114,17 @@ class ScreenSettings(Section):
     """The screen as an object in the room."""
 
     display: int = Field(default=0, ge=0, le=63)
+    """Which of the computer's screens, from 0."""
     rotation: Rotation = 0
+    """Turns the picture clockwise, in degrees."""
     touch_rotation: Rotation | None = None
+    """Turns the touches, if they do not follow the picture."""
     diagonal_inches: float | None = Field(default=None, ge=5, le=2000)
+    """The screen's size, which keeps the controls wide enough for a finger."""
     bottom_edge_mm: float | None = Field(default=None, ge=0, le=20_000)
+    """Its lower edge's height above the floor, which keeps the controls within reach."""
     render_scale: float = Field(default=1.0, ge=0.1, le=1)
+    """Below 1, fewer pixels are drawn, so that a weak computer can fill a large screen."""
 
     @property
     def touch_quarter_turns(self) -> int:
@@ -107,18 +140,26 @@ class Tuio(Section):
     """Where to listen for a tracker's fingers. One that is silent for `expiry` seconds counts as lifted."""
 
     enabled: bool = False
+    """Whether to take touches from a TUIO tracker."""
     address: IPvAnyAddress = IPv4Address("127.0.0.1")
+    """Where to listen. 0.0.0.0 also takes touches from other computers."""
     port: int = Field(default=3333, ge=1, le=65_535)
+    """The UDP port to which the tracker sends."""
     expiry: float = Field(default=15.0, ge=1, le=3600)
+    """Seconds of silence after which a finger counts as lifted."""
 
 
 class Kiosk(Section):
     """How an unattended exhibition is ended and watched, and where its logs and status file go."""
 
     staff_keys: Annotated[str, AfterValidator(_key_combination)] = "ctrl+alt+q"
+    """The keys that end the exhibition."""
     hang_seconds: float = Field(default=5.0, ge=1, le=600)
+    """With no new frame for so long, the drawing process is replaced."""
     logs: File | None = None
+    """The folder for the logs."""
     status: File | None = None
+    """A file that says how the exhibition is doing."""
 
 
 class Exhibition(Section):
@@ -129,15 +170,35 @@ class Exhibition(Section):
         min_length=1,
         max_length=MOST_PIECES,
     )
+    """They play in this order, for ever."""
+    style: Annotated[HouseStyle | None, BeforeValidator(_style_beside_the_file)] = None
+    """Colours, fonts and a logo for every piece and the controls."""
     idle: float = Field(default=IDLE_SECONDS, ge=1, le=3600)
+    """Seconds without a touch, after which the piece plays on."""
     transition: float = Field(default=2.0, ge=0, le=30)
+    """Seconds in which one piece dissolves into the next."""
     controls: bool = True
+    """Whether visitors get a row of words to tap."""
     languages: tuple[Language, ...] = Field(default=(), max_length=MOST_LANGUAGES)
+    """Those that visitors can choose. Idleness returns to the first."""
     screen: ScreenSettings = ScreenSettings()
     hours: Hours = Hours()
     tuio: Tuio = Tuio()
     camera: CameraSettings = CameraSettings()
     kiosk: Kiosk = Kiosk()
+
+    @property
+    def styled_pieces(self) -> tuple[Entry, ...]:
+        """The pieces with the style among their settings. What a piece sets under `house_style` itself comes first."""
+        if self.style is None:
+            return self.pieces
+
+        def styled(entry: Entry, style: dict[str, Any]) -> Entry:
+            own = entry.set.get(HOUSE_STYLE, {})
+            merged = style | own if isinstance(own, dict) else own
+            return entry.model_copy(update={"set": {**entry.set, HOUSE_STYLE: merged}})
+
+        return tuple(styled(entry, self.style.model_dump(exclude_unset=True)) for entry in self.pieces)
 
     @model_validator(mode="after")
     def _names_differ(self) -> Self:

@@ -34,17 +34,26 @@ Spans = Annotated[str, AfterValidator(_are_spans)]
 class Hours(BaseModel):
     """A date's own hours come first, then its weekday's, then the daily ones."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
 
     daily: Spans = "00:00-24:00"
+    """When the screen is on, such as 10:00-18:00. At other times it is black."""
     monday: Spans | None = None
+    """The hours on Mondays, or closed."""
     tuesday: Spans | None = None
+    """The hours on Tuesdays, or closed."""
     wednesday: Spans | None = None
+    """The hours on Wednesdays, or closed."""
     thursday: Spans | None = None
+    """The hours on Thursdays, or closed."""
     friday: Spans | None = None
+    """The hours on Fridays, or closed."""
     saturday: Spans | None = None
+    """The hours on Saturdays, or closed."""
     sunday: Spans | None = None
+    """The hours on Sundays, or closed."""
     dates: dict[date, Spans] = {}
+    """The hours on particular dates, such as holidays."""
 
     def on(self, day: date) -> str:
         """That day's hours, as they were written."""

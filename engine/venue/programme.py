@@ -2,18 +2,22 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import tomli_w
 
 from pellucid.common.errors import UserError, suggest
+from pellucid.engine.params import LookParams
 from pellucid.engine.piece import Description, Performance, Piece
-from pellucid.engine.venue.exhibition import Entry, Exhibition
-from pellucid.engine.words import WORDS_FILE_KEYS, Words, read_toml
+from pellucid.engine.venue.exhibition import BUILT_IN_PIECES, Entry, Exhibition
+from pellucid.engine.words import WORDS_FILE_KEYS, Credits, Words, read_toml
 
 CONTROLS = "controls"
+CREDITS_CARD = "credits"
 CONTROL_WORDS = Words(
     {
         "invitation": "Touch to explore",
@@ -85,9 +89,21 @@ class Programme:
         """All words in the language at this index, under their headings in a words file."""
         return {CONTROLS: self.control_words[language], **{one.name: one.words[language] for one in self.exhibits}}
 
-    def words_toml(self) -> str:
-        """A words file for the whole exhibition."""
-        sections = {name: words.as_table() for name, words in self.words_by_section().items()}
+    def readable_words(self, language: int = 0) -> dict[str, Words]:
+        """Like `words_by_section`, but only what visitors can come to read."""
+        sections = {name: words.readable() for name, words in self.words_by_section(language).items()}
+        for name, piece in ((exhibit.name, exhibit.piece) for exhibit in self.exhibits):
+            if isinstance(piece.params, LookParams) and not piece.params.captions and not piece.source:
+                panel = {key: text for key, text in sections[name].sentences.items() if key in ("title", "wall_text")}
+                sections[name] = replace(sections[name], sentences=panel, names={})
+        if not self.exhibition.controls:
+            sections[CONTROLS] = replace(sections[CONTROLS], sentences={})
+        return sections
+
+    def words_toml(self, *, readable: bool = False) -> str:
+        """A words file for the whole exhibition, or for what is `readable` in it."""
+        every = self.readable_words() if readable else self.words_by_section()
+        sections = {name: words.as_table() for name, words in every.items()}
         return _HEADING + tomli_w.dumps(sections)
 
 
@@ -121,7 +137,7 @@ class ProgrammeLoader:
 
     def __init__(self, exhibition: Exhibition, load: Loader, on_failure: OnFailure | None = None) -> None:
         self._exhibition, self._load, self._on_failure = exhibition, load, on_failure
-        self.entries = dict(zip(names_of(exhibition), exhibition.pieces, strict=True))
+        self.entries = dict(zip(names_of(exhibition), exhibition.styled_pieces, strict=True))
         self._translations: list[tuple[Path | None, Mapping[str, Mapping[str, Any]]]] = []
         for language in exhibition.languages:
             try:
@@ -136,7 +152,7 @@ class ProgrammeLoader:
         """Load the piece of this name. None means that it failed."""
         entry = self.entries[name]
         try:
-            piece = _titled(self._load(entry.description), entry)
+            piece = _titled(self._load(self._description(entry)), entry)
         except Exception as error:
             whose = self._on_failure is None and len(self.entries) > 1 and isinstance(error, UserError)
             self._failed(name, UserError(f"In the piece '{name}': {error}") if whose else error)
@@ -148,6 +164,20 @@ class ProgrammeLoader:
         loaded = {exhibit.name: exhibit for exhibit in exhibits if exhibit}
         ordered = tuple(loaded[name] for name in self.entries if name in loaded)
         return Programme(self._exhibition, ordered, self._control_words)
+
+    def _description(self, entry: Entry) -> Description:
+        """A credits card gets the other pieces' credits as its settings, so that a recipe keeps them too."""
+        if entry.piece.lower() != CREDITS_CARD:
+            return entry.description
+        others = [one for one in self._exhibition.pieces if one.piece.lower() != CREDITS_CARD]
+        found = [Credits()]
+        for other in others or [Entry(piece=name) for name in BUILT_IN_PIECES]:
+            # Only its study is wanted. A user's sketch is not run for that, and a failure is reported in its own turn.
+            name = str(other.study or other.piece)
+            with suppress(UserError):
+                found += [] if name.lower().endswith(".py") else [self._load(Description(name)).words.credits]
+        lines = {part: [*dict.fromkeys(chain(*each))] for part, *each in zip(Credits._fields, *found, strict=True)}
+        return replace(entry.description, settings={**lines, **entry.set})
 
     def _failed(self, name: str, error: Exception) -> None:
         if self._on_failure is None:
@@ -180,5 +210,5 @@ def as_error(raised: BaseException) -> Exception:
 
 
 def _titled(piece: Piece, entry: Entry) -> Piece:
-    own = entry.model_dump(include={"title", "wall_text"}, exclude_none=True)
+    own = entry.model_dump(include={"title", "subtitle", "wall_text"}, exclude_none=True)
     return replace(piece, words=replace(piece.words, sentences={**piece.words.sentences, **own})) if own else piece

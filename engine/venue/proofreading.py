@@ -14,7 +14,7 @@ from pellucid.engine.params import fonts_of
 from pellucid.engine.text import SERIF
 from pellucid.engine.text.language import language_of
 from pellucid.engine.venue.findings import Finding
-from pellucid.engine.venue.programme import CONTROL_WORDS, CONTROLS, Programme, names_of, read_translation
+from pellucid.engine.venue.programme import CONTROL_WORDS, CONTROLS, CREDITS_CARD, Programme, names_of, read_translation
 from pellucid.engine.words import NUMBER_WORDS
 
 _MOST_KEYS = 3
@@ -22,7 +22,8 @@ _TWO_WORDS = re.compile(r"(?<![{\w])\w\w+ \w\w+")
 
 
 def proofread(programme: Programme) -> Iterator[Finding]:
-    """For each language, the strings and letters that it lacks, or that it lacks none."""
+    """What the style had to change, and for each language the strings and letters that it lacks, if any."""
+    yield from _style_and_credits(programme)
     languages = programme.exhibition.languages
     for number, language in enumerate(languages or [None]):
         topic = language.name if language else "Words"
@@ -35,6 +36,16 @@ def proofread(programme: Programme) -> Iterator[Finding]:
         yield from findings
 
 
+def _style_and_credits(programme: Programme) -> Iterator[Finding]:
+    exhibition, pieces = programme.exhibition, programme.pieces
+    for note in exhibition.style.adjustments() if exhibition.style else ():
+        yield Finding("note", "Style", note)
+    has_card = any(piece.name == CREDITS_CARD for piece in pieces)
+    if not (exhibition.controls or has_card) and any(piece.words.credits.data for piece in pieces):
+        cure = f'Add a piece = "{CREDITS_CARD}", or print them beside the screen.'
+        yield Finding("note", "Credits", f"Without controls there is no About, where the data's credits stand. {cure}")
+
+
 def _undrawable(programme: Programme, language: int, topic: str) -> Iterator[Finding]:
     """Each string is shaped as it would be on screen. The controls take the font of whichever piece is on."""
     fonts = {exhibit.name: fonts_of(exhibit.piece.params)[0] for exhibit in programme.exhibits}
@@ -42,7 +53,7 @@ def _undrawable(programme: Programme, language: int, topic: str) -> Iterator[Fin
         shape(text, replace(font, language=language_of(words)))
         for section, words in programme.words_by_section(language).items()
         for font in ([fonts[section]] if section in fonts else dict.fromkeys(fonts.values()) or [SERIF])
-        for text in (topic, *words.sentences.values(), *words.names.values())
+        for text in (topic, *words.sentences.values(), *words.readable().names.values(), *words.credits.data)
     )
     if message := describe_missing(lines):
         yield Finding("fix", topic, message)
@@ -55,11 +66,12 @@ def _untranslated(programme: Programme, language: int, topic: str, file: Path) -
         yield Finding("fix", topic, f"{file.name} has a section '{name}', but no piece has. {suggest(name, known)}")
     originals = {CONTROLS: CONTROL_WORDS, **{exhibit.name: exhibit.piece.words for exhibit in programme.exhibits}}
     missing, unchanged = {}, {}
+    readable = programme.readable_words(language)
     for name, words in programme.words_by_section(language).items():
         given = words.keys_in(file, sections.get(name, {}))
-        texts = {**words.sentences, **words.names}
+        texts = {**readable[name].sentences, **readable[name].names}
         missing[name] = [key for key in texts if key not in given and key not in NUMBER_WORDS]
-        same = (key for key, text in originals[name].sentences.items() if key in given and text == texts[key])
+        same = (key for key, text in originals[name].sentences.items() if key in given and text == texts.get(key))
         unchanged[name] = [key for key in same if _TWO_WORDS.search(texts[key])]
     if keys := _by_section(missing):
         yield Finding("fix", topic, f"{file.name} lacks {keys}. Add them, or they stay as they were.")

@@ -19,4 +19,4 @@ Rotation = Literal[0, 90, 180, 270]
 class Section(BaseModel):
     """A part of a user's file: immutable, with no unknown keys and only finite numbers."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)

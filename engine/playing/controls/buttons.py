@@ -55,7 +55,7 @@ def buttons_of(
             return Button(words("hold_where"), "hold"), back
 
     exhibit, middle = programme.exhibits[index], []
-    if exhibit.words[language].sentences.get("wall_text"):
+    if exhibit.words[language].about:
         middle.append(Button(words("about"), About()))
     if exhibit.piece.sketch.react:
         middle.append(Button(words("explore"), "explore"))

@@ -8,7 +8,7 @@ from pellucid.engine.clocks import PlayerTime
 from pellucid.engine.events import Gesture, Hold, Tap
 from pellucid.engine.layout.page import turn_at
 from pellucid.engine.motion import ease, swell
-from pellucid.engine.params import fonts_of
+from pellucid.engine.params import fonts_of, style_of
 from pellucid.engine.playing.commands import About, Press
 from pellucid.engine.playing.controls.buttons import Button, ButtonPage, buttons_of, language_in
 from pellucid.engine.playing.controls.lettering import lettered, sides_of
@@ -79,10 +79,10 @@ class Controls:
 
     def overlay(self, playback: Playback, aspect: float, time: PlayerTime, background: Split) -> Iterator[Batch]:
         """What to draw over a piece with this background."""
-        row = self.row(playback.index, aspect, time)
+        row, style = self.row(playback.index, aspect, time), style_of(playback.performance.piece.params)
         for cells, shown in self._lines(row, playback, aspect, time) if row.cells else ():
             for side, color in sides_of(background) if shown > 0 else ():
-                yield from (batch.faded(shown) for batch in lettered(cells, side, color))
+                yield from (batch.faded(shown) for batch in lettered(cells, side, color, style))
 
     def _lines(
         self, row: Row, playback: Playback, aspect: float, time: PlayerTime

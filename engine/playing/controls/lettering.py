@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from pellucid.engine.house_style import NO_STYLE, HouseStyle
 from pellucid.engine.layout.label import clearings
 from pellucid.engine.playing.controls.row import CHEVRON_EMS, Cell
 from pellucid.engine.shapes.batch import Batch, Side
@@ -13,15 +14,18 @@ from pellucid.engine.shapes.color import contrast
 from pellucid.engine.shapes.split import Split
 from pellucid.engine.shapes.strokes import Strokes
 from pellucid.engine.text import Text
-from pellucid.engine.theme import DARK, PAPER
+from pellucid.engine.theme import DARK, PAPER, TEXT_CONTRAST
 
 _LEAST_CONTRAST = 6.0
 """More than the 4.5 that is asked for, since thin strokes never reach their full colour."""
 
 
 @lru_cache(maxsize=64)
-def ink_on(background: tuple[float, ...], quiet: bool = True) -> str:
-    """One of the themes' inks that is legible there, or else black or white. On paper a muted one looks too thin."""
+def ink_on(background: tuple[float, ...], style: HouseStyle = NO_STYLE, quiet: bool = True) -> str:
+    """An ink that is legible there: the style's, a built-in one, or black or white. Muted is too thin on paper."""
+    for theme in style.themes:
+        if contrast(ink := theme.muted if quiet and theme.blend == "glow" else theme.ink, background) >= TEXT_CONTRAST:
+            return ink
     inks = (DARK.muted if quiet else DARK.ink, DARK.ink, PAPER.ink)
     strongest = max(("#000000", "#ffffff"), key=lambda ink: float(contrast(ink, background)))
     return next((ink for ink in inks if contrast(ink, background) >= _LEAST_CONTRAST), strongest)
@@ -34,13 +38,15 @@ def sides_of(background: Split) -> list[tuple[Side | None, tuple[float, ...]]]:
 
 
 @lru_cache(maxsize=128)
-def lettered(cells: tuple[Cell, ...], side: Side | None, background: tuple[float, ...]) -> Sequence[Batch]:
+def lettered(
+    cells: tuple[Cell, ...], side: Side | None, background: tuple[float, ...], style: HouseStyle
+) -> Sequence[Batch]:
     """Each label on a soft patch of the background's colour, which shows only where the artwork runs under it."""
     if not cells:
         return ()
     boxes = [Box.about(complex(cell.x, cell.y), cell.ink_width + 0.8 * cell.size, 1.9 * cell.size) for cell in cells]
     return clearings(boxes, background, side=side), *(
-        batch for cell in cells for batch in _label(cell, ink_on(background), side)
+        batch for cell in cells for batch in _label(cell, ink_on(background, style), side)
     )
 
 

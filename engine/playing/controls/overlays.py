@@ -1,10 +1,12 @@
-"""All that is drawn over a piece for visitors: the wall text, the row of controls and the ripple."""
+"""All that is drawn over a piece for visitors: the wall text, a logo, the row of controls and the ripple."""
 
 from pellucid.engine.clocks import PlayerTime
 from pellucid.engine.events import Gesture, Hold, Tap
 from pellucid.engine.frame import Frame
+from pellucid.engine.params import style_of
 from pellucid.engine.playing.commands import Press
 from pellucid.engine.playing.controls.controls import Controls
+from pellucid.engine.playing.controls.logo import logo_over
 from pellucid.engine.playing.controls.ripple import Ripple
 from pellucid.engine.playing.controls.wall import with_wall_text
 from pellucid.engine.playing.playback import Playback
@@ -15,7 +17,7 @@ from pellucid.engine.venue.programme import Programme
 
 
 class Overlays:
-    """Takes the gestures that are meant for the overlays, and draws them. Unless `live`, there is only a wall text."""
+    """Takes the gestures that are meant for the overlays, and draws them. Unless `live`, no row or ripple shows."""
 
     def __init__(self, programme: Programme, playlist: Playlist, visitor: Visitor, live: bool) -> None:
         self._visitor, self._live, self._ripple = visitor, live, Ripple()
@@ -36,9 +38,12 @@ class Overlays:
         """The playback's scenes, with the overlays."""
         # A piece that came on after the wall text was put away has none to fade.
         wall = self._visitor.wall(time) if playback.paused_at is not None else 0.0
-        mix = []
+        params, mix = playback.performance.piece.params, []
+        style = style_of(params)
         for artwork, weight in playback.scenes(time, context):
-            for scene, share in with_wall_text(artwork, wall, context, playback.performance.piece.params):
+            for scene, share in with_wall_text(artwork, wall, context, params):
                 row = self._controls.overlay(playback, context.aspect, time, scene.background) if self._controls else ()
-                mix.append((scene.overlaid([*row, *self._ripple.over(scene.background, time)]), weight * share))
+                logo = logo_over(scene.background, style, context, time)
+                ripple = self._ripple.over(scene.background, style, time)
+                mix.append((scene.overlaid([*logo, *row, *ripple]), weight * share))
         return mix

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from pellucid.engine.clocks import PlayerTime
+from pellucid.engine.house_style import HouseStyle
 from pellucid.engine.playing.commands import Press
 from pellucid.engine.playing.controls.lettering import ink_on, sides_of
 from pellucid.engine.shapes.ellipses import Ellipses
@@ -25,7 +26,7 @@ class Ripple:
         if time >= self._pressed + _PAUSE:
             self._pressed, self._position = time, (press.x, press.y)
 
-    def over(self, background: Split, time: PlayerTime) -> Iterator[Ellipses]:
+    def over(self, background: Split, style: HouseStyle, time: PlayerTime) -> Iterator[Ellipses]:
         """The ring at this time, in an ink that shows on each side of the background."""
         if 0 <= (age := (time - self._pressed) / _SECONDS) < 1:
             radius, opacity = 0.05 + 0.06 * (1 - (1 - age) ** 2), 0.55 * (1 - age) ** 2
@@ -34,7 +35,7 @@ class Ripple:
                     *self._position,
                     rx=radius,
                     width=0.004,
-                    color=ink_on(color),
+                    color=ink_on(color, style),
                     opacity=opacity,
                     side=side,
                     space="screen",
