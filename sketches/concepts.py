@@ -8,6 +8,7 @@ from functools import cached_property
 from PIL import Image
 
 from pellucid.engine import DARK, Picture, Theme, cut_out, decode_picture
+from pellucid.explainers.edits import read_edits
 from pellucid.explainers.kinds import kind_named
 from pellucid.explainers.portraits import read_portraits
 from pellucid.explainers.study import Study
@@ -40,9 +41,13 @@ class ConceptPictures:
 
 
 def concepts_of(study: Study, theme: Theme = DARK) -> list[ConceptPictures]:
-    """A study's concepts in its own order, which for LENS is by class and then by share. Call this in `prepare`."""
+    """A study's concepts in its own order, which for LENS is by class and then by share. Call this in `prepare`.
+
+    Hidden concepts are left out.
+    """
     find_photos = kind_named(study.kind).concept_photos
     photos = find_photos(study) if find_photos else {}
+    hidden = read_edits(study).hidden
 
     def drawn(key: str, file: str) -> Picture:
         return study_picture(study, file, lambda pixels: cut_out(pixels, theme), key)
@@ -57,6 +62,7 @@ def concepts_of(study: Study, theme: Theme = DARK) -> list[ConceptPictures]:
             photos.get(key, ()),
         )
         for key, one in read_portraits(study).items()
+        if key not in hidden
     ]
 
 

@@ -1,14 +1,17 @@
 """What the pieces that are told in shots have in common, such as the state that visitors change."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass
-from typing import Generic, NamedTuple, TypeVar
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, replace
+from typing import Generic, NamedTuple, Self, TypeVar
 
-from pellucid.engine import Cue, Handling
+from pellucid.engine import Cue, Drag, Gesture, Handling, Leave, Picture, Pinch, Timeline, Words, cued
+from pellucid.explainers.edits import Caption
+from pellucid.sketches.visitor_picture import LEAVING_SECONDS, CameraState, Showing
 
 AnyShot = TypeVar("AnyShot", bound=Hashable)
 GOLDEN_TURN = 0.381966
 """The golden angle, in turns. Its multiples never repeat, and spread evenly round a circle."""
+CAPTION_WORDS = {"photographer": "Photo: {photographer}"}
 
 
 class Pace(NamedTuple):
@@ -26,8 +29,41 @@ class ShotState(Generic[AnyShot]):
     """How they have turned, zoomed and opened the piece."""
     cues: tuple[Cue[AnyShot], ...] = ()
     """The shots that they asked for, which play over the script."""
+    camera: CameraState = CameraState()
 
     @property
     def requested(self) -> AnyShot | None:
         """The last shot that a visitor asked for, or None while the script is in charge."""
         return self.cues[-1].shown if self.cues else None
+
+    def showing(
+        self, subject: Hashable, pictures: Mapping[int | None, Picture], shots: Timeline[AnyShot], memory: float = 0.0
+    ) -> Self:
+        """The state that plays these shots of a visitor's picture, and then goes back to the script.
+
+        `subject` and `pictures` are as in `Showing`, and `memory` as in `cued`.
+        """
+        time, back = shots.cues[0].start, Cue[AnyShot](None, shots.time, LEAVING_SECONDS)
+        return replace(
+            self,
+            handling=replace(self.handling.home(time), opening=self.handling.opening.towards(0, time)),
+            cues=cued(self.cues, [*shots.cues, back], time, memory),
+            camera=self.camera.showing(Showing(subject, pictures, time, back.start + back.seconds)),
+        )
+
+    def undisturbed_by(self, gesture: Gesture) -> Self | None:
+        """The next state, if a visitor's picture is on show and this gesture leaves it there. Any other ends it."""
+        if self.camera.is_showing(gesture.time) and isinstance(gesture, Drag | Pinch | Leave):
+            return replace(self, handling=self.handling.after(gesture))
+        return None
+
+    def carried(self) -> Self:
+        """The state in which the next performance begins: a count or a visitor's picture goes on, and nothing else."""
+        return replace(self, handling=Handling(), cues=self.cues if self.camera.showings else ())
+
+
+def caption_lines(words: Words, caption: Caption | None) -> tuple[str, str]:
+    """A photo's title with its accession number, and its credit. Either may be empty."""
+    if caption is None:
+        return "", ""
+    return caption.heading, caption.photographer and words("photographer", photographer=caption.photographer)

@@ -1,7 +1,8 @@
 """The ACDTE piece: a network's answers as a tree of threads, one for each photo, sorted by yes-or-no questions.
 
-`model` prepares a performance and `script` orders its shots. `state` reacts to visitors. For each frame, `view` blends
-the shots' layouts (`layout`) and turns them into batches (`drawing`). `style` holds the look, and `words` the text.
+`model` prepares a performance and `script` orders its shots. `state` reacts to visitors, and `reader` to their
+pictures. For each frame, `view` blends the shots' layouts (`layout`) and turns them into batches (`drawing`). `style`
+holds the look, and `words` the text.
 """
 
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 from pellucid.engine import Sketch
 from pellucid.sketches.acdte.model import Model, prepare, restart, start, without_photo_name
 from pellucid.sketches.acdte.params import Params
+from pellucid.sketches.acdte.reader import CAMERA, receive
 from pellucid.sketches.acdte.state import State, react
 from pellucid.sketches.acdte.view import view
 from pellucid.sketches.acdte.words import WORDS
@@ -21,6 +23,10 @@ sketch: Sketch[Model, State] = Sketch(
     prepare=prepare,
     state=State(),
     react=react,
+    receive=receive,
+    camera=CAMERA,
+    carry=State.carried,
+    keep=lambda state: State(threads=state.threads),
     generative=lambda model: model.assets.params.photo is None,
     start=start,
     restart=restart,

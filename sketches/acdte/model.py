@@ -14,7 +14,7 @@ from pellucid.engine import Floats, chosen, rgb, validated
 from pellucid.explainers.acdte import Explanation, read_explanation
 from pellucid.explainers.study import Study
 from pellucid.sketches.acdte.params import Params
-from pellucid.sketches.acdte.photo_tree import Indices, PhotoTree
+from pellucid.sketches.acdte.photo_tree import Indices, PhotoTree, VisitorThread
 from pellucid.sketches.acdte.pictures import Pictures
 from pellucid.sketches.acdte.script import Script, write_script
 from pellucid.sketches.acdte.style import STYLES, ClassColors
@@ -32,6 +32,10 @@ class Assets:
         self.text_colors: list[tuple[float, ...]] = [*map(tuple, params.colors.legible(self.colors).tolist())]
         """The nearest shades of those that are legible on the ground."""
         self.pictures = Pictures(explanation, params.colors, self.style.followed)
+
+    def visitor_color(self, thread: VisitorThread) -> Floats:
+        """The colour of the network's answer or, where that is not said, the theme's ink."""
+        return rgb(self.params.colors.ink) if thread.answer is None else np.asarray(self.colors[thread.answer])
 
 
 _assets = lru_cache(maxsize=4)(Assets)
@@ -97,9 +101,10 @@ def without_photo_name(study: Study, params: Params) -> Params:
 
 
 def _class_colors(params: Params, style: ClassColors, count: int) -> Floats:
-    """The user's palette or the style's, continued with hues of its own where it is too short."""
+    """The user's palette, the house style's or the piece's, continued with hues of its own where it is too short."""
     default = rgb(style.palette.split())[sorted(style.most_distinct[:count])]
-    given = rgb(params.palette)[:count] if params.palette else default
+    palette = params.palette or params.colors.palette(style.palette.split())
+    given = rgb(palette)[:count] if palette else default
     further = [
         colorsys.hsv_to_rgb((0.49 + index * GOLDEN_TURN) % 1, *style.further_tones[index % 2])
         for index in range(count - len(given))

@@ -7,6 +7,7 @@ whether a photo has a concept.
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,18 @@ _SEED = 5
 """Fixed, so that one performance ends in the very tangle with which the next begins."""
 
 
+class VisitorThread(NamedTuple):
+    """All that stays of a visitor's picture."""
+
+    number: int
+    """How many came before it today. Its shape follows from this."""
+    leaf: int
+    answer: int | None
+    """The network's class for it, if that may be said."""
+    among_classes: bool
+    """Whether the network's first choice, among all its outputs, is one of the study's classes."""
+
+
 @dataclass(frozen=True)
 class Journey:
     """One photo's way through the tree, and the way that it would take with some answers flipped."""
@@ -32,6 +45,13 @@ class Journey:
     """The flipped answers, from the root on."""
     counterfactual: Rule | None = None
     """The rule to which they lead."""
+    visitor: VisitorThread | None = None
+    """If it is a visitor's picture that travels, its thread. `photo` is then just one with the same rule."""
+
+    @property
+    def thread(self) -> int | VisitorThread:
+        """Whose thread it follows."""
+        return self.visitor or self.photo
 
     @property
     def tests(self) -> tuple[Test, ...]:
@@ -41,7 +61,7 @@ class Journey:
     @property
     def without_flips(self) -> "Journey":
         """The photo's own journey."""
-        return Journey(self.photo, self.rule)
+        return Journey(self.photo, self.rule, visitor=self.visitor)
 
 
 class PhotoTree:
@@ -111,7 +131,9 @@ class PhotoTree:
         explanation, ranks = self.explanation, np.zeros(len(self))
         for leaf in self.leaves:
             photos = self.photos_at[leaf]
-            ranks[photos[np.argsort(~explanation.agrees[photos], kind="stable")]] = np.arange(len(photos))
+            ranks[photos[np.lexsort((~explanation.agrees[photos], explanation.withdrawn[photos]))]] = np.arange(
+                len(photos)
+            )
         return np.lexsort((explanation.leaves, -self.shares[explanation.leaves], ranks))
 
     def noise(self, stream: int, columns: int, own: float = 1.0, bundles_together: int = 1) -> Floats:
@@ -136,8 +158,13 @@ class PhotoTree:
         return np.array([part[0] for part in parts]), np.array([len(part) for part in parts], float)
 
     def random_photo(self, photos: Indices, rng: np.random.Generator) -> int:
-        """One of these. It is likelier if it was held out, and its rule is common, long, right and has a yes in it."""
+        """One of these. It is likelier if it was held out, and its rule is common, long, right and has a yes in it.
+
+        If there are any, it is a featured one, or else one that has not been withdrawn.
+        """
         explanation, appeal = self.explanation, np.zeros(len(self.routes))
+        choices = photos[np.isin(photos, explanation.featured)], photos[~explanation.withdrawn[photos]]
+        photos = next((each for each in choices if len(each)), photos)
         for leaf, rule in explanation.tree.rules.items():
             has_yes = any(test.present for test in rule.tests)
             appeal[leaf] = self.shares[leaf] * (0.02 + has_yes) * min(len(rule.tests) + 1, 5) ** 3
@@ -150,6 +177,10 @@ class PhotoTree:
         counterfactual = tree.rule(bits ^ np.isin(np.arange(len(bits)), list(flipped)))
         flips = tuple(test for test in counterfactual.tests if test.concept in flipped)
         return Journey(photo, tree.rule(bits), flips, counterfactual if flips else None)
+
+    def visitor_journey(self, thread: VisitorThread) -> Journey:
+        """The journey of a visitor's picture."""
+        return Journey(int(self.photos_at[thread.leaf][0]), self.explanation.tree.rules[thread.leaf], visitor=thread)
 
     def journey_with_counterfactual(self, photo: int, toward: int | None) -> Journey:
         """A photo's journey with the fewest flips that lead to the class `toward`, or to any other if that is None."""

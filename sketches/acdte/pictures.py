@@ -1,13 +1,17 @@
 """The concepts' pictures, and the photos with a segment highlighted. Each is decoded when it is first drawn."""
 
+from collections.abc import Callable
 from functools import lru_cache, partial
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+from PIL import Image, ImageFilter
 
 from pellucid.engine import Picture, Pixels, Theme, cut_out, rgb
 from pellucid.explainers.acdte import Explanation
 from pellucid.sketches.acdte.style import FollowedStyle
+from pellucid.sketches.highlights import highlighted
 from pellucid.sketches.study_pictures import study_picture
 
 _PHOTOS_CACHED = 64
@@ -29,10 +33,26 @@ class Pictures:
                 self.concepts[index] = study_picture(study, concept.patches[0], _padded, "the photos' segments")
         self.photo = lru_cache(_PHOTOS_CACHED)(self._photo)
 
+    def lighting(self, segment: NDArray[np.bool_], present: bool) -> Callable[[Pixels], Pixels]:
+        """What lights a segment of a visitor's picture: brightly if it answered yes, dimly if it only came nearest."""
+        style = self._style
+
+        def lit(pixels: Pixels) -> Pixels:
+            soft = (
+                Image.fromarray(segment)
+                .convert("L")
+                .filter(ImageFilter.GaussianBlur(style.segment_rounding * len(segment)))
+            )
+            if not present:
+                pixels[..., :3] = pixels[..., :3] * style.nearest_segment_gain
+            return highlighted(pixels, np.asarray(soft, float), rgb(style.segment_line_colors[present]))
+
+        return lit
+
     def _photo(self, photo: int, concept: int | None = None) -> Picture | None:
-        """A photo, with the segment that shows the concept highlighted. None in a study without photos."""
-        file, highlighted = self._explanation.thumbnail(photo), partial(self._highlighted, photo, concept)
-        return study_picture(self._explanation.study, file, highlighted, "the photo") if file else None
+        """A photo, with the segment that shows the concept highlighted. None if the study lacks it."""
+        file, finish = self._explanation.thumbnail(photo), partial(self._highlighted, photo, concept)
+        return study_picture(self._explanation.study, file, finish, "the photo") if file else None
 
     def _highlighted(self, photo: int, concept: int | None, pixels: Pixels) -> Pixels:
         """The photo with the concept's segment outlined, and all else faded toward the ground."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from pellucid.engine import Cue, Timeline, ease, mix, swell
 from pellucid.explainers.acdte import Test
-from pellucid.sketches.acdte.photo_tree import Journey, PhotoTree
+from pellucid.sketches.acdte.photo_tree import Journey, PhotoTree, VisitorThread
 from pellucid.sketches.acdte.style import Timing
 
 TANGLED, COMBED = -1.45, 1.0
@@ -23,6 +23,7 @@ _TITLE_GAP_CLOSES_FROM, _TITLE_GAP_CLOSED = 2.4, 7.0
 Topic = (
     Literal["title", "threads", "colours", "choice", "asking", "pictures", "combing", "fidelity"]
     | Literal["follow", "verdict", "doubt", "outcome", "strays", "levels"]
+    | Literal["visitor_follow", "visitor_yes", "visitor_no", "visitor_few", "visitor_stays"]
 )
 Hint = Literal["hint_thread", "hint_fork", "hint_open"]
 
@@ -51,6 +52,19 @@ class Shot:
     """Whether forks and leaves have their names."""
     shows_footnote: bool = False
     """Whether stills and films sum up, at their foot, what earlier shots said."""
+
+    @property
+    def visitor(self) -> VisitorThread | None:
+        """The thread of the visitor's picture that is being followed, if one is."""
+        return self.journey.visitor if self.journey else None
+
+    @property
+    def lit_concept(self) -> int | None:
+        """The concept to light in a visitor's picture: that of its latest answer, or at the leaf, its last yes."""
+        answers = self.own_answers
+        if self.active_fork is None:
+            answers = tuple(test for test in answers if test.present)
+        return answers[-1].concept if answers else None
 
     @property
     def own_answers(self) -> tuple[Test, ...]:
@@ -161,6 +175,25 @@ def flip_cues(journey: Journey, fork: int | None, time: float, timing: Timing) -
     else:
         timeline.show(replace(arrived, hint="hint_fork"), *timing.flipped_back)
     return timeline.cues
+
+
+def visitor_shots(tree: PhotoTree, journey: Journey, time: float, timing: Timing) -> Timeline[Shot]:
+    """The reply to a visitor's picture: each question from close by, then the verdict. `time` is the frame's."""
+    timeline, tests = Timeline[Shot](time), journey.rule.tests
+    timeline.show(Shot("visitor_follow", journey=journey), *timing.visitor)
+    seconds = min(timing.visitor_climb_seconds / max(len(tests), 1), timing.visitor_question_seconds)
+    for level, test in enumerate(tests):
+        question = Shot(journey=journey, reached=level, answered=level, active_fork=test.node, close_up=(test.node,))
+        answer = replace(question, topic="visitor_yes" if test.present else "visitor_no", answered=level + 1)
+        timeline.show(question, 0.45 * seconds, 0.4 * seconds)
+        timeline.show(answer, 0.18 * seconds, 0.6 * seconds)
+    arrived = _arrival(journey)
+    at_leaf = replace(arrived, topic="visitor_few", close_up=tree.routes[journey.rule.leaf][-2:])
+    timeline.show(at_leaf, timing.visitor_arrival_ease_seconds, timing.visitor_arrives_seconds - seconds * len(tests))
+    overview = replace(arrived, blurs_other_routes=False, shows_footnote=True)
+    timeline.show(overview, *timing.visitor_verdict)
+    timeline.show(replace(overview, topic="visitor_stays"), *timing.visitor_stays)
+    return timeline
 
 
 def _introduce(timeline: Timeline[Shot], tree: PhotoTree, timing: Timing) -> tuple[tuple[float, float], ...]:

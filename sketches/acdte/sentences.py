@@ -1,7 +1,7 @@
 """Choosing among the sentences of `words.py`, and filling their blanks from the study."""
 
 from pellucid.engine import Words, shortened
-from pellucid.sketches.acdte.photo_tree import Journey, PhotoTree
+from pellucid.sketches.acdte.photo_tree import Journey, PhotoTree, VisitorThread
 from pellucid.sketches.acdte.script import Topic
 
 _MOST_LETTERS = 64
@@ -51,6 +51,13 @@ def sentence(tree: PhotoTree, words: Words, topic: Topic, journey: Journey | Non
             key = "fidelity_untested"
         case "fidelity", _ if explanation.neighbours is not None:
             key = "fidelity_near"
+        case "verdict", Journey(rule=rule, visitor=VisitorThread() as visitor):
+            if visitor.answer is None:
+                return words("visitor_unnamed" if visitor.among_classes else "visitor_unlike")
+            answer, network = (class_name(tree, words, each) for each in (rule.answer, visitor.answer))
+            return words("agrees" if rule.answer == visitor.answer else "disagrees", answer=answer, network=network)
+        case "visitor_few", _:
+            return words(key, answers=words.number(len(tree.main_leaves)))
         case "verdict", Journey(photo, rule):
             answer, network = (class_name(tree, words, int(each)) for each in (rule.answer, explanation.answers[photo]))
             return words("agrees" if explanation.agrees[photo] else "disagrees", answer=answer, network=network)
@@ -73,4 +80,5 @@ def sentence(tree: PhotoTree, words: Words, topic: Topic, journey: Journey | Non
 
 
 def _concept_name(tree: PhotoTree, words: Words, index: int) -> str:
-    return shortened(words.name(tree.explanation.concepts[index].key), _MOST_LETTERS)
+    concept = tree.explanation.concepts[index]
+    return shortened(words("hidden_concept") if concept.hidden else words.name(concept.key), _MOST_LETTERS)

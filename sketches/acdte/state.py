@@ -1,5 +1,6 @@
 """What visitors can touch, what they have done, and how each gesture changes that. Times are the frame's seconds."""
 
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from pellucid.engine import HOMING, Cue, Gesture, Hit, Hold, Leave, Step, Tap, cued, shares
 from pellucid.sketches.acdte.model import Assets, Model
-from pellucid.sketches.acdte.photo_tree import Journey
+from pellucid.sketches.acdte.photo_tree import Journey, VisitorThread
 from pellucid.sketches.acdte.script import Shot, flip_cues, pick_cues
 from pellucid.sketches.shots import ShotState
 
@@ -29,22 +30,30 @@ class LeafThreads(NamedTuple):
     """The photo of each row."""
 
 
+@dataclass(frozen=True)
 class State(ShotState[Shot]):
-    """How visitors have moved the tree, and the shots that they asked for."""
+    """How visitors have moved the tree, the shots that they asked for, and what their pictures have left."""
+
+    threads: tuple[VisitorThread, ...] = ()
+    """Those of today's pictures, oldest first."""
 
 
 def react(model: Model, state: State, gesture: Gesture) -> State:
     """Touching a thread follows its photo, touching a fork flips its answer, and other gestures move the camera."""
     if state.handling.coincides(gesture):
         return state
+    if undisturbed := state.undisturbed_by(gesture):
+        return undisturbed
     assets, time, playhead = model.assets, gesture.time, gesture.frame.playhead
     timing, openness = assets.style.timing, model.script.openness(playhead)
     if isinstance(gesture, Leave):
         back_to_script = cued(state.cues, [Cue(None, time, _LEAVING_SECONDS)], time)
-        return State(state.handling.after(gesture, openness), back_to_script)
+        return replace(state, handling=state.handling.after(gesture, openness), cues=back_to_script)
     scripted = shares(model.script.cues, playhead)
     shot = state.requested or max(scripted, key=scripted.__getitem__)
     journey = shot.journey if shot.shows_counterfactual or not shot.journey else shot.journey.without_flips
+    if state.camera.is_showing(time):
+        journey = None
     handling, cues = state.handling.noting(gesture).noticing(time), []
     match gesture:
         case Tap(hit=Hit(Touchable.NODES, node)) | Hold(hit=Hit(Touchable.NODES, node)):
@@ -58,7 +67,9 @@ def react(model: Model, state: State, gesture: Gesture) -> State:
             if not state.requested:  # A visitor who takes the camera from the script is given the whole tree.
                 whole_tree = Cue(Shot("fidelity", "hint_thread"), time, timing.whole_tree_seconds)
                 cues = flip_cues(journey, None, time, timing) if journey else [whole_tree]
-    return State(handling, cued(state.cues, cues, time) if cues else state.cues)
+    if not cues:
+        return replace(state, handling=handling)
+    return replace(state, handling=handling, cues=cued(state.cues, cues, time), camera=state.camera.cut_short(time))
 
 
 def _touch_node(assets: Assets, journey: Journey | None, node: int, time: float) -> list[Cue[Shot]]:

@@ -50,6 +50,17 @@ class Timing:
     flipped_back: Pace = Pace(0.7, 0.0)
     whole_tree_seconds: float = 1.0
 
+    visitor: Pace = Pace(2.2, 3.0)
+    visitor_climb_seconds: float = 17.0
+    """For all of a visitor's questions together, so that a queue moves at one pace."""
+    visitor_question_seconds: float = 5.0
+    """The most for one question and its answer."""
+    visitor_arrives_seconds: float = 22.0
+    """From the first question to the verdict. What the climb leaves of it is spent at the leaf."""
+    visitor_arrival_ease_seconds: float = 2.0
+    visitor_verdict: Pace = Pace(2.6, 6.0)
+    visitor_stays: Pace = Pace(1.2, 3.5)
+
 
 @dataclass(frozen=True)
 class ClassColors:
@@ -142,6 +153,28 @@ class FollowedStyle:
     bead_backing_opacity: float = 0.85
     outside_segment_opacity: float = 0.42
     segment_outline_pixels: int = 1
+    segment_rounding: float = 0.008
+    """The blur of a segment's outline in a visitor's picture, as a share of its side."""
+    nearest_segment_gain: float = 0.75
+    segment_line_colors: tuple[str, str] = ("#9a9a9a", "#ffffff")
+    """For a no and for a yes. They lie on the dimmed picture, so they are pale on any ground."""
+
+
+@dataclass(frozen=True)
+class VisitorStyle:
+    """The threads that visitors' pictures leave for the day."""
+
+    width: float = 0.003
+    opacity: float = 0.85
+    trunk_gain: float = 0.2
+    blurred_opacity: float = 0.04
+    crowd: int = 4
+    """With more threads than this in a leaf, each is fainter."""
+    tint: float = 0.3
+    """The share of the theme's ink in a thread's colour."""
+    bead_radius: float = 0.008
+    ring_radius: float = 0.0095
+    ring_width: float = 0.003
 
 
 @dataclass(frozen=True)
@@ -156,6 +189,8 @@ class TextStyle:
     question_sizes: tuple[float, float] = (0.05, 0.068)
     """For the fewest photos, and for the most."""
     leaf_sizes: tuple[float, float] = (0.048, 0.078)
+    caption_sizes: tuple[float, float] = (0.05, 0.038)
+    """Of a photo's title, and of its credit."""
     prominent_size: float = 0.105
     label_wrap: float = 0.8
     widest_one_row_question: float = 0.25
@@ -172,6 +207,7 @@ class Style:
     threads: ThreadStyle = ThreadStyle()
     forks: ForkStyle = ForkStyle()
     followed: FollowedStyle = FollowedStyle()
+    visitors: VisitorStyle = VisitorStyle()
     text: TextStyle = TextStyle()
 
 
@@ -191,6 +227,7 @@ STYLES = {
             sheet_rim_opacity=1.0,
         ),
         followed=FollowedStyle(thread_widths=(0.042, 0.017, 0.0085), bead_radius=0.0068),
+        visitors=VisitorStyle(width=0.0045, opacity=1.0, trunk_gain=0.5, blurred_opacity=0.2, ring_width=0.0045),
         text=TextStyle(label_clearing_opacity=0.72),
     ),
 }

@@ -1,5 +1,8 @@
 """Everything that a visitor reads, by the keys under which a words file can replace it."""
 
+from pellucid.sketches.shots import CAPTION_WORDS
+from pellucid.sketches.visitor_picture import CAMERA_WORDS
+
 WORDS = {
     "title": "Rules",
     "subtitle": "a neural network, retold as questions",
@@ -29,6 +32,7 @@ WORDS = {
     ),
     "follow": "Follow one photograph.",
     "question": "{concept}?",
+    "hidden_concept": "another pattern",
     "clause_yes": "{concept}?\u2002yes",
     "clause_no": "{concept}?\u2002no",
     "leaf_mixed": "{first} or {second}",
@@ -48,4 +52,15 @@ WORDS = {
     "hint_thread": "Touch a thread to follow it",
     "hint_fork": "Touch a question to change its answer",
     "hint_open": "Touch empty space to open or close the levels",
+    **CAPTION_WORDS,
+    **CAMERA_WORDS,
+    "camera_note": "The picture is not kept. Only a thread stays, for today.",
+    "visitor_follow": "This picture becomes a thread, and is asked the same questions.",
+    "visitor_yes": "Yes, in the part that is lit.",
+    "visitor_no": "No. The lit part came nearest.",
+    "visitor_few": "The tree has only {answers} answers. Whatever it is shown must end at one of them.",
+    "visitor_unlike": "To the network, this picture is none of them. The tree cannot say so.",
+    "visitor_unnamed": "This picture is given no name. The tree had to put it somewhere.",
+    "visitor_stays": "Its thread stays in the tree for today.",
+    "visitor_threads": "The longest threads were left by today’s visitors",
 }

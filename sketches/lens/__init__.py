@@ -1,7 +1,8 @@
 """The LENS piece: the concepts by which a network recognises a class, as pictures, with a spark for each photo.
 
-`model` prepares a performance and `script` orders its shots. `state` reacts to visitors. For each frame, `view` blends
-the shots' layouts (`layout`) and turns them into batches (`drawing`). `style` holds the look, and `words` the text.
+`model` prepares a performance and `script` orders its shots. `state` reacts to visitors, and `reader` to their
+pictures. For each frame, `view` blends the shots' layouts (`layout`) and turns them into batches (`drawing`). `style`
+holds the look, and `words` the text.
 """
 
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 from pellucid.engine import Sketch
 from pellucid.sketches.lens.model import Model, prepare, restart, start
 from pellucid.sketches.lens.params import Params
+from pellucid.sketches.lens.reader import CAMERA, receive
 from pellucid.sketches.lens.state import State, react
 from pellucid.sketches.lens.view import view
 from pellucid.sketches.lens.words import WORDS
@@ -21,6 +23,9 @@ sketch: Sketch[Model, State] = Sketch(
     prepare=prepare,
     state=State(),
     react=react,
+    receive=receive,
+    camera=CAMERA,
+    carry=State.carried,
     generative=True,
     start=start,
     restart=restart,

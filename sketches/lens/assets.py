@@ -8,8 +8,9 @@ from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from pellucid.engine import Floats
+from pellucid.engine import Floats, rgb
 from pellucid.explainers.lens import Lens, LensClass, read_lens
 from pellucid.explainers.study import Study
 from pellucid.sketches.lens.colors import concept_colors, decoration_color
@@ -53,12 +54,13 @@ class ClassAssets:
         self._lens, self.index = lens, index
         self.found = found = lens.classes[index]
         self.key, self.leaders, self.shares = found.key, found.dominant, found.rounded_shares()
-        colors = concept_colors(found.concepts, params.palette, STYLES[params.theme].colors)
+        style = STYLES[params.theme].colors
+        colors = concept_colors(found.concepts, params.palette or params.colors.palette(style.palette.split()), style)
         self.concepts = [
             ConceptAssets(found, rank, share, colors[rank], params) for rank, share in enumerate(self.shares.concepts)
         ]
-        self.photo_colors = colors[self.leaders]
-        """The colour of each photo's leading concept, (photos, 3)."""
+        self.photo_colors = np.where(found.led_by_rest[:, None], rgb(style.uncoloured), colors[self.leaders])
+        """The colour of each photo's leading concept, (photos, 3). A hidden concept has none."""
         sizes = np.abs([concept.share for concept in found.concepts]) + 1e-9
         self.weights: Floats = sizes / sizes.max()
         """The size of each concept's share, with 1 for the largest."""
@@ -84,11 +86,17 @@ class ClassAssets:
     @property
     def mixed_photo(self) -> int:
         """A photo with a good score, in which several concepts count."""
-        return int(np.argmax((1 - self.margins) * np.minimum(self.strengths + 0.1, 0.7)))
+        return self._best_of(np.ones(len(self), bool), (1 - self.margins) * np.minimum(self.strengths + 0.1, 0.7))
 
     def typical_photo(self, rank: int) -> int:
         """Of the photos that a concept leads, the one to which it adds most."""
-        return int(np.argmax(np.where(self.leaders == rank, self.found.importance[:, rank], -np.inf)))
+        return self._best_of(self.leaders == rank, self.found.importance[:, rank])
+
+    def _best_of(self, allowed: NDArray[np.bool_], scores: Floats) -> int:
+        """The allowed photo that scores best: a featured one if there is any, and if possible one that can be shown."""
+        found = self.found
+        featured = np.isin(np.arange(len(self)), found.featured)
+        return int(np.lexsort((-scores, found.led_by_rest, ~featured, found.withdrawn, ~allowed))[0])
 
     def _bridge(self, other: LensClass) -> Bridge:
         cosines = self._lens.cosines(self.index, other.index)

@@ -62,7 +62,9 @@ def restart(study: Study, params: Params, start: dict[str, Any]) -> Model:
     try:
         for class_key, concept_key in start["tour"]:
             group = assets[assets.keys.index(class_key)]
-            stops.append((group.index, [concept.key for concept in group.concepts].index(concept_key)))
+            rank = [concept.key for concept in group.found.whole.concepts].index(concept_key)
+            # A concept that has been hidden since gives way to the first.
+            stops.append((group.index, group.found.shown.index(rank) if rank in group.found.shown else 0))
         tour = Tour(stops, [assets.keys.index(key) for key in start["mapped"]])
         return Model(assets, tour, write_script(assets, tour))
     except (LookupError, TypeError, ValueError) as error:

@@ -8,21 +8,18 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
-from PIL import Image, ImageOps
 
 from pellucid.common.errors import UserError
-from pellucid.engine import Floats, Picture, Pixels, Theme, cut_out, ease, mix
+from pellucid.engine import Floats, Picture, Pixels, Theme, cut_out, ease
 from pellucid.explainers.lens import LensClass, LensConcept
 from pellucid.explainers.portraits import open_picture
 from pellucid.explainers.study import Study
+from pellucid.sketches.highlights import highlighted, resized
 from pellucid.sketches.study_pictures import study_picture
 
 _MOST_SHEETS = 5
 _BRIEF_STEPS = 4
-_PHOTO_PIXELS, _BUBBLE_PIXELS, _PATCH_PIXELS = 512, 384, 192
-_MOST_EXCESS = 2
-"""How much longer than wide a photo is shown, in widths. Only a damaged study holds a longer one."""
+_BUBBLE_PIXELS, _PATCH_PIXELS = 384, 192
 _PATCH_LABEL = "the photos' patches"
 
 
@@ -78,11 +75,11 @@ class ConceptImages:
 
 
 def photo_picture(group: LensClass, photo: int, color: Floats) -> Picture | None:
-    """A whole photo, highlighted in this colour where its leading concept is. None in a study without photos."""
+    """A whole photo, highlighted in this colour where its leading concept is. None if the study lacks it."""
     if (file := group.thumbnail(photo)) is None:
         return None
     heat = group.heat[photo, group.dominant[photo]]
-    picture = study_picture(group.study, file, partial(_highlighted, heat=heat, color=color), "the photo")
+    picture = study_picture(group.study, file, partial(highlighted, heat=heat, color=color), "the photo")
     with suppress(UserError):  # A damaged photo is reported when it is drawn.
         width, height = open_picture(group.study, file).size
         picture = replace(picture, aspect=width / height)
@@ -95,13 +92,9 @@ def _radii(side: int) -> Floats:
     return np.asarray(np.hypot(across, across[:, None]))
 
 
-def _resized(values: NDArray[np.generic], side: int) -> Floats:
-    return np.asarray(Image.fromarray(values).resize((side, side), Image.Resampling.BICUBIC), "f4")
-
-
 def _disc(pixels: Pixels, radius: float = 1.0, core: float = 0.66) -> Pixels:
     """A square patch as a disc that fades outside its `core`, and takes the share `radius` of its canvas."""
-    disc = _resized(pixels, _PATCH_PIXELS)
+    disc = resized(pixels, _PATCH_PIXELS)
     disc[..., 3] *= ease(_radii(_PATCH_PIXELS), 1, core) ** 2
     border = round(_PATCH_PIXELS * (1 / radius - 1) / 2)
     return np.pad(disc.astype(np.uint8), ((border, border), (border, border), (0, 0)))
@@ -109,7 +102,7 @@ def _disc(pixels: Pixels, radius: float = 1.0, core: float = 0.66) -> Pixels:
 
 def _cloud(pixels: Pixels, theme: Theme) -> Pixels:
     """The first noise, which has no outline yet: a cloud that thins out, and on paper a pale one."""
-    cloud = _resized(np.ascontiguousarray(pixels[..., :3]), len(pixels))
+    cloud = resized(np.ascontiguousarray(pixels[..., :3]), len(pixels))
     alpha = ease(_radii(len(pixels)), 1, 0.2) * pixels[..., 3].clip(0, 16) / 16
     if theme.blend == "glow":
         return np.dstack([cloud, 255 * alpha**2.2]).astype(np.uint8)
@@ -123,24 +116,3 @@ def _bubble(color: Floats) -> Pixels:
     radii = _radii(_BUBBLE_PIXELS) / 0.74
     alpha = (0.03 + 0.4 * radii**8 + 0.55 * ease(radii, 0.965, 0.99)) * ease(radii, 1.0, 0.99)
     return np.asarray(255 * np.dstack([np.broadcast_to(color, (*alpha.shape, 3)), alpha.clip(0, 1)]), np.uint8)
-
-
-def _highlighted(photo: Pixels, heat: Floats, color: Floats) -> Pixels:
-    """A photo that is bright where a concept's heat map is, and has a line round where that passes half its peak.
-
-    The heat map lies over the centre square, which is all that the network saw. Its light fades out just beyond.
-    """
-    heat = _resized(heat.astype("f4"), _PHOTO_PIXELS)
-    heat = heat / max(heat.max(), 1e-9)
-    slope = np.hypot(*np.gradient(heat)) + 1e-6
-    excess = np.minimum(np.divide(photo.shape[:2], min(photo.shape[:2])) - 1, _MOST_EXCESS)
-    margins = [(margin, margin) for margin in np.round(excess * _PHOTO_PIXELS / 2).astype(int)]
-    line = np.pad(ease(abs(heat - 0.5) / slope, 1.8, 0.6), margins)[..., None]
-    down, across = (np.linspace(-1, 1, _PHOTO_PIXELS + 2 * margin) for margin, _ in margins)
-    beyond = np.maximum(abs(down[:, None]) * (1 + excess[0]), abs(across) * (1 + excess[1]))
-    lit = np.pad(ease(heat, 0.15, 0.6), margins, mode="edge") * ease(beyond, 1.12, 1)
-    pixels = np.asarray(ImageOps.fit(Image.fromarray(photo), (len(across), len(down))), "f4")
-    pixels[..., :3] = mix(pixels[..., :3] * mix(0.3, 1.0, lit)[..., None], 255 * color, line)
-    # The corners are rounded only a little, so that no heat is lost in one.
-    pixels[..., 3] *= ease((across**6 + down[:, None] ** 6) ** (1 / 6), 1, 0.99)
-    return pixels.astype(np.uint8)

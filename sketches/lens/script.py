@@ -5,10 +5,13 @@ from typing import Literal, NamedTuple
 
 from pellucid.engine import Cue, Timeline
 from pellucid.sketches.lens.assets import Assets, ClassAssets
+from pellucid.sketches.lens.style import Timing
+from pellucid.sketches.lens.visitor_spark import VisitorSpark
 
-ShotKind = Literal[
-    "title", "noise", "forming", "drifting", "constellation", "map", "photo", "concept", "steps", "bridge", "plate"
-]
+ShotKind = (
+    Literal["title", "noise", "forming", "drifting", "constellation", "map", "photo", "concept", "steps", "bridge"]
+    | Literal["plate", "visitor_verdict", "visitor_heat", "visitor_map", "visitor_spark"]
+)
 
 
 class Shot(NamedTuple):
@@ -20,6 +23,8 @@ class Shot(NamedTuple):
     """Of the concept that is in front."""
     other: int = 0
     """The photo of a `photo` shot, or the index of the class across a `bridge`."""
+    visitor: VisitorSpark | None = None
+    """The visitor's picture that it shows."""
 
     @classmethod
     def of_photo(cls, group: ClassAssets, photo: int) -> "Shot":
@@ -84,6 +89,17 @@ def write_script(assets: Assets, tour: Tour) -> Script:
     timeline.show(Shot("title"), *timing.closing_title)
     after_best = timeline.cues[[shot.kind for shot in shots].index(best_kind) + 1]
     return Script(tuple(timeline.cues), timeline.time, after_best.start - 0.1)
+
+
+def visitor_shots(spark: VisitorSpark, time: float, timing: Timing) -> Timeline[Shot]:
+    """The reply to a visitor's picture: its mix, where its concepts are, and its spark. `time` is the frame's."""
+    timeline, shot = Timeline[Shot](time), Shot("visitor_verdict", spark.class_index, spark.leader, visitor=spark)
+    timeline.show(shot, *timing.visitor_verdict)
+    for rank in spark.lit or [spark.leader]:
+        timeline.show(shot._replace(kind="visitor_heat", rank=rank), *timing.visitor_heat)
+    timeline.show(shot._replace(kind="visitor_map"), *timing.visitor_map)
+    timeline.show(shot._replace(kind="visitor_spark"), *timing.visitor_spark)
+    return timeline
 
 
 def _show_class(timeline: Timeline[Shot], assets: Assets, tour: Tour, number: int) -> None:

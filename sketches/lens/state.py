@@ -1,11 +1,12 @@
 """What visitors can touch, what they have done, and how each gesture changes that. Times are the frame's seconds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pellucid.engine import HOMING, Cue, Gesture, Handling, Hit, Hold, Leave, Step, Tap, Toggle, cued
 from pellucid.sketches.lens.assets import Assets
 from pellucid.sketches.lens.model import Model
 from pellucid.sketches.lens.script import Shot
+from pellucid.sketches.lens.visitor_spark import VisitorSpark
 from pellucid.sketches.shots import ShotState
 
 LONGEST_LAG = 1.3
@@ -43,18 +44,23 @@ class State(ShotState[Shot]):
     def going(self, shot: Shot | None, handling: Handling, time: float, seconds: float) -> "State":
         """The state that eases to a shot from this time on. None leads back to the script."""
         new = [Cue(shot, time, seconds)]
-        return State(handling, self.cues if shot == self.requested else cued(self.cues, new, time, LONGEST_LAG))
+        cues = self.cues if shot == self.requested else cued(self.cues, new, time, LONGEST_LAG)
+        return replace(self, handling=handling, cues=cues, camera=self.camera.cut_short(time))
 
 
 def react(model: Model, state: State, gesture: Gesture) -> State:
     """A tap enters a concept or a photo, a hold shows the map, a step goes to the next stop, and a drag tilts."""
     if state.handling.coincides(gesture):
         return state
+    if undisturbed := state.undisturbed_by(gesture):
+        return undisturbed
     assets, time, handling = model.assets, gesture.time, state.handling.noting(gesture)
     openness, seconds = assets.params.open or 0.0, assets.style.timing.reply_seconds
     if isinstance(gesture, Leave):
         return state.going(None, handling.after(gesture, openness), time, _LEAVING_SECONDS)
     shot = current_shot(model, state, gesture.frame.playhead)
+    if state.camera.is_showing(time) and isinstance(spark := state.camera.showings[-1].subject, VisitorSpark):
+        shot = Shot("photo", spark.class_index, spark.leader, spark.neighbours[0])  # From which a tap leads home.
     if not isinstance(gesture, Step | Tap | Toggle | Hold):
         return state.going(shot, handling.after(gesture, openness), time, seconds)
     is_open = handling.is_open(openness) and shot.has_steps(assets)

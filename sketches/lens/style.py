@@ -32,6 +32,12 @@ class Timing:
     fixed_layout: Pace = Pace(6.0, 15.0)
     """Of the one shot that each class has when the parameter `layout` or `open` is set."""
 
+    visitor_verdict: Pace = Pace(2.4, 6.0)
+    visitor_heat: Pace = Pace(1.4, 5.5)
+    """For each concept that is lit in a visitor's picture."""
+    visitor_map: Pace = Pace(3.2, 5.0)
+    visitor_spark: Pace = Pace(2.4, 4.5)
+
     reply_seconds: float = 1.5
     sentence_seconds: float = 1.3
     """In which one sentence gives way to the next, however slowly the pictures move."""
@@ -91,6 +97,10 @@ class SparkStyle:
     filament_width: float = 0.0014
     filament_opacity: float = 0.2
     trail_width: float = 0.0024
+    visitor_radius: float = 0.016
+    visitor_ring_radius: float = 0.06
+    visitor_picture_side: float = 0.34
+    """Of a visitor's picture in the cluster map, before it shrinks to its spark."""
 
 
 @dataclass(frozen=True)
@@ -120,6 +130,7 @@ class TextStyle:
     bridge_names: tuple[float, float] = (0.075, 0.11)
     likeness: float = 0.056
     note: float = 0.044
+    caption: tuple[float, float] = (0.056, 0.042)
     plate_heading: tuple[float, float] = (0.13, 0.046)
     plate_name: float = 0.05
     plate_note: float = 0.034

@@ -6,10 +6,12 @@ from pellucid.engine import Frame, Picture, Scene, shares
 from pellucid.sketches.lens.drawing.concepts import draw_concepts, draw_patches, draw_sheets
 from pellucid.sketches.lens.drawing.sparks import SparkBatches, draw_lines
 from pellucid.sketches.lens.drawing.text import draw_text
+from pellucid.sketches.lens.drawing.visitor import draw_visitors
 from pellucid.sketches.lens.layout.blend import SECONDS_AGO, ShotBlend
 from pellucid.sketches.lens.layout.tables import Field
 from pellucid.sketches.lens.model import Model
 from pellucid.sketches.lens.state import State, current_shot
+from pellucid.sketches.visitor_drawing import draw_over
 
 _MOST_UPCOMING = 56
 """More would push one another out of the renderer's cache."""
@@ -20,10 +22,12 @@ def view(model: Model, state: State, frame: Frame) -> Scene:
     assets, cues = model.assets, model.script.cues
     playheads, times = np.maximum(frame.playhead - SECONDS_AGO, 0), frame.time - SECONDS_AGO
     pose = state.handling.pose(frame.time, assets.params.open or 0.0)
+    pose = pose._replace(open=pose.open * (1 - state.camera.share(frame.time)))
     blend = ShotBlend(assets, frame, pose, shares(cues, playheads, state.cues, times))
     text_shares = shares(cues, playheads[:1], state.cues, times[:1], assets.style.timing.sentence_seconds)
     with_sparks = dict.fromkeys(index for _, layout, _ in blend.recent for index in layout.sparks)
     sparks = [batches for index in with_sparks if (batches := SparkBatches.of(blend, index))]
+    text = draw_text(blend, ShotBlend(assets, frame, pose, text_shares), state.camera) if assets.params.captions else ()
     return Scene(
         [each.behind() for each in sparks],
         draw_lines(blend),
@@ -31,7 +35,7 @@ def view(model: Model, state: State, frame: Frame) -> Scene:
         draw_concepts(blend),
         [draw_patches(blend, *part) for part in blend.present],
         [each.in_front() for each in sparks],
-        draw_text(blend, ShotBlend(assets, frame, pose, text_shares)) if assets.params.captions else None,
+        draw_over(state.camera, blend.page, frame, text, draw_visitors(blend, state.camera)),
         background=assets.params.colors.ground,
         camera=blend.camera,
         upcoming=_upcoming(model, state, blend) if frame.live else (),
@@ -45,6 +49,7 @@ def _upcoming(model: Model, state: State, blend: ShotBlend) -> list[Picture]:
         for concept, progress in zip(assets[index].concepts, table[Field.PROGRESS], strict=True):
             if progress < 1 - 1e-9:
                 pictures += concept.images.replay.near(progress)
+    pictures += [picture for showing in state.camera.showings for picture in showing.pictures.values()]
     current = current_shot(model, state, playhead)
     for shot in [current] if state.requested else [current, *model.script.shots_from(playhead)[1:3]]:
         concepts = assets[shot.class_index].concepts

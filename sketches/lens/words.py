@@ -1,5 +1,8 @@
 """Everything that a visitor reads, by the keys under which a words file can replace it."""
 
+from pellucid.sketches.shots import CAPTION_WORDS
+from pellucid.sketches.visitor_picture import CAMERA_WORDS
+
 WORDS = {
     "title": "Lens",
     "subtitle": "what a machine looks for",
@@ -23,6 +26,7 @@ WORDS = {
     "photo": "This spark is one photograph. In it, “{concept}” counted most.",
     "photo_shown": "In this photograph “{concept}” counted most. The light shows where.",
     "photo_unhelped": "In this photograph, none of these things spoke for “{name}”.",
+    "photo_rest": "In this photograph, something that is not shown here counted most.",
     "concept_for": "On average, this gives {share} of the machine’s score for “{name}”.",
     "concept_against": "This speaks against “{name}”. On average it takes {share} from the machine’s score.",
     "evidence_for": "This speaks for “{name}”. It is {share} of the evidence that the machine weighs.",
@@ -51,4 +55,17 @@ WORDS = {
     "hint_close": "Touch to close the steps",
     "previous": "‹  {name}",
     "next": "{name}  ›",
+    **CAPTION_WORDS,
+    **CAMERA_WORDS,
+    "visitor_named": "The machine takes this picture for “{name}”.",
+    "visitor_unnamed": "The machine gives this picture no name.",
+    "visitor_unlike": "To the machine, this picture is like none of the subjects here.",
+    "visitor_regardless": "It was told to look for “{name}”, but does not call the picture that.",
+    "visitor_first": "In this picture “{concept}” counted most. The light shows where.",
+    "visitor_also": "“{concept}” counted too, where the light is now.",
+    "visitor_trace": "The light shows what came nearest to “{concept}”.",
+    "visitor_unhelped": "In this picture, none of these things spoke for “{name}”.",
+    "visitor_among": "The picture becomes a spark, among the photographs with a mix like its own.",
+    "visitor_apart": "The picture becomes a spark, and lies apart from these photographs.",
+    "visitor_label": "your picture",
 }

@@ -11,7 +11,7 @@ from pellucid.sketches.acdte.layout.journey_paths import PATH_POINTS, counterfac
 from pellucid.sketches.acdte.layout.shot_layout import ShotBlend
 from pellucid.sketches.acdte.layout.tree_layout import TreeLayout
 from pellucid.sketches.acdte.model import Assets
-from pellucid.sketches.acdte.photo_tree import Journey
+from pellucid.sketches.acdte.photo_tree import Journey, VisitorThread
 
 
 class JourneyBatches(NamedTuple):
@@ -24,11 +24,11 @@ class JourneyBatches(NamedTuple):
 def draw_journeys(assets: Assets, layout: TreeLayout, blend: ShotBlend, zoom: float) -> list[JourneyBatches]:
     """Each photo and counterfactual in the blended shots, as far along its path as they put it on average."""
     # For each, the weight of the shots that show it, and the weighted sum of the fractions that it has travelled.
-    photos: dict[int, Floats] = defaultdict(lambda: np.zeros(2))
+    photos: dict[int | VisitorThread, Floats] = defaultdict(lambda: np.zeros(2))
     flipped: dict[Journey, Floats] = defaultdict(lambda: np.zeros(2))
     for each, weight in blend.layouts:
         if journey := each.shot.journey:
-            photos[journey.photo] += weight * np.array([1, photo_stops(layout, journey.photo)[each.shot.reached + 1]])
+            photos[journey.thread] += weight * np.array([1, photo_stops(layout, journey.thread)[each.shot.reached + 1]])
             if journey.counterfactual:
                 flipped[journey] += weight * np.array([1, each.shot.shows_counterfactual])
     scale = zoom**-0.55  # From close by, lines grow less than the tree does.
@@ -50,11 +50,12 @@ def draw_photos(assets: Assets, layout: TreeLayout, blend: ShotBlend) -> Iterato
 
 
 def _thread(
-    assets: Assets, layout: TreeLayout, photo: int, travelled: float, opacity: float, scale: float
+    assets: Assets, layout: TreeLayout, photo: int | VisitorThread, travelled: float, opacity: float, scale: float
 ) -> JourneyBatches:
     """A photo's own thread, thick and with a bright core, up to the fraction of it that has been `travelled`."""
     theme, style = assets.params.colors, assets.style.followed
-    color = assets.colors[assets.tree.explanation.answers[photo]]
+    answers = assets.tree.explanation.answers
+    color = assets.visitor_color(photo) if isinstance(photo, VisitorThread) else assets.colors[answers[photo]]
     fraction = np.linspace(0, travelled, PATH_POINTS)
     x, y, z = photo_path(layout, photo).at(fraction)
     layers = Strokes(

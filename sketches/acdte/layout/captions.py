@@ -10,11 +10,13 @@ from pellucid.sketches.acdte.photo_tree import THRIFTY_THREADS, Journey
 from pellucid.sketches.acdte.script import Shot, Topic
 from pellucid.sketches.acdte.sentences import class_name, question, sentence
 from pellucid.sketches.acdte.style import TextStyle
+from pellucid.sketches.shots import caption_lines
 
 Phrase = tuple[str, str | tuple[float, ...]]
 """A text and its colour."""
 _FOOTNOTE_TOPICS: tuple[Topic, ...] = ("threads", "choice", "fidelity")
 """What a still has no time to say in turn."""
+_VISITOR_FOOTNOTE_TOPICS: tuple[Topic, ...] = ("visitor_few", "fidelity")
 
 
 def lay_out_captions(
@@ -37,8 +39,20 @@ def lay_out_captions(
         journey = shot.journey if shot.shows_counterfactual else shot.journey.without_flips
         clauses = [_clause(assets, words, journey, test) for test in journey.tests]
         yield from _in_rows(clauses, room, assets.params.italic_font, style)[: len(shot.written_answers)]
+    if shot.journey and not shot.visitor and tree.explanation.thumbnail(shot.journey.photo):
+        yield from _photo_caption(assets, layout, words, shot.journey.photo)
     if shot.shows_footnote and not live:
-        yield page.footnote(" ".join(sentence(tree, words, topic) for topic in _FOOTNOTE_TOPICS))
+        topics = _VISITOR_FOOTNOTE_TOPICS if shot.visitor else _FOOTNOTE_TOPICS
+        yield page.footnote(" ".join(sentence(tree, words, topic) for topic in topics))
+
+
+def _photo_caption(assets: Assets, layout: TreeLayout, words: Words, photo: int) -> Iterator[Label]:
+    """The followed photo's title and credit, above it, if it has any."""
+    page, box, (large, small) = layout.page, layout.photo_box, assets.style.text.caption_sizes
+    heading, credit = caption_lines(words, assets.tree.explanation.caption(photo))
+    lines = Line(heading, large, page.serif, page.theme.ink, rows=3), Line(credit, small, page.italic, page.theme.muted)
+    if (label := Label.of(lines, 1.3 * box.width)).lines:
+        yield label.at(box.at(-1 + 1j) + complex(label.width / 2, label.height / 2 + 0.04), "left")
 
 
 def _clause(assets: Assets, words: Words, journey: Journey, test: Test) -> Phrase:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pellucid.engine import Floats, Points, ease
-from pellucid.sketches.acdte.layout.thread_paths import combed_paths
+from pellucid.sketches.acdte.layout.thread_paths import combed_paths, visitor_paths
 from pellucid.sketches.acdte.layout.tree_layout import TreeLayout
+from pellucid.sketches.acdte.photo_tree import VisitorThread
 
 PATH_POINTS = 400
 _STARTING_FRACTION = 0.23
@@ -35,17 +36,20 @@ class JourneyPath(NamedTuple):
 
 
 @lru_cache(maxsize=16)
-def photo_path(layout: TreeLayout, photo: int) -> JourneyPath:
+def photo_path(layout: TreeLayout, photo: int | VisitorThread) -> JourneyPath:
     """One photo's thread, as it lies once the tree has sorted (combed) the threads."""
-    paths = combed_paths(layout, np.array([photo]), PATH_POINTS)
+    if isinstance(photo, VisitorThread):
+        paths = visitor_paths(layout, [photo], PATH_POINTS)
+    else:
+        paths = combed_paths(layout, np.array([photo]), PATH_POINTS)
     return JourneyPath(paths.positions[0], paths.along[0], paths.depth[0])
 
 
 @lru_cache(maxsize=16)
-def photo_stops(layout: TreeLayout, photo: int) -> list[float]:
+def photo_stops(layout: TreeLayout, photo: int | VisitorThread) -> list[float]:
     """The fractions of its path at which a photo sets out, waits before each fork, and arrives."""
     tree, path = layout.tree, photo_path(layout, photo)
-    forks = list(tree.routes[tree.explanation.leaves[photo]][:-1])
+    forks = list(tree.routes[photo.leaf if isinstance(photo, VisitorThread) else tree.explanation.leaves[photo]][:-1])
     before = layout.centres[forks] - layout.headings[forks] * (_WAITING_RADII * layout.radii[forks] + _WAITING_GAP)
     # Adding 1 rules out the roots, where `along` is not positive.
     nearest = (abs(path.positions - before[:, None]) + (path.along <= 0)).argmin(axis=1)

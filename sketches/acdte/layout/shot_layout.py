@@ -94,7 +94,7 @@ class ShotLayout:
     def photos(self) -> tuple[tuple[int, int | None], ...]:
         """The photo that is shown, if any, with the concept that is highlighted in it."""
         shot = self.shot
-        if shot.journey is None or not self.assets.tree.explanation.has_photos:
+        if shot.journey is None or shot.visitor or not self.assets.tree.explanation.thumbnail(shot.journey.photo):
             return ()
         found = (test.concept for test in shot.own_answers if test.present and test.node == shot.active_fork)
         return ((shot.journey.photo, next(found, None)),)
@@ -116,16 +116,20 @@ class ShotLayout:
             for node in np.argsort(-priority).tolist()
             if self.sharpness[node] and priority[node] * seen.camera.zoom > _LEAST_LABELLED_RADIUS
         ]
-        passed = self.visited[::-1] if shot.topic or not shot.close_up else []  # Deepest first: it has least room.
+        asking = shot.close_up and shot.topic in (None, "visitor_yes", "visitor_no")
+        passed = [] if asking else self.visited[::-1]  # Deepest first: it has least room.
         tests = (*shot.own_answers, *shot.written_answers) if shot.blurs_other_routes else ()
         answers = {test.node: test.present for test in tests}
         labels = [
             label_node(self.assets, self.words, node, prominence.get(node, 0.0), answers.get(node))
             for node in dict.fromkeys([*prominence, *passed, *others])
         ]
-        labels = [each for each in labels if each.label.lines]
+        # A picture that is not named may show a person, so no leaf's name stands beside it.
+        names_leaves = shot.visitor is None or shot.visitor.answer is not None
+        labels = [each for each in labels if each.label.lines and (each.is_question or names_leaves)]
         emphasis = self.sharpness + np.isin(np.arange(len(priority)), self.visited)
         taken = [caption.box for caption in self.captions] + [layout.photo_box] * len(self.photos)
+        taken += [layout.visitor_box] * bool(shot.visitor)
         return tuple(choose_sides(labels, len({*prominence, *passed}), seen, emphasis, taken))
 
 

@@ -4,6 +4,7 @@ Positions are x + iy in picture units. `along` is -1 at the tip of a root, 0 at 
 furthest leaf. A `fraction` runs from 0 to 1 over one thread's points.
 """
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,9 +12,12 @@ import numpy as np
 
 from pellucid.engine import TITLE_HEIGHT, Floats, Points, ease, mix
 from pellucid.sketches.acdte.layout.tree_layout import TreeLayout
-from pellucid.sketches.acdte.photo_tree import Indices, PhotoTree
+from pellucid.sketches.acdte.photo_tree import Indices, PhotoTree, VisitorThread
 
 _ROOT_FRACTION = 0.4
+_VISITOR_REACH = (0.07, 0.15)
+"""The least and the most by which a visitor's thread is longer than a photo's, in picture units."""
+_VISITOR_WANDER = 0.014
 _BEND_FREQUENCIES = np.array([7.0, 12.0, 17.0, 24.0])
 """A loose thread's heading is a sum of waves. These are their radians of phase over the thread's length."""
 _BEND_AMPLITUDES = np.array([0.55, 0.8, 0.8, 0.5])
@@ -102,6 +106,26 @@ def combed_paths(layout: TreeLayout, photos: Indices, points: int) -> ThreadPath
     density /= 1 + 9 * to_root**1.5
     opacity = ease(to_root, 1 - 0.12 * abs(variations.root[photos, 3:]).clip(0, 3), 0.5)
     return ThreadPaths(positions, along, depth, density, opacity)
+
+
+def visitor_paths(layout: TreeLayout, threads: Sequence[VisitorThread], points: int) -> ThreadPaths:
+    """Visitors' threads. Each runs beside that of a photo of its leaf, and reaches out beyond the leaf's disc."""
+    chances = np.array([np.random.default_rng(each.number).random(4) for each in threads])
+    beside = [layout.tree.photos_at[each.leaf] for each in threads]
+    photos = np.array([own[int(chance * len(own))] for own, chance in zip(beside, chances[:, 0], strict=True)])
+    paths, leaves, fraction = (
+        combed_paths(layout, photos, points),
+        [each.leaf for each in threads],
+        np.linspace(0, 1, points),
+    )
+    heading, ends, radii = layout.headings[leaves, None], paths.positions[:, -1:], layout.radii[leaves, None]
+    _, length, side, phase = chances.T[..., None]
+    offset = (ends - layout.centres[leaves, None]) / heading
+    ahead = (0.8 * radii - offset.real).clip(0) * 0.7 + mix(*_VISITOR_REACH, length)
+    last = ((fraction - 0.8) / 0.2).clip(0)
+    reach = ahead * last**2 + 1j * (0.12 * offset.imag + 0.12 * (side - 0.5)) * last**4
+    wander = 1j * _VISITOR_WANDER * np.sin(14 * fraction + 2 * np.pi * phase)
+    return paths._replace(positions=paths.positions + heading * (reach + wander))
 
 
 def _root_offsets(layout: TreeLayout, photos: Indices, to_root: Floats) -> Points:

@@ -71,6 +71,13 @@ class TreeLayout:
         side = min(0.52, 0.3 * max(stage.width, stage.height)) if stage.width * stage.height > 3.2 else 0.45
         return Box(stage.left, stage.bottom + 0.1, stage.left + side, stage.bottom + 0.1 + side)
 
+    @property
+    def visitor_box(self) -> Box:
+        """Where a visitor's picture stands: in the same corner, and larger."""
+        stage, (left, bottom, _, _) = self.stage, self.photo_box
+        side = max(min(0.85, 0.27 * max(stage.width, stage.height)), 1.15 * self.photo_box.width)
+        return Box(left, bottom, left + side, bottom + side)
+
 
 @lru_cache(maxsize=4)
 def lay_out_tree(tree: PhotoTree, page: Page) -> TreeLayout:

@@ -8,7 +8,9 @@ import numpy as np
 from pellucid.engine import Batch, Ellipses, Floats, Points, Strokes, Targets, ease, mix
 from pellucid.sketches.lens.layout.blend import FAINTEST, SECONDS_AGO, ShotBlend
 from pellucid.sketches.lens.layout.clouds import ALONG_FILAMENT, filaments
+from pellucid.sketches.lens.layout.shot_layout import ShotLayout
 from pellucid.sketches.lens.layout.tables import Field, positions_in
+from pellucid.sketches.lens.script import Shot
 from pellucid.sketches.lens.state import SparkTargets
 
 _FEW, _MANY = slice(160), slice(640)
@@ -17,6 +19,7 @@ _MOST_LAG = 8
 """How far the last spark follows the first, in steps of `SECONDS_AGO`. The remaining steps are for its trail."""
 _TRAIL_POINTS = len(SECONDS_AGO) - _MOST_LAG
 _FILAMENT_FADE, _TRAIL_FADE = ease(ALONG_FILAMENT, 0.35, 1), np.linspace(0.7, 0, _TRAIL_POINTS) ** 2
+_MAPS = ("map", "visitor_map", "visitor_spark")
 _LEAST_TARGET_RADIUS = 0.03
 """In picture units."""
 
@@ -83,9 +86,14 @@ def draw_lines(blend: ShotBlend) -> Iterator[Batch]:
     """The streams, each with a pulse of light running along it, and whatever else a shot lays under its pictures."""
     style = blend.assets.style
     pulse = blend.frame.time / style.timing.pulse_seconds % 1 * 1.5 - 0.5
+    # Several shots of a visitor's picture have the same lines, which stay while one becomes the next.
+    alike: dict[object, tuple[Shot, ShotLayout, Floats]] = {}
     for shot, layout, share in blend.recent:
+        key = id(layout.labels) if shot.visitor else shot
+        alike[key] = shot, layout, share + alike[key][2] if key in alike else share
+    for shot, layout, share in alike.values():
         # The map's links wait for the sparks that they join.
-        if (shown := ease(float(share[: _MOST_LAG if shot.kind == "map" else 1].min()), 0.8, 1)) > 0:
+        if (shown := ease(float(share[: _MOST_LAG if shot.kind in _MAPS else 1].min()), 0.8, 1)) > 0:
             for stream in layout.streams:
                 yield stream.between(0, shown, 0.2).faded(style.lines.stream_opacity * shown)
                 yield stream.between(pulse, pulse + 0.5, 0.2).faded(style.lines.pulse_opacity * shown)

@@ -12,7 +12,7 @@ from pellucid.sketches.lens.layout import bridge_shot, cluster_map, concept_shot
 from pellucid.sketches.lens.layout.shot_layout import LayoutContext, ShotLayout
 from pellucid.sketches.lens.layout.tables import Field
 from pellucid.sketches.lens.script import Shot
-from pellucid.sketches.lens.sentences import sentence
+from pellucid.sketches.lens.sentences import aside, sentence
 from pellucid.sketches.lens.state import LONGEST_LAG
 
 SECONDS_AGO = np.linspace(0, LONGEST_LAG, 14)
@@ -34,13 +34,18 @@ _LAYOUTS = {
     "steps": concept_shot.lay_out_steps,
     "bridge": bridge_shot.lay_out_bridge,
     "plate": plate.lay_out_plate,
+    "visitor_verdict": photo_shot.lay_out_visitor_mix,
+    "visitor_heat": photo_shot.lay_out_visitor_mix,
+    "visitor_map": cluster_map.lay_out_visitor_map,
+    "visitor_spark": cluster_map.lay_out_visitor_map,
 }
 _context = lru_cache(maxsize=32)(LayoutContext)
 
 
 @lru_cache(maxsize=128)
 def _lay_out(context: LayoutContext, shot: Shot) -> ShotLayout:
-    return replace(_LAYOUTS[shot.kind](context, shot), sentence=sentence(context.assets, context.words, shot))
+    said = context.assets, context.words, shot
+    return replace(_LAYOUTS[shot.kind](context, shot), sentence=sentence(*said), aside=aside(*said))
 
 
 class ShotBlend:

@@ -1,10 +1,13 @@
 """The cluster map: every photo's spark where the study put its mix of concepts, so that like mixes lie together."""
 
+import cmath
 import math
+from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
-from pellucid.engine import Floats, Label, Points, Strokes, ease
+from pellucid.engine import Batch, Box, Ellipses, Floats, Label, Line, Points, Strokes, ease
 from pellucid.sketches.lens.assets import ClassAssets
 from pellucid.sketches.lens.layout.clouds import spark_radii
 from pellucid.sketches.lens.layout.constellation import constellation_tables
@@ -12,6 +15,7 @@ from pellucid.sketches.lens.layout.packing import Footprint, Packer, first_fit, 
 from pellucid.sketches.lens.layout.shot_layout import LayoutContext, ShotLayout
 from pellucid.sketches.lens.layout.tables import Field, changed, new_table
 from pellucid.sketches.lens.script import Shot
+from pellucid.sketches.lens.visitor_spark import VisitorSpark
 
 _MOST_NAMED = 5
 _MOST_SHRINKINGS = 5
@@ -19,19 +23,37 @@ _MOST_LINKED = 500
 _NEIGHBOURS = 3
 _CELL = 0.13
 """The side, in picture units, of the squares in which sparks are counted as one obstacle."""
+_VISITOR_OFFSET = 0.05
+"""How far a visitor's spark lies from that of the photo most like it, toward those of the next."""
 
 
 def lay_out_map(context: LayoutContext, shot: Shot) -> ShotLayout:
     """The sparks and their links, with the concepts that lead most photos each beside its own."""
-    group, stage, words, style = context.assets[shot.class_index], context.stage, context.words, context.style
+    return _map(context, context.assets[shot.class_index], None)
+
+
+def lay_out_visitor_map(context: LayoutContext, shot: Shot) -> ShotLayout:
+    """The map with a visitor's picture in its place, where in a `visitor_spark` shot it has shrunk to its spark."""
+    layout = _visitor_map(context, context.assets[shot.class_index], shot.visitor)
+    assert layout.visitor_box is not None
+    return (
+        layout
+        if shot.kind == "visitor_map"
+        else replace(layout, visitor_box=Box.about(layout.visitor_box.centre, 0, 0))
+    )
+
+
+def _map(context: LayoutContext, group: ClassAssets, visitor: VisitorSpark | None) -> ShotLayout:
+    stage, words, style = context.stage, context.words, context.style
     positions = spread_over(stage, group.found.places, 0.72, most_stretch=1.6)
     cells = [Footprint(cell, 0.08) for cell in (np.unique(np.round(positions / _CELL)) * _CELL).tolist()]
     led = np.array([concept.photos_led for concept in group.concepts])
     named = [rank for rank in np.argsort(-led, kind="stable")[:_MOST_NAMED] if led[rank] > 0.04 * len(group)]
 
-    def arrange(attempt: int) -> tuple[Packer, Floats] | None:
+    def arrange(attempt: int) -> tuple[Packer, Floats, complex] | None:
         packer = Packer(stage)
         packer.take(cells)
+        place = _place_visitor(context, visitor, positions, packer) if visitor else 0j
         if note := context.fitted_note(style.text.note):
             packer.place_label(Label.of(note, 0.95), stage.at(-1 + 1j))
         concepts = changed(constellation_tables(context, group.index)[0], opacity=0, blur=style.concepts.hidden_blur)
@@ -45,12 +67,54 @@ def lay_out_map(context: LayoutContext, shot: Shot) -> ShotLayout:
             if not packer.place_concept(concepts[:, rank], size, label, near, 1.0 + 0.05 * attempt):
                 return None
             concepts[Field.OPACITY, rank] = 0.9
-        return packer, concepts
+        return packer, concepts, place
 
-    packer, concepts = first_fit(arrange)
+    packer, concepts, place = first_fit(arrange)
     sparks = new_table(positions, size=1.5 * spark_radii(group, style.sparks), opacity=1, haze=1.2)
     links = _links(context, group, positions, packer)
-    return ShotLayout({group.index: concepts}, {group.index: sparks}, packer.labels, (links,))
+    layout = ShotLayout({group.index: concepts}, {group.index: sparks}, packer.labels, (links,))
+    if visitor is None:
+        return layout
+    side, marks = style.sparks.visitor_picture_side, _visitor_marks(context, group, visitor, place, positions)
+    return replace(layout, marks=(links, *marks), visitor_box=Box.about(place, side, side))
+
+
+_visitor_map = lru_cache(maxsize=4)(_map)
+
+
+def _place_visitor(context: LayoutContext, spark: VisitorSpark, positions: Points, packer: Packer) -> complex:
+    """Take room and place a label: beside the photo most like it or, if it lies apart, as near as is clear of all."""
+    nearest, radius = complex(positions[spark.neighbours[0]]), 0.6 * context.style.sparks.visitor_picture_side
+    toward = complex(positions[list(spark.neighbours)].mean()) - nearest
+    place = nearest + _VISITOR_OFFSET * cmath.exp(1j * cmath.phase(toward))
+    outside = packer.place([Footprint(radius=1.3 * radius)], nearest) if spark.apart else None
+    if outside is None:
+        packer.take([Footprint(place, radius)])
+    place = place if outside is None else outside
+    line = Line(context.words("visitor_label"), context.style.text.photo_name, context.page.italic, context.theme.ink)
+    packer.place_label(Label.of([line], 0.6), place - 0.5j * radius)
+    return place
+
+
+def _visitor_marks(
+    context: LayoutContext, group: ClassAssets, spark: VisitorSpark, place: complex, positions: Points
+) -> list[Batch]:
+    """The spark with a halo and a ring, and unless it lies apart, its links."""
+    style, theme = context.style.sparks, context.theme
+    color = theme.ink if spark.apart or spark.led_by_rest else group.concepts[spark.leader].decoration_color
+    radius, x, y = style.visitor_radius, place.real, place.imag
+    marks: list[Batch] = [
+        Ellipses(x, y, rx=2 * radius, blur=2 * radius, color=color, opacity=style.halo_opacity, blend=theme.blend),
+        Ellipses(x, y, rx=style.visitor_ring_radius, width=0.004, color=theme.ink),
+        Ellipses(x, y, rx=radius, color=color),
+    ]
+    if not spark.apart:
+        ends, width = (
+            np.array([[place, positions[photo]] for photo in spark.neighbours]),
+            2 * context.style.lines.link_width,
+        )
+        marks.insert(0, Strokes(ends.real, ends.imag, width=width, color=color, blend=theme.blend))
+    return marks
 
 
 def _links(context: LayoutContext, group: ClassAssets, positions: Points, packer: Packer) -> Strokes:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pellucid.engine import Batch, Floats, Label, Line, Page, Picture, Strokes, Text, Words
+from pellucid.engine import Batch, Box, Floats, Label, Line, Page, Picture, Strokes, Text, Words
 from pellucid.sketches.lens.assets import Assets, ConceptAssets
 
 
@@ -24,7 +24,11 @@ class ShotLayout:
     """The camera's turn plus i times its tilt, in radians."""
     photo: Picture | None = None
     """The photo among its marks, so that it can be decoded ahead."""
+    visitor_box: Box | None = None
+    """Where a visitor's picture stands."""
     sentence: str = ""
+    aside: str = ""
+    """A lesser line under the sentence."""
 
 
 class LayoutContext:
