@@ -19,6 +19,8 @@ def print_recipe(recipe: Recipe) -> None:
     if recipe.visit:
         gestures = counted(len(recipe.visit.acts), "gesture")
         console.print(f"  with a visit of {gestures} in {recipe.visit.duration:.1f} s")
+    if camera := recipe.camera:
+        console.print(f"  camera: {_named(camera.source) if camera.source else 'a device, whose picture was not kept'}")
     for record in recipe.pieces:
         console.print(f"{record.name}, seed {record.seed}")
         if isinstance(record.sketch, FileReference):

@@ -11,9 +11,9 @@ pytest.importorskip("pillow_heif")
 from photo_fixtures import Notes, scan, tiny_network, write_classes
 
 from pellucid.common.errors import UserError
+from pellucid.common.photos.decoding import read_photo
 from pellucid.explainers.study import load_study
 from pellucid.explainers.vision.photos.checking import check_photos
-from pellucid.explainers.vision.photos.decoding import read_photo
 from pellucid.explainers.vision.photos.listing import list_classes
 from pellucid.explainers.vision.running.cache import Cache
 

@@ -7,7 +7,8 @@ pytest.importorskip("pillow_heif")
 from photo_fixtures import scan, write_classes
 
 from pellucid.common.errors import UserError
-from pellucid.explainers.vision.photos.decoding import read_photo, read_square
+from pellucid.common.photos.decoding import read_photo
+from pellucid.explainers.vision.photos.decoding import read_square
 
 
 def mean_colour(path):

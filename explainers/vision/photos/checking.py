@@ -12,9 +12,9 @@ import numpy as np
 from PIL import Image
 
 from pellucid.common.errors import UserError
+from pellucid.common.photos.bit_depth import Peak, white_levels
 from pellucid.common.progress import Progress
 from pellucid.common.text import counted, listed
-from pellucid.explainers.vision.photos.bit_depth import Peak, white_levels
 from pellucid.explainers.vision.photos.decoding import read_peak
 from pellucid.explainers.vision.photos.photo import RAW_SUFFIXES, Photo, PhotoFile, file_digest
 from pellucid.explainers.vision.running.cache import Cache, digest

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pellucid.common.errors import UserError
+from pellucid.common.photos.decoding import SUFFIXES
 from pellucid.common.progress import Progress
 from pellucid.common.text import counted, listed
 from pellucid.explainers.vision.names import comparable_name, find_class, portable_name
-from pellucid.explainers.vision.photos.decoding import SUFFIXES
 from pellucid.explainers.vision.photos.photo import RAW_SUFFIXES, PhotoFile
 
 MAX_PHOTOS = 100_000
