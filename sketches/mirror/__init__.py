@@ -1,0 +1,37 @@
+"""The mirror piece: a camera's picture, or a stored reading, rebuilt as beads from a network's own concepts.
+
+`model` prepares a performance and `script` orders its shots. `cells` turns a reading into beads, `camera` does so for
+live pictures, and `easing` moves from one to the next. `state` reacts to visitors and to the camera, and `rubbing` is
+what they have rubbed out. For each frame, `view` places the sheets and their beads (`layout`) and turns them into
+batches (`drawing`). `style` holds the look, and `words` the text.
+"""
+
+from pathlib import Path
+
+from pellucid.engine import CameraUse, Sketch
+from pellucid.sketches.mirror.camera import reader
+from pellucid.sketches.mirror.model import Model, prepare, restart, start
+from pellucid.sketches.mirror.params import Params
+from pellucid.sketches.mirror.state import State, react, receive
+from pellucid.sketches.mirror.view import view
+from pellucid.sketches.mirror.words import WORDS
+
+sketch: Sketch[Model, State] = Sketch(
+    view,
+    duration=lambda model: model.script.duration,
+    best_moment=lambda model: model.script.best_moment,
+    params=Params,
+    prepare=prepare,
+    state=State(),
+    react=react,
+    receive=receive,
+    camera=CameraUse(reader, continuous=True, request=lambda model, state: state.rubbing, best_moment=4.0),
+    carry=lambda state: state,
+    eases_gestures=True,
+    generative=True,
+    start=start,
+    restart=restart,
+    words=WORDS,
+    study_kind="mirror",
+    shipped_study=Path(__file__).with_name("mirror.study"),
+)

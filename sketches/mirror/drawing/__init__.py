@@ -1,0 +1,1 @@
+"""From a layout to batches: the beads, the glass that they lie on, and the words."""

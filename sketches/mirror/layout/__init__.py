@@ -1,0 +1,1 @@
+"""Where things stand: the sheets, the beads on them, and the buttons."""

@@ -1,0 +1,203 @@
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+import pytest
+from flash_oracle import most_flashes
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from scipy import ndimage
+
+from pellucid.engine import Beads, Drag, Frame, Hold, Sight, Step, Tap, Text, Toggle
+from pellucid.engine.piece import Description
+from pellucid.engine.playing.player import Player
+from pellucid.explainers.mirror import MirrorFindings
+from pellucid.sketches.catalog import load_piece
+from pellucid.sketches.mirror.camera import LiveReading
+from pellucid.sketches.mirror.cells import _patches, cells_of, dots_of
+from pellucid.sketches.mirror.layout.beads import TouchedBeads
+from pellucid.sketches.mirror.layout.buttons import button_centres
+from pellucid.sketches.mirror.script import Focus
+
+WIDE = 16 / 9
+LIKENESS = 9.0
+
+
+def player_of(aspect=WIDE, seed=1, live=True, **settings):
+    return Player([load_piece(Description("mirror", None, seed, settings))], aspect, live=live)
+
+
+def batches(player, time, kind):
+    return [batch for scene, _ in player.scenes(time) for batch in scene.batches if isinstance(batch, kind)]
+
+
+def said(player, time):
+    texts = (text for batch in batches(player, time, Text) if batch.gain > 0.5 for text in batch.texts)
+    return [text.replace("\u2068", "").replace("\u2069", "") for text in texts]
+
+
+def stages_shown(player, time):
+    return {batch.name.stage for batch in batches(player, time, Beads) if isinstance(batch.name, TouchedBeads)}
+
+
+def press(player, button, time):
+    centre = button_centres(player.aspect)[button]
+    player.handle(Tap(x=centre.real, y=centre.imag), time)
+
+
+@pytest.fixture(scope="module")
+def found():
+    return MirrorFindings(load_piece(Description("mirror")).study)
+
+
+def sight(found, picture, answer=None, shift=0, **fields):
+    """A stored reading with this picture's colours, and its concepts moved sideways by `shift` cells."""
+    reading = found.stored[0].reading
+    stages = tuple(replace(stage, concepts=np.roll(stage.concepts, shift, axis=1)) for stage in reading.stages)
+    cells = cells_of(found, replace(reading, stages=stages), picture)
+    live = LiveReading(dots_of(picture), cells, reading.aspect, answer)
+    return Sight(present=True, picture=picture, reading=live, watching=True, from_camera=True, **fields)
+
+
+def flat(value):
+    return np.full((18, 32, 3), value, np.uint8)
+
+
+def test_each_bead_is_the_concept_of_the_cell_that_it_lies_in(found):
+    for stored in found.stored[:3]:
+        for cells, stage in zip(cells_of(found, stored.reading)[:-1], stored.stages, strict=False):
+            rows, columns = stage.concepts.shape
+            row, column = (1 - cells.places.imag) * rows / 2, (1 + cells.places.real) * columns / 2
+            there = stage.concepts[row.astype(int), column.astype(int)]
+            assert np.array_equal(np.where(cells.radii > 0, cells.concepts, -1), there)
+
+
+@given(arrays(np.int16, (5, 7), elements=st.integers(-1, 2)))
+def test_neighbouring_cells_of_one_concept_are_one_thing(concepts):
+    patches = _patches(concepts)
+    for concept in np.unique(concepts):
+        labels, count = ndimage.label(here := concepts == concept, np.ones((3, 3)))
+        assert len({*zip(labels[here], patches[here], strict=True)}) == len(set(patches[here])) == count
+
+
+def test_it_sinks_through_the_stages_and_gives_the_stored_answer(found):
+    player = player_of(reading=2)
+    assert [stages_shown(player, time) for time in (9, 22, 30, 40)] == [{0}, {1}, {2}, {3}]
+    assert found.stored[1].reading.answer.name in said(player, 40)
+
+
+def test_a_performance_ends_as_the_next_begins(renderer):
+    player = player_of(live=False)
+    end = player.performance.duration
+    before, after = (renderer.render(player.scenes(time), (160, 90)).astype(int) for time in (end - 0.01, end + 0.01))
+    assert abs(before - after).max() <= 2 < before.std()
+
+
+def test_a_touched_bead_is_shown_large_and_ringed_wherever_it_was_found(found):
+    player = player_of(reading=1, stage=3)
+    beads = next(batch for batch in batches(player, LIKENESS, Beads) if batch.name and batch.name.stage == 2)
+    row = int(beads.radius.argmax())
+    concept = int(beads.picture[row])
+    player.handle(Tap(x=beads.x[row], y=beads.y[row]), LIKENESS)
+    shown = batches(player, LIKENESS + 3, Beads)
+    (large,) = (batch for batch in shown if isinstance(batch.name, Focus))
+    assert (large.name.stage, large.picture[0]) == (2, concept) and large.radius[0] > 0.3
+    after = next(batch for batch in shown if isinstance(batch.name, TouchedBeads) and batch.name.stage == 2)
+    grown = after.radius.sum(where=after.picture == concept) / beads.radius.sum(where=beads.picture == concept)
+    assert grown > 1 > after.radius.sum(where=after.picture != concept) / beads.radius[beads.picture != concept].sum()
+
+
+def test_each_finger_is_a_lens_into_the_next_stage():
+    player = player_of(stage=1)
+    for finger, x in enumerate((-0.45, 0.45)):
+        player.handle(Hold(x=x, y=0.2, finger=finger), LIKENESS)
+    (next_stage,) = (batch for batch in batches(player, LIKENESS + 2, Beads) if batch.name and batch.name.stage == 1)
+    assert np.hypot(abs(next_stage.x) - 0.45, next_stage.y - 0.2).max() < 0.48
+    assert next_stage.x.min() < 0 < next_stage.x.max()
+    assert stages_shown(player, LIKENESS + 8) == {0}
+
+
+def test_rubbing_out_changes_the_answer_and_putting_back_restores_it(found):
+    player, answer = player_of(reading=1), found.stored[0].reading.answer.name
+    press(player, "rub", LIKENESS)
+    assert answer in said(player, LIKENESS + 3)
+    for y in np.linspace(-0.7, 1, 12):
+        for x in np.linspace(-1.8, 1.8, 5)[1:]:
+            player.handle(Drag(x=x, y=y, dx=0.9, start=(-1.8, y)), LIKENESS + 3)
+    assert answer not in said(player, LIKENESS + 6) and "it has no word for this" in said(player, LIKENESS + 6)
+    assert player.performance.piece.sketch.camera.request(None, player.state).target.mean() > 0.9
+    press(player, "rub", LIKENESS + 6)
+    assert answer in said(player, LIKENESS + 9)
+
+
+def test_the_camera_takes_over_and_nothing_of_it_stays_when_the_visitor_has_gone(found):
+    player = player_of()
+    player.handle(sight(found, flat((200, 20, 20)), "cup"), LIKENESS)
+    assert {"cup", "Nothing that the camera sees is kept"} <= set(said(player, LIKENESS + 4))
+    red, green, _ = batches(player, LIKENESS + 4, Beads)[0].color.mean(axis=0)
+    assert red > 2 * green
+    end = player.performance.duration
+    assert "cup" in said(player, end + 0.1)
+    for time in (end + 1, end + 5):
+        player.handle(Sight(watching=True), time)
+    assert player.state.live is None and "cup" not in said(player, end + 6)
+
+
+def test_a_mirrored_camera_swaps_left_and_right(found, renderer):
+    picture = flat(20)
+    picture[:, :16] = 250
+    halves = []
+    for mirrored in (False, True):
+        player = player_of(captions=False, live=False)
+        player.handle(sight(found, picture, mirrored=mirrored), 0)
+        pixels = renderer.render(player.scenes(4), (160, 90))
+        halves.append(pixels[:, :80].mean() > pixels[:, 80:].mean())
+    assert halves == [True, False]
+
+
+@pytest.mark.parametrize("frames_between", [3, 4, 5])
+def test_a_strobe_before_the_camera_does_not_make_it_flash(found, renderer, frames_between):
+    player, frames = player_of(), []
+    sights = [sight(found, flat(value), shift=value) for value in (0, 255)]
+    player.handle(sights[0], 0)
+    for frame in range(60):
+        if frame % frames_between == 0:
+            player.handle(sights[frame // frames_between % 2], 4 + frame / 30)
+        frames.append(renderer.render(player.scenes(4 + frame / 30), (160, 90)))
+    assert 0 < most_flashes(frames) <= 3
+
+
+@settings(max_examples=10)
+@given(st.lists(st.tuples(st.floats(0.01, 0.5), st.integers(0, 3)), min_size=1, max_size=6))
+def test_a_bead_changes_its_picture_only_while_it_shows_none(found, readings):
+    player, time = player_of(), 0.0
+    player.handle(sight(found, flat(128)), time)
+    for wait, shift in readings:
+        times = np.linspace(time, time := time + wait, 80)
+        shown = [player.state.live.stages[2].at(moment) for moment in times]
+        player.handle(sight(found, flat(128), shift=shift), time)
+        shown.append(player.state.live.stages[2].at(time))
+        for (before, haze), (after, next_haze) in zip(shown, shown[1:], strict=False):
+            assert (haze[before.concepts != after.concepts] > 0.9).all()
+            assert abs(next_haze - haze).max() < 0.1
+
+
+@pytest.mark.parametrize("aspect", [9 / 16, 3 / 4, 1, WIDE, 32 / 9])
+@pytest.mark.parametrize("camera", [False, True])
+def test_words_stay_apart_and_inside_the_picture(found, aspect, camera):
+    player, frame = player_of(aspect), Frame(aspect=aspect)
+    if camera:
+        player.handle(sight(found, flat(128), "washing machine"), 0)
+    for time, gesture in ((LIKENESS, Step(by=-1)), (LIKENESS + 5, Toggle())):
+        player.handle(gesture, time)
+        (scene, _), *_ = player.scenes(time + 4)
+        texts = [batch for batch in scene.batches if isinstance(batch, Text) and batch.gain > 0.3]
+        boxes = np.vstack([batch.extents(scene.camera) for batch in texts])
+        assert (abs(boxes) < (frame.half_width, frame.half_height) * 2).all()
+        for first, second in combinations(boxes + 0.012 * np.array([1, 1, -1, -1]), 2):
+            assert (first[:2] > second[2:]).any() or (second[:2] > first[2:]).any()
+
+
+def test_a_reading_that_the_study_lacks_is_refused(pellucid):
+    assert pellucid("still", "mirror", "--set", "reading=99", "-o", "a.png").refused("no reading 99")
