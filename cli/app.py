@@ -20,6 +20,7 @@ from pellucid.cli.kiosk import kiosk
 from pellucid.cli.redraw import redraw
 from pellucid.cli.selftest import selftest
 from pellucid.cli.show import show, welcome
+from pellucid.cli.studio import studio
 from pellucid.cli.words import rename, words
 from pellucid.common.errors import UserError
 from pellucid.common.inputs import guarding_inputs, note_input
@@ -37,7 +38,7 @@ app = App(
     help="Generative art that shows how machine-learning models decide. With no command, it plays the built-in pieces.",
 )
 _COMMANDS: list[Callable[..., None]] = [
-    show, kiosk, doctor, selftest, still, video, print_, sheet, inspect, words, rename, edit, redraw
+    studio, show, kiosk, doctor, selftest, still, video, print_, sheet, inspect, words, rename, edit, redraw
 ]  # fmt: skip
 for place, command in enumerate(_COMMANDS):
     app.command(command, sort_key=place)

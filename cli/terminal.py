@@ -1,6 +1,7 @@
 """Printing. Users' text is never read as markup."""
 
 import json
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,7 +27,7 @@ console = _PlainConsole(markup=False, emoji=False, highlight=False, soft_wrap=Tr
 messages = _PlainConsole(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
 """Progress, notes and errors."""
 
-_SECONDS_BETWEEN_LOG_LINES = 10
+_SECONDS_BETWEEN_LOG_LINES, _SECONDS_BETWEEN_JSON_LINES = 10, 0.25
 _ITEMS_AT_ONCE = 256
 
 
@@ -45,15 +46,35 @@ class _TerminalProgress(Progress):
             self._tasks[task] = self._display.tasks[-1]
         shown = self._tasks[task]
         self._display.update(shown.id, completed=done, total=total, visible=done < total)
+        self._log(task, shown)
+
+    def _log(self, task: str, shown: bars.Task) -> None:
         if not messages.is_terminal and monotonic() - self._logged_at > _SECONDS_BETWEEN_LOG_LINES:
             self._logged_at = monotonic()
             left = f", about {shown.time_remaining:.0f} s left" if shown.time_remaining else ""
             messages.print(f"{task}: {shown.percentage:.0f}%{left}")
 
 
+class _JsonProgress(_TerminalProgress):
+    """Prints lines for another program. `done` is a fraction, and `left` is in seconds or null."""
+
+    def note(self, message: str) -> None:
+        print(json.dumps({"pellucid": {"note": message}}), file=sys.stderr)
+
+    def _log(self, task: str, shown: bars.Task) -> None:
+        if shown.finished or not shown.completed or monotonic() - self._logged_at > _SECONDS_BETWEEN_JSON_LINES:
+            self._logged_at = monotonic()
+            report = {"task": task, "done": shown.percentage / 100, "left": shown.time_remaining}
+            print(json.dumps({"pellucid": report}), file=sys.stderr)
+
+
 @contextmanager
 def terminal_progress() -> Iterator[Progress]:
-    """A `Progress` that shows bars with the time left on a terminal, and an occasional line in a log."""
+    """A `Progress` that shows bars with the time left on a terminal, and an occasional line in a log.
+
+    With PELLUCID_PROGRESS=json in the environment, as the studio sets it, it prints lines of JSON instead.
+    """
+    as_json = os.environ.get("PELLUCID_PROGRESS") == "json"
     with bars.Progress(
         bars.TextColumn("{task.description}", markup=False),
         bars.BarColumn(),
@@ -62,9 +83,9 @@ def terminal_progress() -> Iterator[Progress]:
         console=messages,
         transient=True,
         speed_estimate_period=300,
-        disable=not messages.is_terminal,
+        disable=as_json or not messages.is_terminal,
     ) as display:
-        yield _TerminalProgress(display)
+        yield (_JsonProgress if as_json else _TerminalProgress)(display)
 
 
 def print_json(content: object) -> None:

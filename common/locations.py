@@ -40,6 +40,10 @@ def nearby_places(name: str, near: Path) -> Iterator[Path]:
             yield from (inner / name for inner in sorted(folder.iterdir()))
 
 
+def data_folder() -> Path:
+    """Where Pellucid keeps this user's private notes."""
+    return Path(os.environ.get("PELLUCID_DATA") or user_data_path("pellucid", appauthor=False))
+
+
 def _notes_for(sha256: str) -> Path:
-    folder = Path(os.environ.get("PELLUCID_DATA") or user_data_path("pellucid", appauthor=False))
-    return folder / "locations" / sha256[:32]
+    return data_folder() / "locations" / sha256[:32]

@@ -1,0 +1,47 @@
+"""A study file, open in one page."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from pellucid.explainers import editing
+from pellucid.explainers.study import Study, load_study
+from pellucid.studio.files.history import History, OpenFile, Write
+
+Edit = Callable[[Study], Study]
+
+
+def read_study(path: Path) -> Study:
+    """Open a study in such a way that its file can still be replaced, which Windows allows only if it is closed."""
+    return load_study(path, in_memory=os.name == "nt")
+
+
+def editing_of(path: Path, edit: Edit) -> Write:
+    """The saving of an edit, as `pellucid edit` does it."""
+
+    def write(check: Callable[[], None]) -> None:
+        def checked_edit(study: Study) -> Study:
+            check()
+            return edit(study)
+
+        editing.change_study(path, checked_edit)
+
+    return write
+
+
+class StudyFile(OpenFile):
+    """The `study` in a file, which `edit` changes."""
+
+    def __init__(self, history: History, path: Path) -> None:
+        super().__init__(history, path)
+        self.study = read_study(path)
+
+    def catch_up(self) -> None:
+        """Read what jobs have added to the file."""
+        self.accept_additions()
+        self.study = read_study(self.path)
+
+    def edit(self, label: str, edit: Edit) -> None:
+        """Make and save one change, which `label` names to the user."""
+        self.save(label, editing_of(self.path, edit))
+        self.study = read_study(self.path)

@@ -1,0 +1,137 @@
+"""Computing studies and variants of pictures. Commands write into the scratch folder, and results are then saved."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import TypeAdapter
+
+from pellucid.common.errors import UserError
+from pellucid.common.files import atomic_file, free_name
+from pellucid.common.locations import data_folder
+from pellucid.explainers import editing
+from pellucid.explainers.portraits import read_portraits
+from pellucid.explainers.study import Study
+from pellucid.studio.files.folder import Folder
+from pellucid.studio.files.history import History
+from pellucid.studio.files.study import editing_of, read_study
+from pellucid.studio.jobs.queue import Job, JobQueue, State
+
+_Commands = TypeAdapter(dict[str, list[str]])
+
+
+class _Variant(NamedTuple):
+    study: Path
+    key: str
+    seed: int
+
+
+class StudyJobs:
+    """The queue of studies and variants, and the studies that were begun but not finished.
+
+    The commands of those are noted in the user's own data folder, and not in the studio's: they name private folders,
+    and a folder from someone else must not bring a command with it.
+    """
+
+    def __init__(self, folder: Folder, history: History) -> None:
+        self.queue = JobQueue(folder.root, yielding=True)
+        self.latest: dict[str, Job] = {}
+        """The last job for each study that was begun since the studio started, by its file's name."""
+        self.unfinished: dict[str, list[str]] = {}
+        """The words after `pellucid explain` that would finish each study, by its file's name."""
+        self._folder, self._history = folder, history
+        self._variants: dict[Job, _Variant] = {}
+        self._notes = data_folder() / "studio" / f"{hashlib.sha256(os.fsencode(folder.root)).hexdigest()[:32]}.json"
+        with suppress(OSError, ValueError):
+            self.unfinished = _Commands.validate_json(self._notes.read_bytes())
+
+    def start(self, stem: str, arguments: Sequence[str]) -> str:
+        """Queue a new study, and return its file's name. `arguments` follow `pellucid explain`."""
+        name = self._folder.name_of(self._folder.new_file(stem, ".study"))
+        if name in self.unfinished:
+            raise UserError(f"A study called {Path(name).stem} is unfinished. Choose another name, or resume that.")
+        self._note(name, list(arguments))
+        self._queue(name, resumed=False)
+        return name
+
+    def resume(self, name: str) -> None:
+        """Run an unfinished study's command again. The cache holds what it had done."""
+        if name in self.unfinished and not (name in self.latest and self.latest[name].is_active):
+            self._queue(name, resumed=True)
+
+    def give_up(self, name: str) -> None:
+        """No longer offer to resume this study. Whatever it has so far stays."""
+        self.latest.pop(name, None)
+        self._note(name, None)
+
+    def draw_variant(self, study: Path, key: str, title: str, seed: int) -> None:
+        """Queue another picture of a concept, to be added to its variants."""
+        output = self._folder.new_scratch() / "variant.study"
+        arguments = ["redraw", str(study), f"--concept={key}", f"--seed={seed}", f"--output={output}"]
+
+        def keep(job: Job, state: State) -> None:
+            try:
+                if state == "done":
+                    add = editing_of(study, lambda present: editing.add_variant(present, key, output))
+                    self._history.add_to(f"Add a picture of “{title}”", study, add)
+            finally:
+                shutil.rmtree(output.parent, ignore_errors=True)
+
+        job = Job(f"Another picture of “{title}”", arguments, output, keep)
+        self._variants[self.queue.add(job)] = _Variant(study=study, key=key, seed=seed)
+
+    def variant_jobs(self, study: Path, key: str) -> dict[Job, int]:
+        """The jobs that were asked to draw this concept, each with its seed."""
+        return {job: one.seed for job, one in self._variants.items() if (one.study, one.key) == (study, key)}
+
+    def _queue(self, name: str, resumed: bool) -> None:
+        output = self._folder.new_scratch() / "new.study"
+        arguments = ["explain", *self.unfinished[name], f"--output={output}"]
+        self.latest[name] = self.queue.add(Job(Path(name).stem, arguments, output, partial(self._keep, name, resumed)))
+
+    def _keep(self, name: str, resumed: bool, job: Job, state: State) -> None:
+        """Save what a command has written, even if it was stopped: an unfinished study can be played and named."""
+        assert job.output
+        path = self._folder.path(name)
+        try:
+            if job.output.exists():
+                self._save(read_study(job.output), job.output, path, resumed, state == "done")
+        finally:
+            shutil.rmtree(job.output.parent, ignore_errors=True)
+        if state == "done" or (state == "failed" and not resumed and not path.exists()):
+            self._note(name, None)
+
+    def _save(self, study: Study, source: Path, path: Path, resumed: bool, finished: bool) -> None:
+        if resumed and path.is_file():
+            with suppress(UserError):
+                if (earlier := read_study(path)).kind == study.kind:
+                    if finished or _picture_count(study) > _picture_count(earlier):
+                        follow = editing_of(path, lambda present: editing.follow(study, present).study)
+                        self._history.add_to(f"Compute more of {path.stem}", path, follow)
+                    return
+        free = free_name(path) if os.path.lexists(path) else path
+
+        def write(check: Callable[[], None]) -> None:
+            with atomic_file(free, force=False) as scratch:
+                shutil.copyfile(source, scratch)
+
+        self._history.save(f"Make the study {free.stem}", free, None, write)
+
+    def _note(self, name: str, arguments: list[str] | None) -> None:
+        others = {other: words for other, words in self.unfinished.items() if other != name}
+        self.unfinished = others if arguments is None else {**others, name: arguments}
+        with suppress(OSError, UserError, ValueError):  # It can then be resumed only until the studio ends.
+            self._notes.parent.mkdir(0o700, parents=True, exist_ok=True)
+            with atomic_file(self._notes, force=True, disposable=True) as scratch:
+                scratch.write_bytes(_Commands.dump_json(self.unfinished))
+            if not self.unfinished:
+                self._notes.unlink()
+
+
+def _picture_count(study: Study) -> int:
+    return sum(bool(portrait.picture) for portrait in read_portraits(study).values())

@@ -1,0 +1,53 @@
+"""Starting the exhibition on this computer's screen, and checking it first."""
+
+from functools import partial
+
+from pellucid.studio.pages.shell import Page
+from pellucid.studio.widgets.job_view import JobView
+from pellucid.studio.widgets.tags import box, button, heading, text
+
+
+async def build(page: Page) -> None:
+    """A button for each way to start it, and how the last one is going."""
+    file, session = page.exhibition(with_pieces=True), page.session
+    staff_keys = "+".join(key.capitalize() for key in file.settings.kiosk.staff_keys.split("+"))
+    ways = {
+        "Try it in a window": ("show", "Opening hours are ignored. F fills the screen, and Escape ends it."),
+        "Open to visitors": (
+            "kiosk",
+            f"It fills the screen, keeps the hours, and recovers by itself. {staff_keys} ends it.",
+        ),
+        "Check everything": (
+            "doctor",
+            "Tests this computer, times each piece, and looks for missing words and letters.",
+        ),
+    }
+    heading(
+        "Start the show",
+        "It plays on this computer for as long as the studio runs. Later changes show when you start it again.",
+    )
+    job = next(reversed(session.shows.jobs), None)
+    with box("choices"):
+        for title, (command, explanation) in ways.items():
+            with box("choice"):
+                start = partial(page.act, partial(session.run_on_exhibition, title, command))
+                button(title, start, "main" if command == "show" else "", disabled=bool(job and job.is_active))
+                text(explanation, "lead")
+    if job is None:
+        return
+    with box("stack sheet"):
+        text(job.title, tag="h2")
+        view = JobView(
+            session.shows, job, "Checking…" if job.arguments[0] == "doctor" else "The show is running.", bar=False
+        )
+        report = text("", "lines report")
+    was_active = job.is_active
+
+    async def follow() -> None:
+        view.update()
+        report.set_text("\n".join(list(job.printed)))
+        if was_active and not job.is_active:
+            await page.rebuild()
+
+    report.set_text("\n".join(list(job.printed)))
+    page.on_tick(follow)
