@@ -18,7 +18,7 @@ def studio(
     *,
     port: Annotated[
         int,
-        Parameter(validator=validators.Number(gte=0, le=65_535), show_default=False, help="By default, a free one."),
+        Parameter(validator=validators.Number(gte=0, lte=65_535), show_default=False, help="By default, a free one."),
     ] = 0,
     no_browser: Annotated[bool, Parameter(negative="", help="Only print the address.")] = False,
 ) -> None:
