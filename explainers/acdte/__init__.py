@@ -1,7 +1,7 @@
 """ACDTE: a network's reasoning as a decision tree whose questions are visual concepts.
 
-The names here read a study, and need only the base install. `fit` computes one and `new_photo` applies it to another
-photo. Those two need torch and scikit-learn.
+The names here read a study, and need only the base install. `fit` computes one, which needs torch and
+scikit-learn, and `new_photo` applies it to another photo.
 """
 
 from pellucid.explainers.acdte.findings import Findings, concept_photos

@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, Field, NonNegativeInt
 
 from pellucid.common.errors import UserError
-from pellucid.explainers.acdte.name_digests import NameDigests, rows_named
 from pellucid.explainers.acdte.tree import Tree
 from pellucid.explainers.edits import Caption, Edits, read_edits
 from pellucid.explainers.portraits import NamedConcept, open_picture, read_portraits
 from pellucid.explainers.study import Study, class_key, damage_in, damaged
+from pellucid.explainers.vision.name_digests import NameDigests, rows_named
 from pellucid.explainers.vision.schema import NetworkFacts, read_network_facts
 
 KIND = "acdte"

@@ -6,16 +6,16 @@ from pellucid.common.identity import Identity
 from pellucid.common.progress import Progress
 from pellucid.explainers.acdte import schema
 from pellucid.explainers.acdte.method import Cluster, Method, TreeFit
-from pellucid.explainers.acdte.name_digests import NameDigests
 from pellucid.explainers.acdte.naming import made_unique, name_concepts
 from pellucid.explainers.acdte.segmented_photos import SegmentedPhotos
 from pellucid.explainers.acdte.segments import Slic
 from pellucid.explainers.acdte.targets import portrait_requests
+from pellucid.explainers.inference.export import graph_arrays
 from pellucid.explainers.maco.illustrating import illustrate
 from pellucid.explainers.naming.suggesting import ConceptPatches, with_suggested_names
 from pellucid.explainers.portraits import encode_picture
 from pellucid.explainers.study import Name, Study, class_key
-from pellucid.explainers.vision.context import PhotoContext
+from pellucid.explainers.vision.name_digests import digests_to_keep
 from pellucid.explainers.vision.running.cache import digest
 
 _THUMBNAIL_QUALITY = 82
@@ -50,7 +50,7 @@ def build_study(segmented: SegmentedPhotos, fit: TreeFit, method: Method, progre
         query=segmented.query,
         neighbours=segmented.neighbours,
         photo_names=tuple(photo.name for photo in context.photos) if options.keep_names else (),
-        name_digests=_name_digests(context) if options.keep_photos and not options.keep_names else None,
+        name_digests=digests_to_keep(context.photos, options),
     )
     # The fit's fingerprint is of the clusters' members, since the detectors' last digits depend on the machine.
     members = [np.sort(cluster.photos * 256 + cluster.segments) for cluster in fit.clusters]
@@ -68,6 +68,7 @@ def build_study(segmented: SegmentedPhotos, fit: TreeFit, method: Method, progre
             schema.PROBE_WEIGHTS: fit.weights,
             schema.PROBE_BIAS: fit.bias,
             **context.arrays(),
+            **graph_arrays(context.network, context.cache, cells=False),
         },
         files=_photo_files(segmented, progress) if options.keep_photos else {},
         names={class_key(i): Name(text=text, source="folder") for i, text in enumerate(classes)}
@@ -90,12 +91,6 @@ def _patches(segmented: SegmentedPhotos, key: str, cluster: Cluster) -> ConceptP
     typical = segmented.typical_segments(cluster, _NAMED_SEGMENTS)
     classes = [segmented.context.photos[row].label for row, _ in typical]
     return ConceptPatches(key, [segmented.cut_out(*segment) for segment in typical], classes)
-
-
-def _name_digests(context: PhotoContext) -> NameDigests:
-    """The salt comes from the photos' content, so that the same photos give the same study."""
-    salt = digest("salt", [photo.digest for photo in context.photos])
-    return NameDigests.of([photo.name for photo in context.photos], salt)
 
 
 def _photo_files(segmented: SegmentedPhotos, progress: Progress) -> dict[str, bytes]:

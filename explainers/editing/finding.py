@@ -9,10 +9,10 @@ from pellucid.common.choices import folded
 from pellucid.common.errors import UserError
 from pellucid.common.pictures import SUFFIXES, read_picture
 from pellucid.common.text import listed
-from pellucid.explainers.acdte.name_digests import NameDigests, rows_named
 from pellucid.explainers.editing.fingerprints import Fingerprints, fingerprint
 from pellucid.explainers.editing.study_photos import StudyPhoto, photos
 from pellucid.explainers.study import Study
+from pellucid.explainers.vision.name_digests import NameDigests, rows_named
 
 _USUAL_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".heic", ".avif", ".bmp", ".gif", ".jp2")
 _ORIGINAL_PIXELS = 1024

@@ -1,7 +1,7 @@
 """LENS: the concepts that a network uses for each class, how much each matters, and what each looks like.
 
-The names here read a study, and need only the base install. `fit` computes one and `new_photo` applies it to another
-photo. Those two need torch.
+The names here read a study, and need only the base install. `fit` computes one, which needs torch, and
+`new_photo` applies it to another photo.
 """
 
 from pellucid.explainers.lens.findings import Findings, concept_photos

@@ -12,7 +12,8 @@ from pellucid.common.errors import UserError
 from pellucid.common.progress import Progress
 from pellucid.explainers.lens.concepts import Floats, encode, importance, principal_coordinates
 from pellucid.explainers.lens.factorising import factorise
-from pellucid.explainers.lens.features import PhotoMaps, patch_vectors, photo_heat
+from pellucid.explainers.lens.features import PhotoMaps, patch_vectors
+from pellucid.explainers.lens.heat import photo_heat
 from pellucid.explainers.lens.writing import ClassFit
 from pellucid.explainers.portraits import encode_picture
 from pellucid.explainers.vision.context import PhotoContext

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from torch.nn import functional
 
 from pellucid.common.progress import Progress
-from pellucid.explainers.lens.concepts import Floats, encode, heat_maps, scaled_to
+from pellucid.explainers.lens.concepts import Floats
 from pellucid.explainers.vision.context import PhotoContext, PhotoJob, feature_maps
 from pellucid.explainers.vision.networks.network import Network
 from pellucid.explainers.vision.photos.decoding import Pixels
@@ -53,20 +53,6 @@ class PhotoMaps:
             if len(self._kept) * arrays["map"].nbytes < _MOST_KEPT_BYTES:
                 self._kept[photo] = arrays
             yield arrays
-
-
-def photo_heat(network: Network, photos: Sequence[Arrays], bank: Floats) -> Floats:
-    """Photos x concepts x rows x columns, from `whole_photo_arrays`. A heat map's mean is the concept's value.
-
-    Where a photo's vector is the mean of cells that are never negative, what the cells hold adds up to it. In other
-    networks cells cancel, or are mixed again. There the vector says how much there is, and the cells say only where.
-    """
-    heat = heat_maps(np.stack([arrays["map"] for arrays in photos]), bank)
-    if network.vector_is_mean and not network.signed:
-        return heat
-    if network.transformer:  # Attention spreads some of a concept over every token, which says nothing of its place.
-        heat = np.maximum(heat - np.median(heat, axis=(2, 3), keepdims=True), 0)
-    return scaled_to(encode(np.stack([arrays["pooled"] for arrays in photos]), bank), heat)
 
 
 def patch_corners(size: int, patch: int) -> list[Corner]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from pellucid.common.errors import UserError
 from pellucid.common.progress import SILENT, Progress
+from pellucid.explainers.inference.export import graph_arrays
 from pellucid.explainers.lens import defaults
 from pellucid.explainers.lens.craft import fit_class, umap_places
 from pellucid.explainers.lens.features import patch_corners
@@ -20,6 +21,7 @@ from pellucid.explainers.vision import PhotoOptions, require_explain_extra
 from pellucid.explainers.vision.classes import named_outputs
 from pellucid.explainers.vision.context import PhotoContext, feature_maps
 from pellucid.explainers.vision.ground import prepare
+from pellucid.explainers.vision.name_digests import digests_to_keep
 from pellucid.explainers.vision.networks.network import Network
 from pellucid.explainers.vision.photos.listing import MAX_PHOTOS, list_classes
 
@@ -144,6 +146,7 @@ def _first_study(
     settings = settings | {"picture_steps": plan.usual.steps if plan else 0}
     if plan:
         settings |= {"picture_size": plan.usual.size, "leading_size": plan.leading.size}
+    photos = [photo for label in range(len(fits)) for photo in context.of_class(label)]
     return build_study(
         fits,
         # A fitted head's weights have much in common, so centre them to tell which logits a concept raises most.
@@ -152,8 +155,9 @@ def _first_study(
         context.provenance(settings, *([] if context.options.draft else ["umap-learn"])),
         colour_from=colour_from or defaults.colour_threshold(min(len(fit.logits) for fit in fits)),
         layout="pca",
+        name_digests=digests_to_keep(photos, context.options),
         facts=context.facts(),
-        arrays=context.arrays(),
+        arrays={**context.arrays(), **graph_arrays(network, context.cache)},
     )
 
 

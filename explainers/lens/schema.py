@@ -14,12 +14,12 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
 from pellucid.common.errors import UserError
-from pellucid.explainers.acdte.name_digests import NameDigests
 from pellucid.explainers.edits import Caption, Edits, read_edits
 from pellucid.explainers.lens.concepts import Floats, importance, principal_coordinates, sobol_indices
 from pellucid.explainers.lens.shares import RoundedShares, Shares, round_shares, shares_of
 from pellucid.explainers.portraits import NamedConcept, Portrait, read_portraits
 from pellucid.explainers.study import Study, class_key, damage_in, damaged
+from pellucid.explainers.vision.name_digests import NameDigests
 from pellucid.explainers.vision.schema import NetworkFacts, read_network_facts
 
 KIND = "lens"

@@ -13,6 +13,7 @@ from pellucid.common.identity import Identity
 from pellucid.explainers.lens import schema
 from pellucid.explainers.lens.concepts import Floats, importance, unit_rows
 from pellucid.explainers.study import Name, Provenance, Study, class_key
+from pellucid.explainers.vision.name_digests import NameDigests
 from pellucid.explainers.vision.running.cache import digest
 
 _ALIGNED_OUTPUTS = 5
@@ -67,13 +68,14 @@ def build_study(
     *,
     colour_from: int = 10,
     layout: schema.LayoutMethod = "umap",
+    name_digests: NameDigests | None = None,
     facts: Mapping[str, Any] | None = None,
     arrays: Mapping[str, NDArray[Any]] | None = None,
 ) -> Study:
     """A study without concept pictures. `facts` and `arrays` are stored beside its own.
 
     `head_weights` is outputs x channels. `output_names` is None where the outputs are the classes. A concept gets a
-    colour if it leads in `colour_from` photos.
+    colour if it leads in `colour_from` photos. `name_digests` covers every photo, class after class.
     """
     names, stored, classes = {}, dict(arrays or {}), []
     files: dict[str, bytes] = {}
@@ -99,7 +101,7 @@ def build_study(
     if output_names:
         named = sorted({entry.output for group in classes for concept in group.concepts for entry in concept.aligned})
         names |= {schema.output_key(output): Name(text=output_names[output], source="network") for output in named}
-    lens_facts = schema.Facts(colour_from=colour_from, layout=layout, classes=tuple(classes))
+    lens_facts = schema.Facts(colour_from=colour_from, layout=layout, classes=tuple(classes), name_digests=name_digests)
     return Study(
         kind=schema.KIND,
         provenance=provenance,

@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 
 from pellucid.common.errors import UserError
 from pellucid.common.progress import SILENT, Progress
-from pellucid.explainers.vision.classes import answers, class_names, match_outputs, require_right_size, stated_outputs
+from pellucid.explainers.vision.classes import class_names, match_outputs, require_right_size, stated_outputs
 from pellucid.explainers.vision.context import PhotoContext, PhotoPass, pooled_features
 from pellucid.explainers.vision.networks.head_fitting import fit_head, require_above_chance
 from pellucid.explainers.vision.networks.loading import load_network
 from pellucid.explainers.vision.networks.network import Network
 from pellucid.explainers.vision.options import PhotoOptions
+from pellucid.explainers.vision.outputs import answers
 from pellucid.explainers.vision.photos.checking import check_photos
 from pellucid.explainers.vision.photos.listing import MAX_PHOTOS, list_classes
 from pellucid.explainers.vision.photos.photo import Photo

@@ -13,8 +13,8 @@ from PIL import Image
 
 from pellucid.common.errors import UserError
 from pellucid.explainers.acdte import Findings, read_explanation
-from pellucid.explainers.acdte.name_digests import NameDigests
 from pellucid.explainers.study import load_study
+from pellucid.explainers.vision.name_digests import NameDigests
 from pellucid.sketches.acdte.model import Params, prepare, without_photo_name
 
 NAMES = ["cats/Client_1984/scan_1.jpg", "cats/Zoë.jpg", "cats/1.jpg", "dogs/1.jpg", "1.jpg", "a/2.jpg", "b/2.jpg"]

@@ -152,15 +152,6 @@ def restore_network(
     return network.with_head(head, fitted) if head else network
 
 
-def saved_outputs(study: Study, network: Network, classes: int) -> list[list[int]]:
-    """The indices of the outputs that stand for each class of a study, which must have `classes` of them."""
-    outputs = [list(group.outputs) for group in read_network_facts(study).classes]
-    usable = all(group and max(group) < len(network.output_names) for group in outputs)
-    if not usable or len(outputs) != classes:
-        raise UserError("The study's classes are not outputs of this network. Copy or compute the study again.")
-    return outputs
-
-
 def _source(model: str | nn.Module) -> _Source:
     """What builds the model: timm, transformers from a hub id or a folder, or the user's own code."""
     if not isinstance(model, str) or ".py:" in model or model.endswith(".py"):

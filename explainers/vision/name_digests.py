@@ -9,8 +9,15 @@ import unicodedata
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
+from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
+
+from pellucid.explainers.vision.options import PhotoOptions
+from pellucid.explainers.vision.running.cache import digest
+
+if TYPE_CHECKING:
+    from pellucid.explainers.vision.photos.photo import Photo
 
 _MOST_PARTS = 8
 """A longer path is known by this many of its last parts."""
@@ -33,6 +40,16 @@ class NameDigests(BaseModel, frozen=True):
     def rows(self, name: str) -> list[int]:
         """The indices of the photos that a file's name or path may mean."""
         return _matches([_digest(self.salt, tail) for tail in _tails(name)], self.photos)
+
+
+def digests_to_keep(photos: Sequence["Photo"], options: PhotoOptions) -> NameDigests | None:
+    """What a study of these photos stores, or None if it keeps their names, or no photos.
+
+    The salt comes from the photos' content, so that the same photos give the same study.
+    """
+    if options.keep_names or not options.keep_photos:
+        return None
+    return NameDigests.of([photo.name for photo in photos], digest("salt", [photo.digest for photo in photos]))
 
 
 def rows_named(name: str, names: Sequence[str]) -> list[int]:
