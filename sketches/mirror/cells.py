@@ -40,7 +40,7 @@ def cells_of(found: MirrorFindings, reading: Reading, picture: Pixels | None = N
     strong = [(stage.strengths - weak) / (1 - weak) for stage, weak in zip(reading.stages, BEADS.weak, strict=True)]
     # Skin and cloth are flat, and so weak in the first stage. They must still be filled in, to give a likeness.
     later = (Image.fromarray(each).resize(strong[0].shape[::-1], Image.Resampling.BICUBIC) for each in strong[1:3])
-    strong[0] = np.maximum(strong[0], BEADS.subject * ease(np.add(*later), 0.1, 1.1))
+    strong[0] = np.maximum(strong[0], BEADS.subject * ease(np.sum([*map(np.asarray, later)], axis=0), 0.1, 1.1))
     grids = (_grid_beads(index, reading, strong[index], graded) for index in range(LAST_STAGE))
     return *grids, _things(reading.stages[-1], len(found.stages[-1].colors), reading.aspect, graded)
 
@@ -73,7 +73,7 @@ def _graded(picture: Pixels) -> Image.Image:
 
 def _resized(picture: Image.Image, rows: int, columns: int) -> Floats:
     """Cells x 3: the mean sRGB colour of each."""
-    return np.asarray(picture.resize((columns, rows), Image.Resampling.BOX)).reshape(-1, 3) / 255
+    return np.divide(picture.resize((columns, rows), Image.Resampling.BOX), 255).reshape(-1, 3)
 
 
 def _grid_beads(index: int, reading: Reading, strong: Floats, picture: Image.Image) -> Cells:

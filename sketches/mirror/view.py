@@ -48,8 +48,8 @@ def view(model: Model, state: State, frame: Frame) -> Scene:
         due = sum(share * shot.tells for shot, share in shots.items())
         said = {name: share * (live_share if name else due) for name, share in shares(live.answers, frame.time).items()}
         showing = _showing(model, state, frame, shots, said)
-        stages = [eased.at(frame.time) for eased in live.stages]
-        batches += _draw_reading(model, state, frame, showing, stages, live.aspect, said, live)
+        eased = [stage.at(frame.time) for stage in live.stages]
+        batches += _draw_reading(model, state, frame, showing, eased, live.aspect, said, live)
         opened += showing.opened * showing.share
 
     return Scene(

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from pellucid.engine import Batch, Box, Ellipses, Frame, Label, Line, Page, Words, ease
-from pellucid.sketches.mirror.layout.buttons import button_centres
+from pellucid.sketches.mirror.layout.buttons import ButtonName, button_centres
 from pellucid.sketches.mirror.layout.sheets import SheetLayout
 from pellucid.sketches.mirror.model import Model
 from pellucid.sketches.mirror.sentences import hints, sentences_at
@@ -95,8 +95,13 @@ def draw_buttons(model: Model, frame: Frame, opened: float, rubs: float) -> list
     """A broken ring rubs out, and three rings that stand apart open the sheets."""
     page, centres = Page.of(model.params, frame.aspect), button_centres(frame.aspect)
     batches = _button_marks(page)[:]
-    worded = (("rub", "rub", 1 - rubs), ("rub", "restore", rubs), ("inside", "inside", 1 - opened))
-    for button, key, share in (*worded, ("inside", "close", opened)) if model.params.captions else ():
+    worded: dict[str, tuple[ButtonName, float]] = {
+        "rub": ("rub", 1 - rubs),
+        "restore": ("rub", rubs),
+        "inside": ("inside", 1 - opened),
+        "close": ("inside", opened),
+    }
+    for key, (button, share) in worded.items() if model.params.captions else ():
         label = _name(page, frame.words(key), 0.3, LETTERING.button)
         batches += label.at(centres[button] - 0.05j).faded(ease(share, 0.5, 1))
     return batches

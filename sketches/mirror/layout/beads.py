@@ -115,7 +115,8 @@ def _risen(share: float, order: Floats) -> Floats:
 
 def _within_edge(places: Points, points: Points, radii: Floats, sheet: Sheet, at: Showing) -> Floats:
     """The share of its radius that each bead keeps near the sheet's edge and near the words."""
-    closed, opened = np.ones(len(places)), np.ones(len(places))
+    closed: Floats = np.ones(len(places))
+    opened = closed
     if at.opened < 1:
         reach = 0.7 * radii * sheet.scale
         closed = ease(np.sqrt(np.sqrt((places.real**2) ** 2 + (places.imag**2) ** 2)), 1.06, 0.8)
