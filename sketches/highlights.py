@@ -27,10 +27,11 @@ def rounded(photo: Pixels) -> Pixels:
     return photo
 
 
-def highlighted(photo: Pixels, heat: Floats, color: Floats) -> Pixels:
+def highlighted(photo: Pixels, heat: Floats, color: Floats, unlit: float = 0.3) -> Pixels:
     """A photo that is bright where a heat map is, and has a line round where that passes half its peak.
 
     The heat map lies over the centre square, which is all that the network saw. Its light fades out just beyond.
+    `unlit` is a factor on the brightness of the rest.
     """
     heat = resized(heat.astype("f4"), PHOTO_PIXELS)
     heat = heat / max(heat.max(), 1e-9)
@@ -42,7 +43,7 @@ def highlighted(photo: Pixels, heat: Floats, color: Floats) -> Pixels:
     beyond = np.maximum(abs(down[:, None]) * (1 + excess[0]), abs(across) * (1 + excess[1]))
     lit = np.pad(ease(heat, 0.15, 0.6), margins, mode="edge") * ease(beyond, 1.12, 1)
     pixels = np.asarray(ImageOps.fit(Image.fromarray(photo), (len(across), len(down))), "f4")
-    pixels[..., :3] = mix(pixels[..., :3] * mix(0.3, 1.0, lit)[..., None], 255 * color, line)
+    pixels[..., :3] = mix(pixels[..., :3] * mix(unlit, 1.0, lit)[..., None], 255 * color, line)
     pixels[..., 3] *= _corners(len(down), len(across))
     return pixels.astype(np.uint8)
 

@@ -8,7 +8,23 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
-from pellucid.engine import Batch, Box, Frame, Images, Label, Line, Page, Rectangles, Strokes, ease, mix, swell, turn_at
+from pellucid.engine import (
+    Batch,
+    Box,
+    Floats,
+    Frame,
+    Images,
+    Label,
+    Line,
+    Page,
+    Points,
+    Rectangles,
+    Strokes,
+    ease,
+    mix,
+    swell,
+    turn_at,
+)
 from pellucid.sketches.highlights import CORNER_POWER
 from pellucid.sketches.visitor_picture import CameraState, Count, Showing
 
@@ -17,6 +33,7 @@ _TURNS = 4
 _COUNT_SIDE = 0.8
 """Of the live picture, as a share of the stage's shorter side."""
 _RING_GAP, _RING_WIDTH, _TRACK_WIDTH, _TRACK_OPACITY = 0.05, 0.012, 0.003, 0.35
+_RIM_OPACITY = 0.4
 _NUMERAL_SIZE, _NUMERAL_GAP = 0.42, 0.36
 _NUMERAL_FADE_SECONDS = 0.35
 _GLIDE_SECONDS = 2.2
@@ -72,7 +89,13 @@ def draw_showing(showing: Showing, page: Page, time: float, box: Box, lit: Mappi
         covered += weight
         x, y, share = box.centre.real, box.centre.imag, weight / covered
         batches.append(Images(showing.pictures[concept], x, y, size=box.width, opacity=opacity * share, space="screen"))
-    return batches
+    # A dark picture on a dark ground needs an edge.
+    rim = _outline(box.centre, box.width / 2, np.array([1.0]))
+    rim_opacity = _RIM_OPACITY * opacity * ease(box.width, 0.1, 0.3)
+    return [
+        *batches,
+        Strokes(rim.real, rim.imag, width=_TRACK_WIDTH, color=page.theme.muted, opacity=rim_opacity, space="screen"),
+    ]
 
 
 def count_box(page: Page) -> Box:
@@ -80,6 +103,13 @@ def count_box(page: Page) -> Box:
     stage = page.stage
     side = min(_COUNT_SIDE * min(stage.width, stage.height), max(stage.width, stage.height) - 3 * _NUMERAL_GAP)
     return Box.about(stage.centre, side, side)
+
+
+def _outline(centre: complex, radius: float, turns: Floats) -> Points:
+    """Lines in the shape of a picture's edge, (lines, points). Each runs clockwise from the top, for so many turns."""
+    directions = 1j * np.exp(-2j * np.pi * turns[:, None] * np.linspace(0, 1, 120))
+    norms = (directions.real**CORNER_POWER + directions.imag**CORNER_POWER) ** (1 / CORNER_POWER)
+    return np.asarray(centre + radius * directions / norms)
 
 
 def _even(share: float, page: Page) -> float:
@@ -94,9 +124,7 @@ def _count(count: Count, page: Page, frame: Frame, shown: float) -> Iterator[Bat
         x, y = box.centre.real, box.centre.imag
         yield Images(count.live, x, y, size=box.width, opacity=_even(shown, page), space="screen")
     closed = min(max((now - count.start) / max(count.due - count.start, 1e-3), 1e-3), 1)
-    directions = 1j * np.exp(-2j * np.pi * np.linspace(0, [1, closed], 120).T)
-    norms = (directions.real**CORNER_POWER + directions.imag**CORNER_POWER) ** (1 / CORNER_POWER)
-    points = box.centre + (box.width / 2 + _RING_GAP) * directions / norms
+    points = _outline(box.centre, box.width / 2 + _RING_GAP, np.array([1, closed]))
     widths, opacities = np.array([_TRACK_WIDTH, _RING_WIDTH]), _even(shown, page) * np.array([_TRACK_OPACITY, 1])
     yield Strokes(points.real, points.imag, width=widths, color=theme.ink, opacity=opacities, space="screen")
     if page.captions:

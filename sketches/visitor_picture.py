@@ -19,6 +19,8 @@ CAMERA_WORDS = {
     "camera_note": "Nothing is kept.",
 }
 """The sentences that `visitor_drawing` needs, for a piece's own words."""
+UNLIT = 0.42
+"""The brightness of a visitor's picture where it is not lit. They should still know it for theirs."""
 LEAVING_SECONDS = 2.5
 """In which a showing gives way to whatever follows it."""
 _ARRIVING_SECONDS = 2.0

@@ -22,8 +22,6 @@ SHIPPED_ANIMALS = (
     "tusker",
 )
 """ImageNet's names for the subjects of the shipped studies that are no everyday things."""
-VERY_CONFIDENT = 0.8
-"""The least probability at which one of those is said, since a person may hear an animal's name as meant for them."""
 
 
 class Recogniser:
@@ -37,20 +35,17 @@ class Recogniser:
     def __init__(self, study: Study, output_names: Sequence[str], allowed: Sequence[str] | None = None) -> None:
         classes = read_network_facts(study).classes
         self._outputs = saved_outputs(study, len(output_names), len(classes))
-        words = {output: word for word, outputs in everyday_outputs(output_names).items() for output in outputs}
-        wanted = {comparable_name(name) for name in (SHIPPED_ANIMALS if allowed is None else allowed)}
-        self._least: dict[int, float] = {}
-        """For each output that may be said, the probability that its class needs."""
-        for group, outputs in zip(classes, self._outputs, strict=True):
-            for output in outputs:
-                names = [
-                    output_names[output],
-                    *([] if allowed is None else [group.name, words.get(output, group.name)]),
-                ]
-                if allowed is None and output in words:
-                    self._least[output] = CONFIDENT
-                elif wanted & {comparable_name(name) for name in names}:
-                    self._least[output] = VERY_CONFIDENT if allowed is None else CONFIDENT
+        everyday = {output: word for word, outputs in everyday_outputs(output_names).items() for output in outputs}
+        if allowed is None:
+            self._sayable = {*everyday, *(each for each, name in enumerate(output_names) if name in SHIPPED_ANIMALS)}
+            return
+        wanted = {comparable_name(name) for name in allowed}
+        self._sayable = {
+            output
+            for group, outputs in zip(classes, self._outputs, strict=True)
+            for output in outputs
+            if wanted & set(map(comparable_name, (group.name, output_names[output], everyday.get(output, group.name))))
+        }
 
     def first_choice(self, logits: NDArray[np.float32]) -> int | None:
         """The index of the class that the network's best output stands for, if any. It may not be fit to say."""
@@ -59,7 +54,7 @@ class Recogniser:
 
     def named(self, logits: NDArray[np.float32]) -> int | None:
         """The index of the class that may be said of a picture with these logits, if any."""
-        index, least = self.first_choice(logits), self._least.get(int(logits.argmax()))
-        if index is None or least is None:
+        index = self.first_choice(logits)
+        if index is None or int(logits.argmax()) not in self._sayable:
             return None
-        return index if softmax(logits)[self._outputs[index]].sum() >= least else None
+        return index if softmax(logits)[self._outputs[index]].sum() >= CONFIDENT else None

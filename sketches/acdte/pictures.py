@@ -13,6 +13,7 @@ from pellucid.explainers.acdte import Explanation
 from pellucid.sketches.acdte.style import FollowedStyle
 from pellucid.sketches.highlights import highlighted
 from pellucid.sketches.study_pictures import study_picture
+from pellucid.sketches.visitor_picture import UNLIT
 
 _PHOTOS_CACHED = 64
 
@@ -34,20 +35,10 @@ class Pictures:
         self.photo = lru_cache(_PHOTOS_CACHED)(self._photo)
 
     def lighting(self, segment: NDArray[np.bool_], present: bool) -> Callable[[Pixels], Pixels]:
-        """What lights a segment of a visitor's picture: brightly if it answered yes, dimly if it only came nearest."""
-        style = self._style
-
-        def lit(pixels: Pixels) -> Pixels:
-            soft = (
-                Image.fromarray(segment)
-                .convert("L")
-                .filter(ImageFilter.GaussianBlur(style.segment_rounding * len(segment)))
-            )
-            if not present:
-                pixels[..., :3] = pixels[..., :3] * style.nearest_segment_gain
-            return highlighted(pixels, np.asarray(soft, float), rgb(style.segment_line_colors[present]))
-
-        return lit
+        """What lights a segment of a visitor's picture. Its outline is white for a yes, and grey for a no."""
+        blur = ImageFilter.GaussianBlur(self._style.segment_rounding * len(segment))
+        heat = np.asarray(Image.fromarray(segment).convert("L").filter(blur), float)
+        return partial(highlighted, heat=heat, color=rgb(self._style.segment_line_colors[present]), unlit=UNLIT)
 
     def _photo(self, photo: int, concept: int | None = None) -> Picture | None:
         """A photo, with the segment that shows the concept highlighted. None if the study lacks it."""

@@ -155,7 +155,6 @@ class FollowedStyle:
     segment_outline_pixels: int = 1
     segment_rounding: float = 0.008
     """The blur of a segment's outline in a visitor's picture, as a share of its side."""
-    nearest_segment_gain: float = 0.75
     segment_line_colors: tuple[str, str] = ("#9a9a9a", "#ffffff")
     """For a no and for a yes. They lie on the dimmed picture, so they are pale on any ground."""
 

@@ -59,7 +59,7 @@ WORDS = {
     "visitor_yes": "Yes, in the part that is lit.",
     "visitor_no": "No. The lit part came nearest.",
     "visitor_few": "The tree has only {answers} answers. Whatever it is shown must end at one of them.",
-    "visitor_unlike": "To the network, this picture is none of them. The tree cannot say so.",
+    "visitor_unlike": "The network finds none of the tree’s answers in this picture. The tree cannot say so.",
     "visitor_unnamed": "This picture is given no name. The tree had to put it somewhere.",
     "visitor_stays": "Its thread stays in the tree for today.",
     "visitor_threads": "The longest threads were left by today’s visitors",

@@ -15,7 +15,7 @@ from pellucid.sketches.lens.script import visitor_shots
 from pellucid.sketches.lens.state import LONGEST_LAG, State, current_shot
 from pellucid.sketches.lens.style import Timing
 from pellucid.sketches.lens.visitor_spark import Verdict, VisitorSpark
-from pellucid.sketches.visitor_picture import seen_picture
+from pellucid.sketches.visitor_picture import UNLIT, seen_picture
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,10 +55,11 @@ def receive(model: Model, state: State, sight: Signal) -> State:
     group = model.assets[reading.photo.likeliest if reading.verdict == "named" else on_show]
     mix = reading.photo.mix(group.index)
     spark, heat = VisitorSpark.of(group.found, mix, reading.verdict), mix.heat[group.found.shown]
+    heat = heat - heat.min(axis=(1, 2), keepdims=True)  # Or a faint trace of a concept would light the whole picture.
     pictures: dict[int | None, Picture] = {None: seen_picture(sight)}
     for rank in spark.lit:
         color = group.concepts[rank].decoration_color
-        pictures[rank] = seen_picture(sight, partial(highlighted, heat=heat[rank], color=color))
+        pictures[rank] = seen_picture(sight, partial(highlighted, heat=heat[rank], color=color, unlit=UNLIT))
     return state.showing(
         spark, pictures, visitor_shots(spark, sight.frame.time, model.assets.style.timing), LONGEST_LAG
     )

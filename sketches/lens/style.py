@@ -97,9 +97,9 @@ class SparkStyle:
     filament_width: float = 0.0014
     filament_opacity: float = 0.2
     trail_width: float = 0.0024
-    visitor_radius: float = 0.016
-    visitor_ring_radius: float = 0.06
-    visitor_picture_side: float = 0.34
+    visitor_radius: float = 0.02
+    visitor_ring_radius: float = 0.07
+    visitor_picture_side: float = 0.4
     """Of a visitor's picture in the cluster map, before it shrinks to its spark."""
 
 

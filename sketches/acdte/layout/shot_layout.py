@@ -12,6 +12,7 @@ from pellucid.engine import Floats, Label, Words
 from pellucid.sketches.acdte.layout.camera import Framing, camera_for, frame_nodes
 from pellucid.sketches.acdte.layout.captions import lay_out_captions
 from pellucid.sketches.acdte.layout.node_labels import NodeLabel, NodesOnScreen, choose_sides, label_node
+from pellucid.sketches.acdte.layout.thread_paths import VISITOR_REACH
 from pellucid.sketches.acdte.layout.tree_layout import TreeLayout
 from pellucid.sketches.acdte.model import Assets
 from pellucid.sketches.acdte.script import Hint, Shot
@@ -63,6 +64,8 @@ class ShotLayout:
         radii, zoom, style = self.tree_layout.radii.copy(), np.exp(self.framing.log_zoom), self.assets.style.forks
         forks = [node for node in self.visited if self.assets.tree.is_fork[node]]
         radii[forks] = np.maximum(radii[forks], style.on_route_radius / zoom**0.5)
+        if self.shot.visitor:  # The leaf's name keeps clear of the thread, which is longer than the others.
+            radii[self.shot.visitor.leaf] += VISITOR_REACH[1]
         if (active := self.shot.active_fork) is not None:
             least = style.close_up_radius if self.shot.close_up else style.active_radius
             radii[active] = max(1.3 * radii[active], least / zoom**0.3)
@@ -116,7 +119,7 @@ class ShotLayout:
             for node in np.argsort(-priority).tolist()
             if self.sharpness[node] and priority[node] * seen.camera.zoom > _LEAST_LABELLED_RADIUS
         ]
-        asking = shot.close_up and shot.topic in (None, "visitor_yes", "visitor_no")
+        asking = shot.close_up and (shot.topic is None or shot.visitor)
         passed = [] if asking else self.visited[::-1]  # Deepest first: it has least room.
         tests = (*shot.own_answers, *shot.written_answers) if shot.blurs_other_routes else ()
         answers = {test.node: test.present for test in tests}

@@ -15,7 +15,7 @@ from pellucid.sketches.acdte.layout.tree_layout import TreeLayout
 from pellucid.sketches.acdte.photo_tree import Indices, PhotoTree, VisitorThread
 
 _ROOT_FRACTION = 0.4
-_VISITOR_REACH = (0.07, 0.15)
+VISITOR_REACH = (0.07, 0.15)
 """The least and the most by which a visitor's thread is longer than a photo's, in picture units."""
 _VISITOR_WANDER = 0.014
 _BEND_FREQUENCIES = np.array([7.0, 12.0, 17.0, 24.0])
@@ -121,7 +121,7 @@ def visitor_paths(layout: TreeLayout, threads: Sequence[VisitorThread], points: 
     heading, ends, radii = layout.headings[leaves, None], paths.positions[:, -1:], layout.radii[leaves, None]
     _, length, side, phase = chances.T[..., None]
     offset = (ends - layout.centres[leaves, None]) / heading
-    ahead = (0.8 * radii - offset.real).clip(0) * 0.7 + mix(*_VISITOR_REACH, length)
+    ahead = (0.8 * radii - offset.real).clip(0) * 0.7 + mix(*VISITOR_REACH, length)
     last = ((fraction - 0.8) / 0.2).clip(0)
     reach = ahead * last**2 + 1j * (0.12 * offset.imag + 0.12 * (side - 0.5)) * last**4
     wander = 1j * _VISITOR_WANDER * np.sin(14 * fraction + 2 * np.pi * phase)

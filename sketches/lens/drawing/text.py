@@ -35,6 +35,8 @@ def draw_text(blend: ShotBlend, quick: ShotBlend, camera: CameraState) -> Iterat
     hinting = 1 - turn_share(camera, frame)
     yield from (line.faded(steady) for line in draw_turn(camera, page, frame, "camera_invitation", 0, 0.5))
     yield from _visitor_words(quick, steady)
+    for _, layout, share in blend.present:
+        yield from layout.visitor_label.faded(steady * ease(share, 0.75, 1)) if layout.visitor_label else ()
     for shot, layout, share in quick.present:
         if (shown := steady * ease(share, 0.55, 1)) == 0 or not layout.sentence or shot.visitor:
             continue

@@ -11,7 +11,7 @@ from pellucid.engine import Batch, Box, Ellipses, Floats, Label, Line, Points, S
 from pellucid.sketches.lens.assets import ClassAssets
 from pellucid.sketches.lens.layout.clouds import spark_radii
 from pellucid.sketches.lens.layout.constellation import constellation_tables
-from pellucid.sketches.lens.layout.packing import Footprint, Packer, first_fit, spread_over
+from pellucid.sketches.lens.layout.packing import Footprint, Packer, below, first_fit, spread_over
 from pellucid.sketches.lens.layout.shot_layout import LayoutContext, ShotLayout
 from pellucid.sketches.lens.layout.tables import Field, changed, new_table
 from pellucid.sketches.lens.script import Shot
@@ -36,11 +36,9 @@ def lay_out_visitor_map(context: LayoutContext, shot: Shot) -> ShotLayout:
     """The map with a visitor's picture in its place, where in a `visitor_spark` shot it has shrunk to its spark."""
     layout = _visitor_map(context, context.assets[shot.class_index], shot.visitor)
     assert layout.visitor_box is not None
-    return (
-        layout
-        if shot.kind == "visitor_map"
-        else replace(layout, visitor_box=Box.about(layout.visitor_box.centre, 0, 0))
-    )
+    if shot.kind == "visitor_map":
+        return replace(layout, visitor_label=None)
+    return replace(layout, visitor_box=Box.about(layout.visitor_box.centre, 0, 0))
 
 
 def _map(context: LayoutContext, group: ClassAssets, visitor: VisitorSpark | None) -> ShotLayout:
@@ -50,10 +48,10 @@ def _map(context: LayoutContext, group: ClassAssets, visitor: VisitorSpark | Non
     led = np.array([concept.photos_led for concept in group.concepts])
     named = [rank for rank in np.argsort(-led, kind="stable")[:_MOST_NAMED] if led[rank] > 0.04 * len(group)]
 
-    def arrange(attempt: int) -> tuple[Packer, Floats, complex] | None:
+    def arrange(attempt: int) -> tuple[Packer, Floats, tuple[complex, Label | None]] | None:
         packer = Packer(stage)
         packer.take(cells)
-        place = _place_visitor(context, visitor, positions, packer) if visitor else 0j
+        placed = _place_visitor(context, visitor, positions, packer) if visitor else (0j, None)
         if note := context.fitted_note(style.text.note):
             packer.place_label(Label.of(note, 0.95), stage.at(-1 + 1j))
         concepts = changed(constellation_tables(context, group.index)[0], opacity=0, blur=style.concepts.hidden_blur)
@@ -67,33 +65,37 @@ def _map(context: LayoutContext, group: ClassAssets, visitor: VisitorSpark | Non
             if not packer.place_concept(concepts[:, rank], size, label, near, 1.0 + 0.05 * attempt):
                 return None
             concepts[Field.OPACITY, rank] = 0.9
-        return packer, concepts, place
+        return packer, concepts, placed
 
-    packer, concepts, place = first_fit(arrange)
+    packer, concepts, (place, visitor_label) = first_fit(arrange)
     sparks = new_table(positions, size=1.5 * spark_radii(group, style.sparks), opacity=1, haze=1.2)
     links = _links(context, group, positions, packer)
     layout = ShotLayout({group.index: concepts}, {group.index: sparks}, packer.labels, (links,))
     if visitor is None:
         return layout
     side, marks = style.sparks.visitor_picture_side, _visitor_marks(context, group, visitor, place, positions)
-    return replace(layout, marks=(links, *marks), visitor_box=Box.about(place, side, side))
+    return replace(layout, marks=(links, *marks), visitor_box=Box.about(place, side, side), visitor_label=visitor_label)
 
 
 _visitor_map = lru_cache(maxsize=4)(_map)
 
 
-def _place_visitor(context: LayoutContext, spark: VisitorSpark, positions: Points, packer: Packer) -> complex:
-    """Take room and place a label: beside the photo most like it or, if it lies apart, as near as is clear of all."""
-    nearest, radius = complex(positions[spark.neighbours[0]]), 0.6 * context.style.sparks.visitor_picture_side
+def _place_visitor(
+    context: LayoutContext, spark: VisitorSpark, positions: Points, packer: Packer
+) -> tuple[complex, Label | None]:
+    """Take room for the spark and its label: beside the photo most like it or, if it lies apart, clear of them all."""
+    nearest, style = complex(positions[spark.neighbours[0]]), context.style.sparks
     toward = complex(positions[list(spark.neighbours)].mean()) - nearest
-    place = nearest + _VISITOR_OFFSET * cmath.exp(1j * cmath.phase(toward))
-    outside = packer.place([Footprint(radius=1.3 * radius)], nearest) if spark.apart else None
-    if outside is None:
-        packer.take([Footprint(place, radius)])
-    place = place if outside is None else outside
+    place, radius = nearest + _VISITOR_OFFSET * cmath.exp(1j * cmath.phase(toward)), 0.6 * style.visitor_picture_side
+    if spark.apart and (outside := packer.place([Footprint(radius=1.3 * radius)], nearest)) is not None:
+        place = outside
+        packer.taken.pop()  # The label comes only when the picture has shrunk, so it may have some of that room.
+    packer.take([Footprint(place, style.visitor_ring_radius)])
     line = Line(context.words("visitor_label"), context.style.text.photo_name, context.page.italic, context.theme.ink)
-    packer.place_label(Label.of([line], 0.6), place - 0.5j * radius)
-    return place
+    label = Label.of([line], 0.6)
+    centre = packer.place([Footprint.of(label)], place + below(label, style.visitor_ring_radius))
+    packer.take([Footprint(place, radius)])
+    return place, None if centre is None else label.at(centre)
 
 
 def _visitor_marks(
@@ -105,7 +107,7 @@ def _visitor_marks(
     radius, x, y = style.visitor_radius, place.real, place.imag
     marks: list[Batch] = [
         Ellipses(x, y, rx=2 * radius, blur=2 * radius, color=color, opacity=style.halo_opacity, blend=theme.blend),
-        Ellipses(x, y, rx=style.visitor_ring_radius, width=0.004, color=theme.ink),
+        Ellipses(x, y, rx=style.visitor_ring_radius, width=0.006, color=theme.ink),
         Ellipses(x, y, rx=radius, color=color),
     ]
     if not spark.apart:

@@ -24,9 +24,11 @@ _SLOTS = (-0.62 + 0.15j, 0.62 + 0.45j, 0.5 - 0.6j, -0.05 + 0.85j, -0.05 - 0.85j)
 """Where the concepts would like to stand, the most important first: along and across the stage, from -1 to 1."""
 _LEAST_WEIGHT = 0.04
 """A concept with less of all that the concepts add to or take from the photo's logit is left out."""
-_PHOTO_RADIUS, _VISITOR_RADIUS = 0.43, 0.46
+_PHOTO_RADIUS, _VISITOR_RADIUS = 0.43, 0.5
 """As shares of the size of the largest concept's picture."""
 _LEAST_VISITOR_SCALE = 0.45
+_CORNER_ROOM = 1.2
+"""A visitor's picture is square, so concepts keep this many of its radii from its middle."""
 
 
 def lay_out_photo(context: LayoutContext, shot: Shot) -> ShotLayout:
@@ -58,7 +60,9 @@ def lay_out_visitor_mix(context: LayoutContext, shot: Shot) -> ShotLayout:
 @lru_cache(maxsize=4)
 def _visitor_mix(context: LayoutContext, spark: VisitorSpark) -> ShotLayout:
     group, scale = context.assets[spark.class_index], max(math.sqrt(spark.strength), _LEAST_VISITOR_SCALE)
-    layout, box = _mix(context, group, spark.leader, spark.importances, spark.shares, _VISITOR_RADIUS, [], scale)
+    layout, box = _mix(
+        context, group, spark.leader, spark.importances, spark.shares, _VISITOR_RADIUS, [], scale, _CORNER_ROOM
+    )
     return replace(layout, visitor_box=box)
 
 
@@ -71,6 +75,7 @@ def _mix(
     picture_radius: float | None,
     caption: list[Line],
     concept_scale: float = 1.0,
+    corner_room: float = 1.0,
 ) -> tuple[ShotLayout, Box]:
     """The concepts and their streams, and the box that they leave for a picture with its `caption`, or for a spark.
 
@@ -92,7 +97,7 @@ def _mix(
     def arrange(attempt: int) -> tuple[Packer, float] | None:
         packer, scale = Packer(stage), 0.92**attempt
         radius = picture_radius * largest * scale if picture_radius else 0.24 * scale
-        packer.take([Footprint(centre, radius + 0.04)])
+        packer.take([Footprint(centre, radius * corner_room + 0.04)])
         if (label := Label.of(caption, 2 * radius + 0.2)).lines:
             under = centre + below(label, radius + 0.045)
             if packer.place_label(label, under, np.array([under])) is None:

@@ -26,6 +26,7 @@ class ShotLayout:
     """The photo among its marks, so that it can be decoded ahead."""
     visitor_box: Box | None = None
     """Where a visitor's picture stands."""
+    visitor_label: Label | None = None
     sentence: str = ""
     aside: str = ""
     """A lesser line under the sentence."""
