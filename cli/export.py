@@ -195,13 +195,21 @@ def _with_footage(work: "Work", asked: bool) -> "Work":
     from pellucid.engine.camera.sources import is_private
 
     settings = work.programme.exhibition.camera
-    if work.footage or settings.source is None or not any(one.sketch.camera for one in work.programme.pieces):
+    uses = [piece.sketch.camera for piece in work.programme.pieces if piece.sketch.camera]
+    if work.footage or settings.source is None or not uses:
         return work
     with terminal_progress() as progress:
-        if asked or not is_private(settings.source):
-            return replace(work, footage=Footage.of(settings, progress))
-        progress.note("The exhibition's camera is left out. To put its picture in an export, give --camera.")
-    return work
+        if is_private(settings.source) and not asked:
+            progress.note("The exhibition's camera is left out. To put its picture in an export, give --camera.")
+            return work
+        footage = Footage.of(settings, progress)
+        if footage.first_reading(uses[0]) is None:
+            what = "comes into view" if uses[0].continuous else "new is held still"
+            progress.note(
+                f"Nothing {what} in the first minute of {footage.file}, so none of that is read. "
+                "Give a picture instead, or set always_present under an exhibition's [camera]."
+            )
+    return replace(work, footage=footage)
 
 
 class _Stoppable(Progress):

@@ -57,9 +57,10 @@ class Work:
     def best_moment(self, player: Player) -> float:
         """The time that a still shows unless it is given one, for a player of this work."""
         use = self.programme.pieces[0].sketch.camera
-        if self.footage and use and not self.recording:
-            return self.footage.best_moment(use, player.best_moment)
-        return player.best_moment
+        if self.recording or not (self.footage and use) or use.best_moment is None:
+            return player.best_moment
+        first = self.footage.first_reading(use)
+        return player.best_moment if first is None else first + use.best_moment
 
     def at(self, time: float) -> Self:
         """The same work at this time on the player's clock."""

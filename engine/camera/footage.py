@@ -76,18 +76,16 @@ class Footage:
         """Its sights, for a player that will draw nothing before this time."""
         return FootageSights(self, moment - LEAD_IN_SECONDS)
 
-    def best_moment(self, use: CameraUse, usual: float) -> float:
-        """When a sketch shows it best, in seconds. `usual` is the sketch's own best moment."""
-        if use.best_moment is None:
-            return usual
+    def first_reading(self, use: CameraUse) -> float | None:
+        """When a sketch first gets a reading of it, in seconds. None if that is not within a minute."""
         if self.picture:
-            return use.best_moment
+            return 0.0
         countdown = Countdown()
         with closing(self.observations()) as observations:
             for seen in islice(observations, _SEARCHED_SECONDS * RATE):
                 if seen.present if use.continuous else countdown.seconds_left(seen) == 0:
-                    return seen.time + use.best_moment
-        return usual
+                    return seen.time
+        return None
 
 
 class FootageSights:

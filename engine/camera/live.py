@@ -131,6 +131,7 @@ class LiveCamera:
             try:
                 sight = schedule.step(seen, recipient, partial(self._read, background, feed, seen), time.monotonic())
             except BaseException as error:
+                schedule = Schedule(self.settings, self._from_camera)
                 if self._thread is me:
                     background.failed(private_reason(error))
             else:

@@ -42,14 +42,20 @@ def is_dark(thumbnail: Thumbnail) -> bool:
 
 def changed(one: Thumbnail, other: Thumbnail) -> Cells:
     """The cells that differ, apart from a change of the whole picture's exposure or white balance."""
-    ratios = (one[:, ::3, ::3] + 1) / (other[:, ::3, ::3] + 1)
-    gain = np.median(ratios.reshape(3, -1), axis=1).clip(1 / _MOST_GAIN, _MOST_GAIN)[:, None, None]
+    gain = np.array([_gain(*channel) for channel in zip(one, other, strict=True)], np.float32)[:, None, None]
     # The brighter one is dimmed, since dimming magnifies no noise. What it has lost to white may be anything brighter.
     dimmed, other_dimmed = one / np.maximum(gain, 1), other * np.minimum(gain, 1)
     difference = np.log((dimmed + _BLACK) / (other_dimmed + _BLACK))
     clipped = np.where(gain > 1, (one > _WHITE) & (difference < 0), (other > _WHITE) & (difference > 0))
     cells: Cells = ((np.abs(difference) > _CHANGE) & ~clipped).any(axis=0)
     return cells
+
+
+def _gain(one: NDArray[np.float32], other: NDArray[np.float32]) -> float:
+    """How many times brighter most of one channel is than the other, where neither is white."""
+    ratios = ((one + 1) / (other + 1))[np.maximum(one, other) <= _WHITE]
+    middle = np.partition(ratios, len(ratios) // 2)[len(ratios) // 2] if len(ratios) else 1.0
+    return min(max(float(middle), 1 / _MOST_GAIN), _MOST_GAIN)
 
 
 def plainest(thumbnails: Iterable[Thumbnail]) -> Thumbnail | None:

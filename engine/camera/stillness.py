@@ -8,7 +8,7 @@ _SETTLING_SECONDS = 0.5
 """How long it is still before the count begins, so that someone who walks past starts none."""
 _WOBBLE, _NOVELTY = 0.3, 0.45
 """As shares of the foreground: what may change while it is held still, and what must before it is taken again."""
-_MOST_FOREGROUND = 0.4
+_MOST_FOREGROUND = 0.3
 """A larger foreground allows no more change than this share of the picture does."""
 
 
