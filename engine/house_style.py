@@ -1,6 +1,6 @@
 """An exhibition's `[style]`: one set of colours, fonts and a logo for every piece and the controls."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -11,10 +11,15 @@ from pellucid.engine.motion import mix
 from pellucid.engine.picture_files import picture_from
 from pellucid.engine.setting_types import FontName, HexColor, Palette
 from pellucid.engine.shapes.color import contrast, rgb
+from pellucid.engine.shapes.images import Picture
 from pellucid.engine.theme import DARK, PAPER, TEXT_CONTRAST, Theme, hex_of, takes_dark_ink
 
 ThemeName = Literal["dark", "paper"]
-LOGO_PIXELS = 1024
+LOGO_MARGIN = 0.06
+"""From the picture's side, in picture units."""
+_LOGO_PIXELS = 1024
+_WIDEST_LOGO = 6.0
+"""In heights. A longer logo gets less height."""
 _PALED = 0.88
 _STRONG_GROUND = 11.0
 """Below this contrast with both black and white, a ground visibly tints what is drawn on it."""
@@ -24,7 +29,7 @@ def _is_logo(file: Path) -> Path:
     # A recording may set parameters, and is kept from naming files by their suffixes. So none is opened without one.
     if not file.suffix[1:2].isalpha():
         raise ValueError("give a picture file, such as logo.png")
-    picture_from(file, LOGO_PIXELS)
+    picture_from(file, _LOGO_PIXELS)
     return file
 
 
@@ -55,15 +60,33 @@ class HouseStyle(BaseModel):
     """The font of numbers."""
     logo: Annotated[Path, AfterValidator(_is_logo)] | None = None
     """A picture that stands in a corner of every piece. A PNG with a clear background is best."""
-    logo_corner: Literal["top left", "top right", "bottom left", "bottom right"] = "top right"
-    """Where the logo stands."""
-    logo_height: float = Field(default=5.0, ge=1, le=25)
+    logo_corner: Literal["top left", "top right", "bottom left", "bottom right"] = "bottom right"
+    """Where the logo stands. The pieces leave the bottom corners free."""
+    logo_height: float = Field(default=3.5, ge=1, le=25)
     """The logo's height, as a percentage of the picture's shorter side."""
 
     @property
     def usual_theme(self) -> ThemeName | None:
         """The theme of a piece that sets none, or None if that is left to the piece."""
         return self.theme or (_name_of(self.ground) if self.ground else None)
+
+    @cached_property
+    def logo_picture(self) -> Picture | None:
+        """The logo, as it was when it was first read."""
+        return picture_from(self.logo, _LOGO_PIXELS) if self.logo else None
+
+    @property
+    def logo_size(self) -> tuple[float, float]:
+        """The logo's width and height in picture units, or zeros without one."""
+        if (picture := self.logo_picture) is None:
+            return 0.0, 0.0
+        height = self.logo_height / 50 * min(_WIDEST_LOGO / picture.aspect, 1)
+        return height * picture.aspect, height
+
+    @property
+    def taken_at_foot(self) -> float:
+        """The width, from the picture's side, that words at its foot must leave to the logo."""
+        return self.logo_size[0] + 2 * LOGO_MARGIN if self.logo and self.logo_corner.startswith("bottom") else 0.0
 
     @property
     def themes(self) -> tuple[Theme, ...]:

@@ -41,6 +41,7 @@ class BaseParams(BaseModel):
         if not isinstance(style := settings.get(HOUSE_STYLE), Mapping | HouseStyle):
             return settings
         style = style if isinstance(style, HouseStyle) else validated(HouseStyle, style, "setting of the style")
+        _ = style.logo_picture  # Read now, so that the piece plays on if the file goes.
         defaults = {name: value for name, value in cls.defaults_in(style).items() if value is not None}
         return {**defaults, **settings, HOUSE_STYLE: style}
 

@@ -1,6 +1,6 @@
 """A user's picture file as something to draw, read once for as long as the file stays the same."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -21,4 +21,4 @@ def _read(file: Path, longest: int, stamp: object) -> Picture:
     from pellucid.common.pictures import read_picture  # It loads every decoder, which most pieces need not wait for.
 
     pixels = np.asarray(read_picture(file, longest))
-    return Picture(lambda: pixels, pixels.shape[1] / pixels.shape[0], file.name)
+    return Picture(partial(np.asarray, pixels), pixels.shape[1] / pixels.shape[0], file.name)

@@ -16,7 +16,7 @@ TEXT_CONTRAST = 4.5
 _DYED_CONTRAST = 6.0
 """Thin strokes of ink never reach their full colour, so paper needs more."""
 _GOOD_CONTRAST, _MARK_CONTRAST = 7.0, 2.0
-"""For the inks that nobody has chosen, and for coloured marks that are not text."""
+"""For the inks that nobody has chosen or that had to change, and for coloured marks that are not text."""
 _MUTING = 0.3
 _DISTINCT = 0.25
 """The distance between two sRGB colours below which a visitor may take one for the other."""
@@ -38,7 +38,8 @@ class Theme:
     def on(cls, ground: str, ink: str | None = None, muted: str | None = None, accents: Sequence[str] = ()) -> Self:
         """The theme of any ground. A colour that would not show on it is moved toward black or white until it does."""
         usual = PAPER if takes_dark_ink(ground) else DARK
-        ink = _standing_out(ink or usual.ink, ground, TEXT_CONTRAST if ink else _GOOD_CONTRAST)
+        if ink is None or contrast(ink, ground) < TEXT_CONTRAST:
+            ink = _standing_out(ink or usual.ink, ground, _GOOD_CONTRAST)
         if muted is None:
             muted = _first_legible(mix(rgb(ink), rgb(ground), _MUTING), ink, ground, _GOOD_CONTRAST)
         marks = tuple(_standing_out(accent, ground, _MARK_CONTRAST) for accent in accents)

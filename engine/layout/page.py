@@ -10,7 +10,7 @@ from pellucid.common.typesetting.fonts import Font
 from pellucid.engine.frame import Frame
 from pellucid.engine.layout.label import Label, Line
 from pellucid.engine.motion import ease, swell
-from pellucid.engine.params import LookParams
+from pellucid.engine.params import LookParams, style_of
 from pellucid.engine.shapes.batch import Side
 from pellucid.engine.shapes.box import Box
 from pellucid.engine.shapes.strokes import Strokes
@@ -51,6 +51,8 @@ class Page:
     captions: bool
     between: tuple[float, float]
     side: Side | None = None
+    logo_room: float = 0.0
+    """The width at either end of the foot that a footnote leaves to a logo."""
 
     @staticmethod
     def of(
@@ -66,7 +68,16 @@ class Page:
         Or give its `theme` and `side`, and the words are clipped to it wherever the split crosses them.
         """
         serif, italic = localised(params.serif_font), localised(params.italic_font)
-        return _page(aspect, theme or params.colors, serif, italic, params.captions, between, side)
+        return _page(
+            aspect,
+            theme or params.colors,
+            serif,
+            italic,
+            params.captions,
+            between,
+            side,
+            style_of(params).taken_at_foot,
+        )
 
     @cached_property
     def box(self) -> Box:
@@ -114,7 +125,8 @@ class Page:
         """Small print in the room of the hint and the controls, which stills and films leave free."""
         room = self._sentence_box._replace(bottom=self.box.bottom + 0.04, top=self._sentence_box.bottom - 0.01)
         line = Line(text, 0.048, self.italic, self.theme.muted, rows=room.height / 0.048 / LEADING)
-        return _label(self.side, (line,), room.width, room.centre + 0.01j)
+        width = min(room.width, max(self.box.width - 2 * self.logo_room, room.width / 2))
+        return _label(self.side, (line,), width, room.centre + 0.01j)
 
     @cached_property
     def veil(self) -> Strokes:

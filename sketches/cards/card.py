@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pellucid.engine import STRIP, Batches, Box, Ellipses, Frame, Label, LookParams, Scene, ease, ramp
+from pellucid.engine import STRIP, Batches, Box, Ellipses, Frame, Label, LookParams, Scene, ease, mix, ramp
 
 _COLORS = {"dark": ("#2a3cff", "#58c8ff", "#ffc04d"), "paper": ("#1f4fe8", "#f0452e", "#ffb020")}
+_OPACITIES = {"dark": (0.22, 0.72), "paper": (0.72, 1.0)}
+"""Of the inner, blurred rings, and of the outermost."""
 _RINGS = 26
 _SIDE_MARGIN, _LONGEST_LINE = 0.24, 1.9
 _WIDE = 1.25
@@ -25,7 +27,7 @@ class CardLayout(NamedTuple):
 
 
 def layout_of(frame: Frame) -> CardLayout:
-    """The layout for this shape of picture. It leaves room for a logo at the top, and the controls at the foot."""
+    """The layout for this shape of picture. It leaves room for the controls and a logo."""
     right, top = frame.half_width - _SIDE_MARGIN, frame.half_height - 0.24
     bottom = STRIP + 0.14 - frame.half_height
     if frame.aspect >= _WIDE:
@@ -60,7 +62,7 @@ def card(params: LookParams, frame: Frame, words: Batches) -> Scene:
         width=radius * (0.03 - 0.024 * along),
         blur=radius * 0.045 * (1 - along) ** 1.5,
         color=ramp(theme.accents[:3] or theme.palette(own) or own, along),
-        opacity=(0.22 if theme.blend == "glow" else 0.4) + 0.5 * ease(along, 0.6, 1),
+        opacity=mix(*_OPACITIES[params.theme], ease(along, 0.6, 1)),
         blend=theme.blend,
     )
     return Scene(rings, words if params.captions else None, background=theme.ground)

@@ -87,7 +87,7 @@ def _label(model: Model, page: int, words: Words, aspect: float) -> Label:
     for key, text in model.pages[page]:
         if key != heading:
             lines.append(Line(words(heading := key), _HEADING, params.italic_font, theme.muted, 0.07))
-        lines.append(Line(text, _TEXT, params.serif_font, theme.ink, 0.026, 100))
+        lines.append(Line(text, _TEXT, params.serif_font, theme.ink, 0.04, 100))
     lines.append(Line(words("made_with"), _HEADING, params.italic_font, theme.muted, 0.09))
     room = layout_of(frame).words
     while (label := Label.of(lines, room.width)).height > room.height:

@@ -26,8 +26,8 @@ from pellucid.engine import (
 
 WORDS = {"title": "", "subtitle": "", "wall_text": ""}
 _TITLE, _SUBTITLE = 0.08, 0.058
-_MARGIN, _TOP_MARGIN, _GAP = 0.14, 0.22, 0.07
-"""In picture units. The top leaves room for a logo."""
+_MARGIN, _TOP_MARGIN, _GAP = 0.14, 0.18, 0.07
+"""In picture units."""
 _LONGEST_LINE = 2.6
 
 

@@ -36,7 +36,7 @@ class Controls:
         self._programme, self._playlist, self._visitor = programme, playlist, visitor
         self._page: ButtonPage = "home"
         self._previous_page: ButtonPage | None = None
-        self._changed = -math.inf
+        self._changed = self._appeared = -math.inf
         self._blind_fingers: set[int] = set()
         """Those that landed while the row was hidden."""
 
@@ -51,6 +51,7 @@ class Controls:
         hidden = time >= _warning_time(self._visitor)
         if hidden:
             self._page, self._previous_page, self._changed = "home", None, time
+            self._appeared = time
         if isinstance(gesture, Press):
             self._blind_fingers.discard(gesture.finger)
             if hidden or time == self._changed:
@@ -84,6 +85,13 @@ class Controls:
             for side, color in sides_of(background) if shown > 0 else ():
                 yield from (batch.faded(shown) for batch in lettered(cells, side, color, style))
 
+    def presence(self, time: PlayerTime) -> float:
+        """How far the row has come into view, from 0 to 1."""
+        if self._visitor.leaves is None:
+            return 0.0
+        warning = _warning_time(self._visitor)
+        return ease(time - self._appeared, 0, _FADE) * (1 - ease(time, warning - 1, warning))
+
     def _lines(
         self, row: Row, playback: Playback, aspect: float, time: PlayerTime
     ) -> Iterator[tuple[tuple[Cell, ...], float]]:
@@ -94,7 +102,8 @@ class Controls:
             invitation = Button(words[language]("invitation"), "home")
             # It never returns to the same place, where it would burn in.
             cells = self._laid_out((invitation,), index, aspect, language).cells
-            drift = math.sin(turn * _GOLDEN_ANGLE) * min(max(max(aspect, 1) - cells[0].width / 2 - 0.1, 0), 0.3)
+            margin = max(style_of(playback.performance.piece.params).taken_at_foot, 0.1)
+            drift = math.sin(turn * _GOLDEN_ANGLE) * min(max(max(aspect, 1) - cells[0].width / 2 - margin, 0), 0.3)
             yield (cells[0]._replace(x=drift),), shown * (turn % 2)
             return
         warning, since = _warning_time(visitor), time - self._changed

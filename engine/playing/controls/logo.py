@@ -8,24 +8,23 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from pellucid.engine.frame import Frame
-from pellucid.engine.house_style import LOGO_PIXELS, HouseStyle
-from pellucid.engine.layout.page import MARGIN, STRIP
-from pellucid.engine.picture_files import picture_from
+from pellucid.engine.house_style import LOGO_MARGIN, HouseStyle
+from pellucid.engine.layout.label import clearings
 from pellucid.engine.playing.controls.lettering import ink_on, sides_of
 from pellucid.engine.shapes.batch import Batch
+from pellucid.engine.shapes.box import Box
 from pellucid.engine.shapes.color import contrast
 from pellucid.engine.shapes.images import Images, Picture
 from pellucid.engine.shapes.rectangles import Rectangles
 from pellucid.engine.shapes.split import Split
 from pellucid.engine.theme import DARK, PAPER, takes_dark_ink
 
-_WIDEST = 0.7
 _LEAST_CONTRAST, _MOST_FAINT = 2.0, 0.2
 """A logo needs help if more than this share of its outline has less than this contrast with the ground."""
 _ONE_COLOUR = 0.06
 """The standard deviation of sRGB values below which a logo counts as having one colour."""
-_PLATE_MARGIN = 0.02
-_DRIFT, _DRIFT_SECONDS = 0.012, 600.0
+_FOOT, _PLATE_MARGIN = 0.035, 0.014
+_DRIFT, _DRIFT_SECONDS = 0.008, 600.0
 """On a live screen it circles, too slowly to see, so that its edges do not burn in."""
 
 
@@ -49,32 +48,27 @@ class Logo:
         return bool(faint.sum() > _MOST_FAINT * len(faint))
 
 
+_logo_of = lru_cache(maxsize=8)(Logo)
+
+
 def logo_over(background: Split, style: HouseStyle, context: Frame, time: float) -> Iterator[Batch]:
     """The logo's batches, if the style has one. `time` is in seconds."""
-    if (logo := _logo_of(style)) is None:
+    if style.logo_picture is None:
         return
-    height = min(style.logo_height / 50, _WIDEST / logo.picture.aspect)
-    width, (up, across) = height * logo.picture.aspect, style.logo_corner.split()
-    x = (context.half_width - MARGIN - width / 2) * (1 if across == "right" else -1)
-    y = (
-        context.half_height - MARGIN - height / 2
-        if up == "top"
-        else STRIP + _PLATE_MARGIN + height / 2 - context.half_height
-    )
+    logo, (width, height), (up, across) = _logo_of(style.logo_picture), style.logo_size, style.logo_corner.split()
+    x = (context.half_width - LOGO_MARGIN - width / 2) * (1 if across == "right" else -1)
+    y = context.half_height - LOGO_MARGIN - height / 2 if up == "top" else _FOOT + height / 2 - context.half_height
     if context.live:
         angle = 2 * math.pi * time / _DRIFT_SECONDS
         x, y = x + _DRIFT * math.cos(angle), y + _DRIFT * math.sin(angle)
+    room = Box.about(complex(x, y), width + 2 * _PLATE_MARGIN, height + 2 * _PLATE_MARGIN)
     for side, ground in sides_of(background):
         picture, color = logo.picture, "#ffffff"
+        if logo.is_faint_on(ground) and not logo.stencil:
+            plate = (DARK if takes_dark_ink(ground) else PAPER).ground
+            yield Rectangles(x, y, width=room.width, height=room.height, color=plate, side=side, space="screen")
+        else:
+            yield clearings([room], ground, side=side)
         if logo.is_faint_on(ground) and logo.stencil:
             picture, color = logo.stencil, ink_on(ground, style, quiet=False)
-        elif logo.is_faint_on(ground):
-            plate = (DARK if takes_dark_ink(ground) else PAPER).ground
-            w, h = width + 2 * _PLATE_MARGIN, height + 2 * _PLATE_MARGIN
-            yield Rectangles(x, y, width=w, height=h, color=plate, side=side, space="screen")
         yield Images(picture, x, y, size=max(width, height), color=color, side=side, space="screen")
-
-
-@lru_cache(maxsize=32)
-def _logo_of(style: HouseStyle) -> Logo | None:
-    return Logo(picture_from(style.logo, LOGO_PIXELS)) if style.logo else None

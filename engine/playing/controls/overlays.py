@@ -40,10 +40,11 @@ class Overlays:
         wall = self._visitor.wall(time) if playback.paused_at is not None else 0.0
         params, mix = playback.performance.piece.params, []
         style = style_of(params)
+        logo_shown = 1 - self._controls.presence(time) if self._controls and style.taken_at_foot else 1.0
         for artwork, weight in playback.scenes(time, context):
             for scene, share in with_wall_text(artwork, wall, context, params):
                 row = self._controls.overlay(playback, context.aspect, time, scene.background) if self._controls else ()
-                logo = logo_over(scene.background, style, context, time)
+                logo = (batch.faded(logo_shown) for batch in logo_over(scene.background, style, context, time))
                 ripple = self._ripple.over(scene.background, style, time)
                 mix.append((scene.overlaid([*logo, *row, *ripple]), weight * share))
         return mix
