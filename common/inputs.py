@@ -10,11 +10,12 @@ _inputs: ContextVar[set[Path] | None] = ContextVar("inputs", default=None)
 
 
 @contextmanager
-def guarding_inputs() -> Iterator[None]:
-    """Within this block, `note_input` marks files. Outside one, as in a user's own program, nothing is marked."""
-    token = _inputs.set(set())
+def guarding_inputs() -> Iterator[set[Path]]:
+    """Within this block, `note_input` adds files to the yielded set. Outside one, nothing is marked."""
+    marked: set[Path] = set()
+    token = _inputs.set(marked)
     try:
-        yield
+        yield marked
     finally:
         _inputs.reset(token)
 
