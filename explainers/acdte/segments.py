@@ -13,13 +13,14 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from pellucid.common.errors import UserError, suggest
+from pellucid.common.photos.decoding import read_photo
 from pellucid.explainers.acdte.detection import superpixels
 from pellucid.explainers.acdte.masks import BACKGROUND_LABELS, VOID_ID, mask_names, read_mask
 from pellucid.explainers.vision import require_explain_extra
 from pellucid.explainers.vision.names import comparable_name
 from pellucid.explainers.vision.networks.adapter import first_line
 from pellucid.explainers.vision.networks.devices import choose_device
-from pellucid.explainers.vision.photos.decoding import Pixels, read_photo
+from pellucid.explainers.vision.photos.decoding import Pixels
 from pellucid.explainers.vision.photos.photo import Photo, file_digest
 from pellucid.explainers.vision.running.cache import digest
 
