@@ -47,8 +47,7 @@ def changed(one: Thumbnail, other: Thumbnail) -> Cells:
     dimmed, other_dimmed = one / np.maximum(gain, 1), other * np.minimum(gain, 1)
     difference = np.log((dimmed + _BLACK) / (other_dimmed + _BLACK))
     clipped = np.where(gain > 1, (one > _WHITE) & (difference < 0), (other > _WHITE) & (difference > 0))
-    cells: Cells = ((np.abs(difference) > _CHANGE) & ~clipped).any(axis=0)
-    return cells
+    return np.asarray(((np.abs(difference) > _CHANGE) & ~clipped).any(axis=0))
 
 
 def _gain(one: NDArray[np.float32], other: NDArray[np.float32]) -> float:

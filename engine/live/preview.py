@@ -94,7 +94,7 @@ class Preview:
         try:
             if recording.duration < loop.time:
                 raise UserError("This window has been open too long for its view to be remade. Start it again.")
-            source = loop.camera and loop.camera.settings.source
+            source = loop.camera.settings.source if loop.camera else None
             private = source is not None and is_private(source)
             path = self._save(loop.player.programme, recording, loop.time, loop.screen.pixels)
             self._notify(f"Wrote {path}{_WITHOUT_CAMERA if private else ''}", _NOTICE_SECONDS)

@@ -44,7 +44,7 @@ class Watcher:
         names: list[object] = [self.file]
         with suppress(UserError):
             exhibition = self._read()
-            names += [language.words for language in exhibition.languages]
+            names += [exhibition.style and exhibition.style.logo, *(one.words for one in exhibition.languages)]
             names += [name for entry in exhibition.pieces for name in (entry.piece, entry.study, *entry.set.values())]
         return [
             Path(name) for name in names if isinstance(name, str | Path) and Path(name).suffix and "\0" not in str(name)

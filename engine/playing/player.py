@@ -278,13 +278,13 @@ class Player:
             case _ if visitor.reading:
                 visitor.read(isinstance(gesture, Drag | Pinch), time)
             case About():
-                if exhibit.words[visitor.language].sentences.get("wall_text"):
+                if exhibit.words[visitor.language].about:
                     visitor.read(True, time)
                     playback.pause(time)
             case _ if exhibit.piece.sketch.react:
                 playback.pause(time)
                 playback.react(gesture, time, self._context(playback, aspect))
-        visitor.touch(time, exhibit.words[visitor.language].sentences.get("wall_text", ""))
+        visitor.touch(time, exhibit.words[visitor.language].about)
 
     def _context(self, playback: Playback, aspect: float | None = None) -> Frame:
         """A frame that lacks only its times."""

@@ -11,6 +11,7 @@ from pellucid.engine.venue.sections import File, Rotation, Section, beside_the_f
 _LAST_DEVICE = 99
 """OpenCV takes the hundreds of a larger number for the choice of a driver."""
 _LEAST_CROP = 0.05
+_Output = Annotated[str, Field(min_length=1, max_length=200)]
 _WHAT = "give a device's number, a video, a picture or a folder"
 
 
@@ -56,8 +57,8 @@ class Framing(Section):
     """The part of the turned picture that is used: its left, top, right and bottom edges, each from 0 to 1."""
     always_present: bool = False
     """Whether the picture is read even when it shows only the empty room."""
-    answers: tuple[Annotated[str, Field(min_length=1, max_length=200)], ...] | None = Field(None, max_length=25_000)
-    """The network's outputs that may be said aloud; unset, a written list of everyday objects."""
+    answers: tuple[_Output, ...] | None = Field(default=None, max_length=25_000)
+    """The network's outputs that may be given as answers; unset, a written list of everyday objects."""
 
 
 class CameraSettings(Framing):

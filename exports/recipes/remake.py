@@ -223,6 +223,11 @@ class _Remaker:
         if isinstance(value, dict) and value.keys() == FileReference.model_fields.keys():
             wanted = validated_file(FileReference, value, self.export)
             if not (file := wanted.find(self._folder)):
+                if name == "house_style":
+                    raise UserError(
+                        f"{self.export} was made with {wanted.name} in its style, which is missing or has changed. "
+                        "Put the original beside the export."
+                    )
                 raise self._not_found(wanted, f"--set {name}=FILE")
             return str(file)
         if isinstance(value, dict):

@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
@@ -61,7 +61,9 @@ def play_until(stage, condition):
 
 
 def capturing():
-    return [one for one in psutil.Process().children() if any("device.py" in word for word in one.cmdline())]
+    commands = (one.as_dict(["cmdline"], ad_value=())["cmdline"] for one in psutil.Process().children())
+    with suppress(psutil.NoSuchProcess):
+        return any("device.py" in word for command in commands for word in command)
 
 
 def test_a_device_that_fails_in_any_way_is_reported_and_comes_back(tmp_path, monkeypatch):

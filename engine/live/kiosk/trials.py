@@ -51,7 +51,7 @@ class Trials:
         limit: float = LONGEST_SECONDS,
     ) -> None:
         self._load, self._folder, self._report, self._limit = load, folder, report, limit
-        self._entries = dict(zip(names_of(exhibition), exhibition.pieces, strict=True))
+        self._entries = dict(zip(names_of(exhibition), exhibition.styled_pieces, strict=True))
         self._running: dict[str, _Trial] = {}
         self.sketches = [name for name, entry in self._entries.items() if entry.piece.lower().endswith(".py")]
         self.verdicts = {name: TrialResult(name, "awaited") for name in self.sketches}
