@@ -16,7 +16,7 @@ from pellucid.explainers.vision.context import PhotoContext
 from pellucid.explainers.vision.photos.decoding import Pixels
 
 _STORED = 20
-_CANDIDATES_A_WORD, _MOST_CANDIDATES = 3, 80
+_CANDIDATES_A_WORD, _MOST_CANDIDATES = 5, 120
 _LEADING_OUTPUTS = 12
 
 
@@ -78,8 +78,16 @@ def _read(
 
 
 def _merit(picture: Pixels, stored: StoredReading) -> float:
-    """How well a reading will show: sure of its answer, colourful, wide, and without glare or black corners."""
+    """How well a reading will show: sure of its answer, colourful, wide, varied, and without glare or black corners.
+
+    It is better still if rubbing out a part makes it say another word.
+    """
     rgb, answer = picture[::4, ::4] / 255, stored.reading.answer
     blank = ((rgb.min(axis=2) > 0.94) | (rgb.max(axis=2) < 0.02)).mean()
-    look = 2 * min(np.ptp(rgb, axis=2).mean(), 0.3) - blank - abs(np.log(stored.aspect / 1.4))
-    return float(look + (10 + answer.probability if answer else 0))
+    look = 2 * min(np.ptp(rgb, axis=2).mean(), 0.3) - blank - 1.5 * abs(np.log(stored.aspect / 1.5))
+    look += 0.05 * min(len(np.unique(stored.stages[-1].concepts)), 6)
+    if answer is None:
+        return float(look)
+    y, x = np.mgrid[:9, :9]
+    others = (stored.answer_without(1.0 * (np.hypot(y - row, x - column) < 3)) for row, column in np.ndindex(9, 9))
+    return float(10 + look + answer.probability / 2 + any(other and other.name != answer.name for other in others))

@@ -13,7 +13,7 @@ from pellucid.explainers.mirror.samples import Samples
 
 _CELLS = (3600, 1296, 390, 60)
 """The cells in each stage's reading: at 16:9, 80 by 45, 48 by 27, 26 by 15 and 10 by 6."""
-_COLOR_WEIGHTS = (2.5, 0.9, 0.5, 0)
+_COLOR_WEIGHTS = (1.4, 0.9, 0.5, 0)
 """For each stage, how much the colour that a cell's features imply counts, beside all its features together."""
 _CHROMA_WEIGHT = 1.6
 _BLANK_CONTRAST, _BLANK_WHITE = 0.03, 0.95
@@ -55,7 +55,7 @@ def standard_units(features: Floats) -> tuple[Floats, Floats]:
     return features.mean(axis=0), np.hypot(deviation, _LEAST_DEVIATION * np.median(deviation) + 1e-6)
 
 
-def find_concepts(samples: Samples, index: int, stage: int, count: int, seed: int) -> Concepts:
+def find_concepts(samples: Samples, index: int, stage: int, pool: int, count: int, seed: int) -> Concepts:
     """Up to `count` concepts for the mirror's stage with this `index`, which is the network's `stage`.
 
     The first stage has to be a likeness, so a cell takes the nearest concept, which tells a dark grey from a light
@@ -67,8 +67,8 @@ def find_concepts(samples: Samples, index: int, stage: int, count: int, seed: in
     points = cells @ metric
     lengths = np.linalg.norm(points, axis=1) + 1e-6
     if index == 0:
-        # Left alone, k-means spends its clusters on the few sharpest edges.
-        centres = _centres(points, 1 / (0.1 + samples.contrasts), count, seed)
+        # Left alone, k-means spends too many clusters on the few sharpest edges.
+        centres = _centres(points, 1 / (0.2 + samples.contrasts), count, seed)
         count, offsets = len(centres), (centres**2).sum(axis=1) / 2
     else:
         blank = samples.contrasts < min(_BLANK_CONTRAST, np.median(samples.contrasts))
@@ -84,7 +84,15 @@ def find_concepts(samples: Samples, index: int, stage: int, count: int, seed: in
     lead, norms = np.median(best - second) + 1e-6, np.linalg.norm(centres, axis=1) + 1e-6
     strong = np.percentile((best + offsets[chosen]) / norms[chosen], _STRONG_PERCENTILE) + 1e-6
     vocabulary = StageVocabulary(
-        stage, count, _CELLS[index], mean, deviation, centres @ metric.T / lead, offsets / lead, lead / norms / strong
+        stage,
+        count,
+        _CELLS[index],
+        pool,
+        mean,
+        deviation,
+        centres @ metric.T / lead,
+        offsets / lead,
+        lead / norms / strong,
     )
     # A later concept is described by the cells that show it most strongly.
     members = (chosen == np.arange(count)[:, None]) * (best.clip(min=0) ** 4 if index else np.float32(1))

@@ -17,19 +17,21 @@ from pellucid.explainers.mirror import pictures, schema
 from pellucid.explainers.mirror.answers import AnswerList, everyday_outputs
 from pellucid.explainers.mirror.choosing import stored_readings
 from pellucid.explainers.mirror.clustering import Concepts, find_concepts
-from pellucid.explainers.mirror.samples import sample_cells
+from pellucid.explainers.mirror.inversion import invert_concepts
+from pellucid.explainers.mirror.samples import first_stage_pool, sample_cells
 from pellucid.explainers.study import Study
 from pellucid.explainers.vision import PhotoOptions
 from pellucid.explainers.vision.context import PhotoContext
 from pellucid.explainers.vision.ground import prepare
 from pellucid.explainers.vision.networks.loading import load_network
 from pellucid.explainers.vision.photos.checking import check_photos
+from pellucid.explainers.vision.photos.decoding import Pixels
 from pellucid.explainers.vision.photos.listing import MAX_PHOTOS, list_classes
 from pellucid.explainers.vision.photos.splitting import draft_sample
 from pellucid.explainers.vision.running.cache import Cache, digest
 from pellucid.explainers.vision.running.workers import workers_for
 
-_CONCEPTS, _DRAFT_CONCEPTS = (256, 104, 104, 72), (192, 48, 32, 16)
+_CONCEPTS, _DRAFT_CONCEPTS = (320, 112, 104, 44), (192, 48, 32, 16)
 _LEAST_PHOTOS, _DRAFT_PHOTOS, _MOST_PHOTOS = 8, 100, 1000
 _DRAFT_STEPS = 24
 
@@ -62,14 +64,14 @@ def explain_mirror(
 
     stages = chosen_stages(len(network.stages))
     samples, logits = sample_cells(context, stages, progress)
+    pools = [first_stage_pool(network, stages[0]), 1, 1, 1]
     found: list[Concepts] = []
     for index, stage in enumerate(stages):
-        found.append(find_concepts(samples[index], index, stage, counts[index], options.seed))
+        found.append(find_concepts(samples[index], index, stage, pools[index], counts[index], options.seed))
         progress.update("Finding concepts", index + 1, len(stages))
 
     arrays, files, stage_facts, vocabularies = {GRAPH: graph, **context.arrays()}, {}, [], []
-    for index, style in enumerate(pictures.with_steps(steps)):
-        drawn = pictures.draw_stage(context, found, index, style, progress)
+    for index, drawn in enumerate(_pictures(context, found, steps, progress)):
         if (dropped := unwanted[index][: len(drawn)]).all():
             raise UserError(f"--leave-out names every concept of stage {index + 1}. Keep at least one.")
         kept = found[index].without(dropped)
@@ -98,14 +100,26 @@ def explain_mirror(
 
 
 def chosen_stages(count: int) -> list[int]:
-    """Of a network with so many stages, the last four. One with fewer gives some twice."""
-    return [round(stage) for stage in np.linspace(max(0, count - schema.STAGES), count - 1, schema.STAGES)]
+    """Of a network with so many stages, the first, which still knows colours well, and the last three.
+
+    One with fewer than four gives some twice.
+    """
+    return [0, *(max(stage, 0) for stage in range(count - 3, count))]
+
+
+def _pictures(context: PhotoContext, stages: Sequence[Concepts], steps: int, progress: Progress) -> list[Pixels]:
+    """Each stage's pictures, (concepts, size, size, 3). Without steps, they are the concepts' plain colours."""
+    if not steps:
+        return [np.tile((255 * stage.colors[:, None, None]).astype(np.uint8), (1, 16, 16, 1)) for stage in stages]
+    styles = enumerate(pictures.with_steps(steps), 1)
+    first = invert_concepts(context, stages[0], steps, progress)
+    return [first, *(pictures.draw_stage(context, stages, index, style, progress) for index, style in styles)]
 
 
 def _checked_counts(counts: Sequence[int]) -> list[int]:
-    if len(counts) != schema.STAGES or not all(2 <= count <= schema.MOST_CONCEPTS for count in counts):
-        usual = ",".join(map(str, _CONCEPTS))
-        raise UserError(f"--concepts takes four numbers from 2 to {schema.MOST_CONCEPTS}, such as {usual}.")
+    most = schema.MOST_CONCEPTS
+    if len(counts) != len(most) or not all(2 <= count <= limit for count, limit in zip(counts, most, strict=True)):
+        raise UserError(f"--concepts takes four numbers, from 2 each up to {','.join(map(str, most))}.")
     return list(counts)
 
 

@@ -13,6 +13,8 @@ Shape = tuple[int, int]
 
 _INPUT_PIXELS = 320 * 180
 """How many pixels the network gets, if it takes pictures of any shape."""
+CELL_PIXELS = 4
+"""The side of a first stage's cell in that picture."""
 _MOST_ASPECT = 4
 """A picture that is longer than this, either way, is squeezed."""
 
@@ -25,8 +27,8 @@ def grid_shape(cells: int, aspect: float) -> Shape:
 
 def network_picture(picture: NDArray[np.uint8], side: int | None) -> NDArray[np.uint8]:
     """The whole picture as the network gets it: in its own shape, or squeezed into a square if it needs that `side`."""
-    rows, columns = grid_shape(_INPUT_PIXELS // 16, picture.shape[1] / picture.shape[0])
-    size = (side, side) if side else (4 * columns, 4 * rows)
+    rows, columns = grid_shape(_INPUT_PIXELS // CELL_PIXELS**2, picture.shape[1] / picture.shape[0])
+    size = (side, side) if side else (CELL_PIXELS * columns, CELL_PIXELS * rows)
     return np.asarray(Image.fromarray(picture).resize(size, Image.Resampling.BICUBIC, reducing_gap=2))
 
 

@@ -21,6 +21,8 @@ class StageVocabulary:
     concepts: int
     cells: int
     """About how many cells its readings have. It may be more than the network's own."""
+    pool: int
+    """How many of the network's cells, each way, are averaged into one before anything else."""
     mean: Floats
     deviation: Floats
     """With `mean`, what standardises each channel."""
@@ -32,6 +34,10 @@ class StageVocabulary:
 
     def standardised(self, maps: Floats) -> Floats:
         """The network's feature maps (channels, rows, columns) in standard units, as (rows, columns, channels)."""
+        if (pool := self.pool) > 1:
+            rows, columns = (side - side % pool for side in maps.shape[1:])
+            parts = [maps[:, y:rows:pool, x:columns:pool] for y in range(pool) for x in range(pool)]
+            maps = sum(parts[1:], parts[0]) / len(parts)
         return np.ascontiguousarray((maps.transpose(1, 2, 0) - self.mean) / self.deviation)
 
     def scores(self, features: Floats, aspect: float) -> Floats:

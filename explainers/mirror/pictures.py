@@ -6,12 +6,14 @@ from functools import partial
 
 import numpy as np
 import torch
+from scipy import ndimage
 from torch import Tensor
 from torch.nn import functional
 
 from pellucid.common.progress import Progress
 from pellucid.explainers.maco import schedules
 from pellucid.explainers.maco.objectives import toward_targets
+from pellucid.explainers.maco.opacity import OPACITY_SIZE, opacity
 from pellucid.explainers.maco.optimiser import Optimiser, advance
 from pellucid.explainers.maco.settings import Drawing, Target
 from pellucid.explainers.maco.spectrum import to_planes, to_rgb
@@ -23,8 +25,9 @@ from pellucid.explainers.vision.networks.network import Network
 from pellucid.explainers.vision.photos.decoding import Pixels
 from pellucid.explainers.vision.running.cache import Arrays, digest
 
-_CACHE_VERSION = 1
+_CACHE_VERSION = 2
 """Raise it whenever the same settings give another picture."""
+_GROUND_BLUR, _GROUND_GAMMA, _GROUND_LIGHT = 0.04, 1.6, 0.75
 
 
 @dataclass(frozen=True)
@@ -51,11 +54,11 @@ class Style:
 
 
 STYLES = (
-    Style(48, 24, 32, 49, 0.4, (), 1.6, 1.5, 0.6, 1, 1.1),
-    Style(64, 48, 40, 16, 0.5, (0.5,), 1.3, 1.5, 1.4, 0.5, 1.5),
-    Style(96, 80, 48, 8, 0.5, (0.7, 0.3), 1.3, 1.5, 1.4, 0.5, 1.5),
-    Style(192, 128, 64, 4, 0.5, (1, 0.5, 0.3), 1.3, 1.5, 1.4, 0.5, 1.5),
+    Style(80, 64, 44, 16, 1.1, (0.3,), 1.35, 1.7, 1.5, 0.3, 2),
+    Style(128, 96, 56, 8, 0.7, (0.7, 0.25), 1.38, 1.7, 1.7, 0.2, 2),
+    Style(320, 160, 88, 2, 0.6, (1, 0.5, 0.25), 1.38, 1.7, 1.7, -0.1, 2),
 )
+"""From the second stage on."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,10 +73,8 @@ class _Job:
 def draw_stage(
     context: PhotoContext, stages: Sequence[Concepts], index: int, style: Style, progress: Progress
 ) -> Pixels:
-    """The picture of each concept of one stage, (concepts, size, size, 3). With no steps, they are plain colours."""
+    """The picture of each concept of one stage after the first, (concepts, size, size, 3)."""
     colors = stages[index].colors
-    if not style.steps:
-        return np.tile((255 * colors).round().astype(np.uint8)[:, None, None], (1, style.size, style.size, 1))
     network = context.network.as_loaded()
     jobs = [_job(stages, index, row, style, context.options.seed) for row in range(len(colors))]
     keys = [digest("mirror picture", _CACHE_VERSION, network.fingerprint, astuple(style), *_parts(job)) for job in jobs]
@@ -90,7 +91,7 @@ def draw_stage(
             context.cache.store(keys[row], arrays)
             found[keys[row]] = arrays
         progress.update(f"Drawing stage {index + 1}", len(found), len(keys))
-    return np.stack([found[key]["picture"] for key in keys])
+    return np.stack([_lit(found[key]) for key in keys])
 
 
 def with_steps(last_steps: int) -> tuple[Style, ...]:
@@ -107,13 +108,11 @@ def _job(stages: Sequence[Concepts], index: int, row: int, style: Style, seed: i
             directions[vocabulary.stage] = weight * departure / (np.linalg.norm(departure) + 1e-12)
             baselines[vocabulary.stage] = np.stack([vocabulary.mean, vocabulary.deviation])
     stage = concepts.vocabulary.stage
-    # MACO's contrast is fixed, and a flat colour has to come out nearly flat.
-    flatness = min(1, 0.15 + 5 * float(concepts.contrasts[row])) if index == 0 else 1
     drawing = Drawing(
         size=style.size,
         steps=style.steps,
         smoothness=style.smoothness,
-        contrast=style.contrast * flatness,
+        contrast=style.contrast,
         saturation=style.saturation,
         seed=(seed + row) % 2**63,
     )
@@ -140,9 +139,24 @@ def _draw(jobs: Sequence[_Job], style: Style, network: Network) -> list[Arrays]:
         advance(optimisers, steps, objective, len(jobs))
         for optimiser, base in zip(optimisers, bases, strict=True):
             optimiser.base.copy_(base)  # The optimiser would let the mean colour drift.
-    return [{"picture": _pixels(to_rgb(optimiser.planes()).cpu(), style.size)} for optimiser in optimisers]
+    return [_finished(to_rgb(each.planes()).cpu(), each.saliency.cpu().numpy(), style.size) for each in optimisers]
 
 
-def _pixels(rgb: Tensor, size: int) -> Pixels:
-    resized = functional.interpolate(rgb[None], size, mode="bicubic", antialias=True)[0]
-    return resized.clamp(0, 1).mul(255).round().byte().permute(1, 2, 0).contiguous().numpy()
+def _finished(rgb: Tensor, saliency: Floats, size: int) -> Arrays:
+    """A picture (3, side, side) as `rgb` (size, size, 3), with the `alpha` of its subject, both in 8 bits."""
+    alpha = opacity(saliency, _resized(rgb, OPACITY_SIZE))
+    parts = {"rgb": _resized(rgb, size), "alpha": _resized(torch.tensor(alpha)[None], size)}
+    return {name: (255 * part).round().astype(np.uint8) for name, part in parts.items()}
+
+
+def _resized(planes: Tensor, size: int) -> Floats:
+    resized = functional.interpolate(planes[None].float(), size, mode="bicubic", antialias=True)[0]
+    return resized.clamp(0, 1).permute(1, 2, 0).contiguous().numpy()
+
+
+def _lit(arrays: Arrays) -> Pixels:
+    """The subject on a smooth, deep ground of its own colours. MACO leaves its noise in what surrounds the subject."""
+    rgb, alpha = arrays["rgb"] / np.float32(255), arrays["alpha"] / np.float32(255)
+    ground = ndimage.gaussian_filter(rgb, len(rgb) * _GROUND_BLUR, axes=(0, 1)) ** _GROUND_GAMMA * _GROUND_LIGHT
+    alpha = ndimage.gaussian_filter(alpha, len(rgb) * _GROUND_BLUR / 2, axes=(0, 1))
+    return np.asarray((255 * (alpha * rgb + (1 - alpha) * ground)).round(), np.uint8)

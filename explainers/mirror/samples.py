@@ -10,14 +10,14 @@ from torch import Tensor
 from torch.nn import functional
 
 from pellucid.common.progress import Progress
-from pellucid.explainers.mirror.grids import Floats
+from pellucid.explainers.mirror.grids import CELL_PIXELS, Floats
 from pellucid.explainers.vision.context import PhotoContext
 from pellucid.explainers.vision.networks.network import Network
 from pellucid.explainers.vision.photos.decoding import Pixels
 from pellucid.explainers.vision.running.cache import Arrays
 
-_CELLS_A_PHOTO = (80, 80, 60, 25)
-_RECOLOURED_COPIES, _CELLS_A_COPY = 2, 60
+_CELLS_A_PHOTO = (200, 140, 100, 25)
+_RECOLOURED_COPIES, _CELLS_A_COPY = 2, 90
 _SKIN = np.array([(58, 36, 28), (116, 74, 52), (176, 122, 88), (222, 168, 136), (248, 214, 194)]) / 255
 """Skin in ordinary light, from the darkest to the lightest."""
 
@@ -45,7 +45,7 @@ def sample_cells(context: PhotoContext, stages: Sequence[int], progress: Progres
     found = list(
         context.per_photo(
             context.photos,
-            ("mirror cells", 2, list(stages), seed),
+            ("mirror cells", 3, list(stages), seed),
             lambda photos, pixels: partial(
                 _sample, pixels, [(seed, int(photo.digest[:8], 16)) for photo in photos], stages
             ),
@@ -64,16 +64,22 @@ def sample_cells(context: PhotoContext, stages: Sequence[int], progress: Progres
     return samples, np.stack([arrays["logits"] for arrays in found])
 
 
+def first_stage_pool(network: Network, stage: int) -> int:
+    """How many of this stage's cells, each way, are averaged into one of the mirror's first stage."""
+    return max(1, network.stages[stage].side * CELL_PIXELS // network.size)
+
+
 def _sample(pixels: Pixels, seeds: Sequence[tuple[int, int]], stages: Sequence[int], network: Network) -> list[Arrays]:
-    """Each photo's `logits`, and for each stage N its cells' colours and contrasts as `N/looks` and features as `N/M`."""
+    """Each photo's `logits`, and for each stage N, its cells' colours and contrasts (`N/looks`) and features (`N/M`)."""
     maps, logits = network.run(network.inputs(pixels), stages)
-    maps, found = [each.cpu() for each in maps], []
+    pool = partial(functional.avg_pool2d, kernel_size=first_stage_pool(network, stages[0]))
+    maps, found = [each.cpu() for each in (pool(maps[0]), *maps[1:])], []
     for row, (photo, seed) in enumerate(zip(pixels, seeds, strict=True)):
         rng, arrays = np.random.default_rng(seed), {"logits": logits[row].cpu().numpy()}
         for index, count in enumerate(_CELLS_A_PHOTO):
             arrays |= _cells(photo, [each[row] for each in maps[: index + 1]], count, rng)
         copies = np.stack([_recoloured(photo, rng) for _ in range(_RECOLOURED_COPIES)])
-        for copy, first in zip(copies, network.features(network.inputs(copies), stages[0]).cpu(), strict=True):
+        for copy, first in zip(copies, pool(network.features(network.inputs(copies), stages[0])).cpu(), strict=True):
             more = _cells(copy, [first], _CELLS_A_COPY, rng)
             arrays |= {name: np.concatenate([arrays[name], rows]) for name, rows in more.items()}
         found.append(arrays)
@@ -100,7 +106,8 @@ def _recoloured(photo: Pixels, rng: np.random.Generator) -> Pixels:
     skin = np.array([np.interp(rng.uniform(0, len(_SKIN) - 1), range(len(_SKIN)), _SKIN[:, 0])] * 3)
     skin[1:] = [np.interp(skin[0], _SKIN[:, 0], _SKIN[:, channel]) for channel in (1, 2)]
     grey = rng.uniform(0.05, 0.9) * rng.normal(1, 0.05, 3)
-    color = (skin * rng.normal(1, 0.03, 3), grey, rng.uniform(0, 1, 3) ** 1.5)[rng.choice(3, p=(0.35, 0.25, 0.4))]
+    hue = grey + rng.uniform(0.2, 1) * (rng.uniform(0, 1, 3) ** 1.5 - grey)
+    color = (skin * rng.normal(1, 0.03, 3), grey, hue)[rng.choice(3, p=(0.35, 0.25, 0.4))]
     light = photo.mean(axis=2, keepdims=True) / 255
     shaded = color * np.exp(rng.uniform(0.5, 2) * (light - np.median(light)))
     return np.asarray((255 * shaded).clip(0, 255), np.uint8)

@@ -1,8 +1,8 @@
 """What a mirror study stores, and reading and writing each part. This module needs no torch.
 
 `facts["mirror"]` holds `MirrorFacts`. For each stage N from 1, the arrays under `stage-N/` are those of its
-`StageVocabulary` and its concepts' colours, and `pictures/stage-N.webp` has their pictures, row by row. The arrays under
-`stored-N/` are one stored reading. The words that may be said are the study's names.
+`StageVocabulary` and its concepts' colours, and `pictures/stage-N.webp` has their pictures, row by row. The arrays
+under `stored-N/` are one stored reading. The words that may be said are the study's names.
 """
 
 import math
@@ -24,8 +24,8 @@ from pellucid.explainers.study import Name, Study, damage_in, damaged
 
 KIND = "mirror"
 STAGES = 4
-MOST_CONCEPTS = 256
-"""In one stage."""
+MOST_CONCEPTS = (512, 256, 256, 128)
+"""In each stage, so that its pictures fit one sheet."""
 _STRENGTH_STEPS = 32
 """Stored strengths are whole numbers of this fraction of 1."""
 _SHEET_QUALITY = 86
@@ -37,8 +37,9 @@ class StageFacts(BaseModel, frozen=True):
     """The plain numbers of a `StageVocabulary`, and the side of its concepts' pictures in pixels."""
 
     stage: NonNegativeInt
-    concepts: int = Field(ge=1, le=MOST_CONCEPTS)
+    concepts: int = Field(ge=1, le=max(MOST_CONCEPTS))
     cells: int = Field(ge=1, le=20_000)
+    pool: int = Field(default=1, ge=1, le=4)
     picture_size: int = Field(ge=1, le=1024)
 
 
@@ -90,7 +91,9 @@ def read_vocabulary(study: Study, facts: MirrorFacts, index: int) -> StageVocabu
     offsets, gains = study.checked_array(f"{folder}/scales", (2, len(weights))).astype(np.float32)
     if len(weights) < stage.concepts or deviation.min() <= 0:
         raise damaged(f"the concepts of {folder}")
-    return StageVocabulary(stage.stage, stage.concepts, stage.cells, mean, deviation, weights, offsets, gains)
+    return StageVocabulary(
+        stage.stage, stage.concepts, stage.cells, stage.pool, mean, deviation, weights, offsets, gains
+    )
 
 
 def read_colors(study: Study, facts: MirrorFacts, index: int) -> Floats:
@@ -114,7 +117,9 @@ def stage_entries(
 ) -> tuple[StageFacts, Arrays, dict[str, bytes]]:
     """One stage as a study's facts, arrays and files."""
     count, size = pictures.shape[:2]
-    facts = StageFacts(stage=vocabulary.stage, concepts=count, cells=vocabulary.cells, picture_size=size)
+    facts = StageFacts(
+        stage=vocabulary.stage, concepts=count, cells=vocabulary.cells, pool=vocabulary.pool, picture_size=size
+    )
     arrays: Arrays = {
         "weights": vocabulary.weights.astype(np.float16),
         "standard": np.stack([vocabulary.mean, vocabulary.deviation]),
