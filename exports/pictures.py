@@ -59,6 +59,7 @@ def moment_of(work: Work, aspect: float) -> SettledMoment:
     if work.footage:
         player = work.player(aspect, moment=work.time)
     mix = player.scenes(work.time)
+    player.close()
     work = replace(work, recording=work.recording and work.recording.until(work.time))
     return SettledMoment(work.as_played_by(player), mix, player.performance)
 

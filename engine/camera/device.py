@@ -54,15 +54,18 @@ def _stream(cv2: Any, capture: Any, rate: float, longest: int, warm_up: float) -
         output.flush()
 
 
-def _end_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)
+def _end_with_parent(pipe: int) -> None:
+    os.read(pipe, 1)
     os._exit(0)
 
 
 def main(device: str, rate: str, longest: str, warm_up: str) -> int:
     """Write frames until the camera fails, and give the exit status."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    # On Windows, loading a library can wait for ever while standard input is being read, so a copy of it is read.
+    parent = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    threading.Thread(target=_end_with_parent, args=(parent,), daemon=True).start()
     # With these, Media Foundation can take a minute to open a camera.
     os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
     import cv2

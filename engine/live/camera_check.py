@@ -14,9 +14,10 @@ from pellucid.engine import DARK, SANS, Frame, Images, Picture, Scene, Strokes, 
 from pellucid.engine.camera.feed import FROZEN_SECONDS, OPENING_SECONDS, Feed
 from pellucid.engine.camera.footage import take_picture
 from pellucid.engine.camera.frames import RATE
-from pellucid.engine.camera.observation import NOTHING, FrameObserver, Observation
+from pellucid.engine.camera.observation import NOTHING, FrameObserver, Observation, empty_room_of
+from pellucid.engine.camera.presence import EmptyRoom
 from pellucid.engine.camera.schedule import load_reader
-from pellucid.engine.camera.sources import SourceError, check_source, is_device
+from pellucid.engine.camera.sources import SourceError, check_source, is_device, kind_of
 from pellucid.engine.live.devices import CLOSE, InputDevices
 from pellucid.engine.live.screen import Screen
 from pellucid.engine.playing.commands import Press
@@ -143,7 +144,10 @@ def card(whole: Observation, cropped: Observation, settings: CameraSettings, tro
 def show_camera_card(screen: Screen, settings: CameraSettings, stop: Callable[[], bool]) -> Finding:
     """Show the live picture until a key or a touch. It ends by itself, since there may be neither."""
     devices, ends = InputDevices(screen, None), time.monotonic() + _CARD_SECONDS
-    observer, whole = FrameObserver(settings.model_copy(update={"rotation": 0})), NOTHING
+    source, room, whole = settings.source, None, NOTHING
+    with suppress(SourceError):
+        room = empty_room_of(source, settings) if isinstance(source, Path) and kind_of(source) == "clip" else None
+    observer = FrameObserver(settings.model_copy(update={"rotation": 0}), EmptyRoom(room))
     cropped, scene, trouble = whole, None, ""
     with closing(Feed(settings.model_copy(update={"crop": CameraSettings().crop}), lambda level, text: None)) as feed:
         while not stop() and (now := time.monotonic()) < ends:

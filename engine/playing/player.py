@@ -169,6 +169,12 @@ class Player:
         self._playlist.extend(programme)
         self._overlays = Overlays(programme, self._playlist, self.visitor, self._live)
 
+    def close(self) -> None:
+        """Let go at once of the clip and the readers behind its `sights`, which may be large. No more will come."""
+        if self._sights:
+            self._sights.rewind()
+        self._sights = None
+
     def forget(self) -> None:
         """Drop what sketches have carried and kept of earlier visitors."""
         with self._guarded(self._now):

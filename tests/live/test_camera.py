@@ -21,7 +21,8 @@ from pellucid.common.errors import UserError
 from pellucid.engine.camera import feed, live, readers
 from pellucid.engine.camera.feed import Feed
 from pellucid.engine.camera.frames import open_device
-from pellucid.engine.live.camera_check import check_camera
+from pellucid.engine.camera.observation import Observation
+from pellucid.engine.live.camera_check import card, check_camera
 from pellucid.engine.playing.recording import Recording
 from pellucid.engine.venue.camera import CameraSettings
 from pellucid.engine.venue.exhibition import exhibition_of
@@ -181,6 +182,15 @@ def test_saving_the_view_keeps_a_file_but_never_a_visitor(tmp_path, monkeypatch,
         exhibition = exhibition_of("see.py").model_copy(update={"camera": CameraSettings(source=source)})
         file = save_view(load_programme(exhibition, load_piece), Recording(duration=1), 1, (48, 36))
         assert (np.asarray(Image.open(file))[..., 0].max() < 5) == blue
+
+
+def test_the_camera_card_outlines_the_crop_on_the_whole_picture(renderer):
+    whole, settings = Observation(room(30)), CameraSettings(crop=(0.25, 0.5, 1, 1))
+    pixels = renderer.render(card(whole, whole, settings, "", 4 / 3), (400, 300)).astype(int)
+    rows, columns = np.nonzero(pixels[..., 2] - pixels[..., 0] > 60)
+    # The picture is 300 by 225 pixels, in the middle.
+    assert (columns.min(), rows.min(), columns.max(), rows.max()) == pytest.approx((125, 150, 350, 262), abs=2)
+    assert pixels[100, 180] == pytest.approx((220, 20, 20), abs=3)
 
 
 def test_the_doctor_tries_the_source_and_the_readers(tmp_path, photo):
