@@ -52,7 +52,7 @@ def inspect(
 
         if (study := found[0][0]) is None:
             raise UserError(f"{piece} has no study, so it has no pictures to write.")
-        written = write_pictures(study, pictures, force=force)
+        written = (kind_named(study.kind).write_pictures or write_pictures)(study, pictures, force=force)
         messages.print(f"Wrote {counted(len(written), 'picture')}. {written[-1]} shows them with their keys.")
     if json:
         records = [{**(kind_named(study.kind).read(study).as_json() if study else {}), **own} for study, own in found]

@@ -9,8 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, SerializerFunctionWrapHandler
 
 from pellucid.common.validation import validated
 from pellucid.engine.house_style import NO_STYLE, HouseStyle, ThemeName
-from pellucid.engine.setting_types import FontName as FontName
-from pellucid.engine.setting_types import HexColor as HexColor
+from pellucid.engine.setting_types import FontName
 from pellucid.engine.text import SANS, SERIF, Font
 from pellucid.engine.theme import Theme
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
 from pellucid.common.errors import UserError
@@ -62,6 +63,8 @@ class StudyKind(Generic[KindFindings]):
     concept_photos: Callable[["Study"], Mapping[str, Sequence[str]]] | None = None
     """For each concept's key, the photos that show it, best first, by their names in `Study.files`."""
     new_photo: PhotoExplainer | None = None
+    write_pictures: Callable[..., list[Path]] | None = None
+    """`write_pictures(study, folder, force=...)`, for `inspect --pictures`. By default, its portraits are written."""
 
 
 KINDS: Registry[StudyKind[Any]] = Registry("pellucid.studies", StudyKind)

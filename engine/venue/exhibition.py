@@ -22,7 +22,7 @@ from pellucid.engine.venue.hours import Hours
 from pellucid.engine.venue.sections import File, Rotation, Section, beside_the_file
 from pellucid.engine.words import MAX_LETTERS, read_toml
 
-BUILT_IN_PIECES = ("perceptron", "mlp", "lens", "acdte")
+BUILT_IN_PIECES = ("perceptron", "mlp", "mirror", "lens", "acdte")
 _UNLISTED_PIECES = ("perceptron", "lens", "acdte")
 """What an exhibition file plays if it lists no pieces. Its translations and recordings depend on that, so it stays."""
 IDLE_SECONDS = 45.0

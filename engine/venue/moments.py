@@ -16,7 +16,8 @@ from pellucid.engine.words import BLANK, Words
 
 _STEP, _MOST_STEPS = 1.0, 300
 """In seconds between looks, and the most looks at one performance."""
-_MOST_SEEDS = 6
+_MOST_SEEDS, _MOST_IDLE_SEEDS = 16, 3
+"""How many seeds are tried, and how many in a row that show nothing new."""
 _FAINT, _CLEAR = 0.2, 0.9
 """Opacities: the least at which a text counts as shown, and that at which no better moment is sought."""
 _DIRECTION_MARKS = dict.fromkeys(range(0x2066, 0x206A))
@@ -38,6 +39,7 @@ def find_moments(exhibit: Exhibit, aspect: float = 16 / 9) -> dict[str, Moment]:
     """
     piece, words = exhibit.piece, exhibit.piece.words
     patterns, found = _patterns(words), dict[str, tuple[float, Moment]]()
+    last_useful = piece.seed
     for seed in range(piece.seed, piece.seed + _MOST_SEEDS):
         performance, before = replace(piece, seed=seed % 2**63).perform(), len(found)
         if words.sentences.get("wall_text") and seed == piece.seed:
@@ -47,7 +49,8 @@ def find_moments(exhibit: Exhibit, aspect: float = 16 / 9) -> dict[str, Moment]:
             for key in _keys_in(text, patterns, words):
                 if min(opacity, _CLEAR) > found.get(key, (0.0,))[0]:
                     found[key] = opacity, Moment(performance.piece.seed, time)
-        if len(found) in (before, len(patterns)) or not performance.generative:
+        last_useful = seed if len(found) > before else last_useful
+        if seed - last_useful >= _MOST_IDLE_SEEDS or not performance.generative:
             break
     return {key: found[key][1] for key in patterns if key in found}
 
@@ -75,7 +78,7 @@ def _texts(performance: Performance, words: Words, aspect: float) -> Iterator[tu
     clearest: dict[str, float] = {}
     step = max(min(_STEP, performance.length / 4), performance.length / _MOST_STEPS)
     for playhead in np.arange(step / 2, performance.length, step).tolist():
-        frame = Frame(playhead, playhead, performance.length, aspect, live=True, words=words, thrifty=True)
+        frame = Frame(playhead, playhead, performance.length, aspect, live=True, words=words)
         for text, opacity in _shown(performance.view(performance.piece.sketch.state, frame)):
             if opacity > clearest.get(text, _FAINT):
                 clearest[text] = opacity

@@ -3,7 +3,7 @@
 Each bit is the side of a fixed hyperplane on which the edges of the photo's centre square lie.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
@@ -31,11 +31,9 @@ def fingerprint(picture: Image.Image) -> str:
     return Identity.of_concept(np.concatenate([part.ravel() for part in parts]), "").signature[:_BYTES].hex()
 
 
-def nearest(wanted: str, among: Mapping[str, str]) -> list[str]:
-    """The keys of the fingerprints that are most like the wanted one, if they are of the same photo at all."""
-    distances = np.bitwise_count(_as_rows("".join(among.values())) ^ _as_rows(wanted)).sum(axis=1)
-    least = distances.min(initial=_MOST_DIFFERENT_BITS)
-    return [key for key, distance in zip(among, distances.tolist(), strict=True) if distance <= least]
+def is_among(wanted: str, fingerprints: Iterable[str]) -> bool:
+    """Whether any of these is a fingerprint of the same photo."""
+    return bool(_nearest(wanted, _as_rows(fingerprints)))
 
 
 class Fingerprints:
@@ -45,13 +43,23 @@ class Fingerprints:
         self._study = study
 
     @cached_property
-    def _by_key(self) -> dict[str, str]:
-        return {one.key: fingerprint(open_picture(self._study, one.file)) for one in photos(self._study) if one.file}
+    def _files(self) -> list[str]:
+        return [photo.file for photo in photos(self._study) if photo.file]
+
+    @cached_property
+    def _rows(self) -> NDArray[np.uint8]:
+        return _as_rows(fingerprint(open_picture(self._study, file)) for file in self._files)
 
     def find(self, wanted: str) -> list[str]:
         """The keys of the photo with this fingerprint, and of any copies of it."""
-        return nearest(wanted, self._by_key)
+        return [self._files[row] for row in _nearest(wanted, self._rows)]
 
 
-def _as_rows(fingerprints: str) -> NDArray[np.uint8]:
-    return np.frombuffer(bytes.fromhex(fingerprints), np.uint8).reshape(-1, _BYTES)
+def _nearest(wanted: str, rows: NDArray[np.uint8]) -> list[int]:
+    """The rows that are most like the wanted fingerprint, if they are of the same photo at all."""
+    distances = np.bitwise_count(rows ^ _as_rows([wanted])).sum(axis=1)
+    return [int(row) for row in np.flatnonzero(distances <= distances.min(initial=_MOST_DIFFERENT_BITS))]
+
+
+def _as_rows(fingerprints: Iterable[str]) -> NDArray[np.uint8]:
+    return np.frombuffer(bytes.fromhex("".join(fingerprints)), np.uint8).reshape(-1, _BYTES)

@@ -12,7 +12,7 @@ from pellucid.common.errors import UserError
 from pellucid.common.identity import match
 from pellucid.common.pictures import read_picture
 from pellucid.explainers.editing.concept_edits import portrait_of
-from pellucid.explainers.editing.fingerprints import fingerprint, nearest
+from pellucid.explainers.editing.fingerprints import fingerprint, is_among
 from pellucid.explainers.edits import read_edits, with_edits
 from pellucid.explainers.maco.settings import MAX_SIZE
 from pellucid.explainers.portraits import Portrait, encode_picture, read_portraits, with_picture_of, with_portraits
@@ -136,8 +136,7 @@ def _picture_in(source: Study | Path, study: Study, key: str) -> tuple[Portrait,
 
 def is_withdrawn(portrait: Portrait, study: Study) -> bool:
     """Whether a portrait's picture came from a user's file, and is a photo that was withdrawn from this study."""
-    withdrawn = read_edits(study).withdrawn_fingerprints if portrait.imported else ()
-    return bool(withdrawn and nearest(portrait.imported, {one: one for one in withdrawn}))
+    return bool(portrait.imported) and is_among(portrait.imported, read_edits(study).withdrawn_fingerprints)
 
 
 def _imported(file: Path, own: Portrait) -> tuple[Portrait, bytes]:

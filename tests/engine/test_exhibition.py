@@ -4,6 +4,7 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
+from PIL import Image
 import tomli_w
 from exhibits import plain
 
@@ -35,7 +36,8 @@ def test_an_empty_file_plays_the_three_pieces_and_listens_to_no_network(read):
     assert not exhibition.tuio.enabled and exhibition.tuio.address.is_loopback
 
 
-def test_the_example_is_valid_with_every_line_switched_on_and_names_every_setting(read):
+def test_the_example_is_valid_with_every_line_switched_on_and_names_every_setting(read, tmp_path):
+    Image.new("RGB", (2, 1)).save(tmp_path / "logo.png")
     text = re.sub(r'(?m)^# (\w+ = |\[|.*"""$)', r"\1", EXAMPLE.read_text())
     assert read(text).hours.monday == "closed"
     assert read_exhibition(EXAMPLE).screen.diagonal_inches == 55
