@@ -29,6 +29,7 @@ def studio(
             "In Pellucid's folder, run: pip install '.[studio]'"
         )
     from pellucid.studio.server import serve
+    from pellucid.studio.session import Commands
 
-    commands = {"still": still, "video": video, "print": print_}
+    commands: Commands = {"still": still, "video": video, "print": print_}
     serve(folder, port, commands, lambda address: print(address, flush=True), browser=not no_browser)

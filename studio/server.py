@@ -7,6 +7,7 @@ import threading
 import webbrowser
 from collections.abc import Callable
 from contextlib import closing, suppress
+from contextvars import Context
 from pathlib import Path
 
 import uvicorn
@@ -47,7 +48,7 @@ def serve(root: Path, port: int, commands: Commands, announce: Callable[[str], N
 
         pages_app.on_startup(started)
         # A page may be waiting for a piece that hangs.
-        pages_app.on_shutdown(lambda: [worker.close() for worker in (session.stage_worker, session.background_worker)])
+        pages_app.on_shutdown(session.end_previews)
         ui.run_with(
             app,
             mount_path=f"/{key}",
@@ -63,7 +64,8 @@ def serve(root: Path, port: int, commands: Commands, announce: Callable[[str], N
         config = uvicorn.Config(
             guard, log_level="error", access_log=False, proxy_headers=False, workers=1, timeout_graceful_shutdown=1
         )
-        asyncio.run(uvicorn.Server(config).serve([listener]))
+        # A command refuses to replace a file that it has read, which is the studio's very purpose.
+        Context().run(asyncio.run, uvicorn.Server(config).serve([listener]))
 
 
 def _listening(port: int) -> socket.socket:

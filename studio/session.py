@@ -52,10 +52,16 @@ class Session:
 
     def close(self) -> None:
         """Stop all work, keep what unfinished studies have so far, and leave nothing else behind."""
-        for part in (self.stage_worker, self.background_worker, self.shows, self.exports, self.studies.queue):
-            part.close()
+        self.end_previews()
+        for queue in (self.shows, self.exports, self.studies.queue):
+            queue.close()
         self.history.close()
         self.folder.close()
+
+    def end_previews(self) -> None:
+        """End both workers."""
+        self.stage_worker.close()
+        self.background_worker.close()
 
     def open_exhibition(self) -> ExhibitionFile:
         """The exhibition as it is now."""

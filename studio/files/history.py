@@ -156,7 +156,7 @@ class History:
     def _snapshot(self, label: str, path: Path) -> _Step:
         if not path.exists():
             return _Step(label, path, None, 0)
-        content = SpooledTemporaryFile(_MOST_BYTES_IN_MEMORY, dir=self._folder.root)  # noqa: SIM115
+        content = SpooledTemporaryFile(_MOST_BYTES_IN_MEMORY, dir=str(self._folder.root))  # noqa: SIM115
         try:
             with path.open("rb") as file:
                 shutil.copyfileobj(file, content)

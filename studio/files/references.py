@@ -41,7 +41,7 @@ def check_inside(folder: Folder, settings: object) -> None:
 
 
 def without_outside(folder: Folder, content: Mapping[str, Any]) -> dict[str, Any]:
-    """An exhibition without the settings that lead outside. Its pieces stay whole, since checking them opens nothing."""
+    """An exhibition without the settings that lead outside. Pieces stay whole: checking them opens nothing."""
     kept = copy.deepcopy(dict(content))
     for place in reversed(leading_outside(folder, {**kept, "pieces": []})):
         table: Any = kept

@@ -119,7 +119,7 @@ class JobQueue:
             process_group=None if os.name == "nt" else 0,
         )
         if self._yielding:
-            lower_priority(process.pid, 19)
+            lower_priority(process.pid, 10)
         return process
 
 

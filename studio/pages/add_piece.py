@@ -1,6 +1,7 @@
 """Choosing a piece to add: a registered one, or a study, a sketch or a picture in the folder."""
 
 from functools import partial
+from typing import Any
 
 from pellucid.common.errors import UserError
 from pellucid.sketches.catalog import PIECES
@@ -44,15 +45,15 @@ async def build(page: Page) -> None:
                             button("Add", partial(add, page, file, piece), aria_label=f"Add {title_of(piece)}")
 
 
-def new_entry(piece: str) -> dict[str, object]:
+def new_entry(piece: str) -> dict[str, Any]:
     """The settings that a piece begins with. A title card has nothing to show without words."""
     return {"piece": piece, "title": "Your title"} if piece == "title" else {"piece": piece}
 
 
-async def add(page: Page, file: ExhibitionFile, piece: str, entry: dict[str, object] | None = None) -> None:
+async def add(page: Page, file: ExhibitionFile, piece: str, entry: dict[str, Any] | None = None) -> None:
     """Put a piece at the end of the exhibition, and go there. A title card is opened, since it needs its words."""
     try:
-        order = [*file.entries, entry or new_entry(piece)]
+        order: list[str | dict[str, Any]] = [*file.entries, entry or new_entry(piece)]
         names = await page.save(lambda: file.arrange(f"Add {title_of(piece)}", order))
     except UserError as error:
         page.say(str(error), problem=True)

@@ -53,8 +53,8 @@ async def build(page: Page) -> None:
 
 class _ExportForm:
     def __init__(self, page: Page) -> None:
-        self._page, self._file, self._job = page, page.exhibition(with_pieces=True), None
-        self._job: Job | None
+        self._page, self._file = page, page.exhibition(with_pieces=True)
+        self._job: Job | None = None
         self._kind = kind = page.query["kind"] if page.query.get("kind") in _KINDS else "still"
         with box("segments", role="group", aria_label="What to make"):
             for command, title in _KINDS.items():

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 
 from pellucid.common.errors import UserError
@@ -24,7 +25,7 @@ from pellucid.studio.widgets.study_progress import StudyProgress
 from pellucid.studio.widgets.tags import address, box, button, heading, link, text
 
 _CHIEF = ("label", "classes", "draft", "credit")
-_MOST_CHIPS = 120
+_MOST_CHIPS, _MOST_REPORT_LINES = 120, 8
 
 
 async def build(page: Page) -> None:
@@ -104,7 +105,7 @@ class _StudyForm:
 
         def offer_classes(column: str | None) -> None:
             classes = columns.get(column or "", [])
-            self._offer_classes(classes, classes[:2] or None, "Pick the two that it should learn to tell apart.")
+            self._offer_classes(classes, classes[:2] or None, "Pick the two that it should learn to tell apart.", 2)
 
         label, first = self._form.controls["label"], next(iter(columns), None)
         listed = Control(
@@ -113,9 +114,11 @@ class _StudyForm:
         self._form.offer(listed if columns else label, first, offer_classes)
         offer_classes(first)
 
-    def _offer_classes(self, classes: list[str], picked: list[str] | None, advice: str) -> None:
+    def _offer_classes(
+        self, classes: list[str], picked: list[str] | None, advice: str, most: int | None = None
+    ) -> None:
         if typed := self._form.controls.get("classes"):
-            listed = Control("classes", "names", advice, choices=tuple(classes))
+            listed = Control("classes", "names", advice, high=most, choices=tuple(classes))
             fits = 0 < len(classes) <= _MOST_CHIPS
             self._form.offer(listed if fits else typed, picked if fits else None)
 
@@ -159,6 +162,10 @@ class _StudyForm:
             self._form.blame(job.error)
             jobs.latest.pop(name)
             return
+        with self._sheet:
+            # What follows "Wrote" is advice for the terminal, and a long report is a table that only fits there.
+            report = list(takewhile(lambda line: not line.startswith("Wrote "), job.printed))
+            text("\n".join(report) if job.state == "done" and len(report) <= _MOST_REPORT_LINES else "", "help lines")
         with self._sheet, box("buttons"):
             if job.state == "stopped":
                 button("Resume", partial(self._resume, name), "main")

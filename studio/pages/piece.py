@@ -1,4 +1,4 @@
-"""One piece: its preview, beside controls made from its parameters. It may be in the exhibition, or only being tried."""
+"""One piece: its preview, beside controls made from its parameters. It need not be in the exhibition."""
 
 import asyncio
 import secrets
@@ -39,7 +39,7 @@ async def build(page: Page) -> None:
 
 def _ask_first(page: Page, sketch: str) -> None:
     with box("empty"):
-        lead = "A sketch is a program: it can do anything that you can do on this computer. Run it only if you trust its author."
+        lead = "A sketch is a program, and can do all that you can on this computer. Run it only if you trust it."
         heading(f"Run {sketch}?", lead)
         button("Run this sketch", partial(page.act, partial(page.session.choose_sketch, sketch)), "main")
 

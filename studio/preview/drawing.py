@@ -155,7 +155,8 @@ class Drawer:
         return find_moments(self._stage(stage, subject).programme(subject).exhibits[0])
 
     def _stage(self, number: int, subject: Subject) -> _Stage:
-        stage = self._stages[number] = self._stages.pop(number, None) or _Stage(subject)
+        stage = self._stages[number] = self._stages.get(number) or _Stage(subject)
+        self._stages.move_to_end(number)
         while len(self._stages) > _MOST_STAGES:
             self._stages.popitem(last=False)
         return stage

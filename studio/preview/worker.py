@@ -26,7 +26,7 @@ class Worker:
     """Runs methods of a `Drawer` in its own process, one at a time. With a `niceness` it yields to other work."""
 
     def __init__(self, folder: Path, niceness: int = 0, patience: float = PATIENCE_SECONDS) -> None:
-        self._folder, self._niceness, self._patience = folder, niceness, patience
+        self._folder, self._niceness, self.patience = folder, niceness, patience
         self._turn, self._in_use = asyncio.Lock(), threading.Lock()
         self._running: tuple[BaseProcess, Connection] | None = None
         self._closed = False
@@ -57,9 +57,9 @@ class Worker:
             _, pipe = self._running = self._running or self._start()
             try:
                 pipe.send(question)
-                if not pipe.poll(self._patience):
+                if not pipe.poll(self.patience):
                     self._end()
-                    raise UserError(f"The piece did not answer within {self._patience:g} seconds, and was stopped.")
+                    raise UserError(f"The piece did not answer within {self.patience:g} seconds, and was stopped.")
                 succeeded, answer = pipe.recv()
             except (EOFError, OSError):
                 self._end()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -13,6 +14,7 @@ from pellucid.studio.widgets.tags import Element, box, call_script
 
 _NEVER = ("output", "force", "cluster", "no-cache", "sketch")
 """The studio names what is written, sends photos to no other computer, and needs the cache in order to resume."""
+_REPEATING = re.compile(r"(Repeat it for|Can be repeated)[^.]*\.")
 
 
 class CommandForm:
@@ -30,7 +32,8 @@ class CommandForm:
         self.values = dict(values or {})
         self.fields: dict[str, Field] = {}
         self._places: dict[str, Element] = {}
-        controls = [one for one in controls_of_command(command)[1] if one.name not in (*_NEVER, *left_out)]
+        wanted = (one for one in controls_of_command(command)[1] if one.name not in (*_NEVER, *left_out))
+        controls = [replace(one, help=_REPEATING.sub("One to a line.", without_dashes(one.help))) for one in wanted]
         self.controls = {control.name: control for control in controls}
         for name in (name for name in chief if name in self.controls):
             self._add(self.controls[name])

@@ -160,16 +160,19 @@ class Field:
     def _names(self) -> Element:
         picked = list(self.value or ())
 
-        async def toggle(name: str, chip: Element) -> None:
+        async def toggle(name: str) -> None:
             names = [one for one in picked if one != name] if name in picked else [*picked, name]
+            names = names[-int(self.control.high or len(names)) :]  # One too many replaces the earliest.
             if await self._accept(lambda: names or None):
                 picked[:] = names
-                chip.props["aria-pressed"] = name in names
+                for one, chip in chips.items():
+                    set_attribute(chip, "aria-pressed", one in names)
 
         with box("chips", role="group") as element:
-            for name in self.control.choices:
-                chip = button(name, None, "chip", aria_pressed=name in picked, dir="auto")
-                chip.on("click", partial(toggle, name, chip), args=[])
+            chips = {
+                name: button(name, partial(toggle, name), "chip", aria_pressed=name in picked, dir="auto")
+                for name in self.control.choices
+            }
         return element
 
     def _colours(self) -> Element:

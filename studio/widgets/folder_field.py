@@ -1,5 +1,6 @@
 """Picking a folder of photos, which is the one thing that the studio reads outside its own folder."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +15,8 @@ from pellucid.studio.widgets.tags import box, button, call_script, dialog, text
 def folder_field(control: Control, studio: Folder, commit: Commit) -> Field:
     """A field in which a folder's path is typed, or chosen in a dialog. `commit` gets its `Path`, or None."""
     with box("with-button"):
-        field = Field(control, None, lambda typed: commit(typed and typed_folder(studio, typed)), placeholder="")
+        typed_in = replace(control, kind="text")
+        field = Field(typed_in, None, lambda typed: commit(typed and typed_folder(studio, typed)), placeholder="")
         button("Browse…", lambda: _browse(studio, field), aria_label=f"Browse for {control.label.lower()}")
     return field
 

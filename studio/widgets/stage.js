@@ -10,7 +10,7 @@ const clock = () => performance.now() / 1000;
 export default {
   template: `
     <div class="stage">
-      <div class="screen">
+      <div class="screen" :class="{ tall: shapes[shape] < 1.5 }">
         <canvas ref="canvas" tabindex="0" role="img" width="1280" height="720" :class="{ waiting: !seconds }"
           aria-label="The piece. Space plays it, Enter opens it, the arrows select, and I shows its wall text."
           :style="{ aspectRatio: shapes[shape], width: 'min(100cqw, ' + 100 * shapes[shape] + 'cqh)' }"

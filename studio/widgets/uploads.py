@@ -1,4 +1,4 @@
-"""Bringing a file into the studio's folder through the browser's own dialog, so that the studio reads nothing outside."""
+"""Bringing a file into the folder through the browser's own dialog, so that the studio reads nothing outside."""
 
 import asyncio
 import filecmp
