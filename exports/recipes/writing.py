@@ -126,6 +126,8 @@ def _settings(piece: Piece) -> dict[str, JsonValue]:
             return {key: portable(*pair) for key, *pair in zip(dumped, value.values(), dumped.values(), strict=True)}
         if isinstance(dumped, list):
             return [portable(*pair) for pair in zip(value, dumped, strict=True)]
+        if isinstance(value, float) and math.isinf(value):  # pydantic may have dumped it as null.
+            return value
         return FileReference.of(Path(value)).model_dump() if _is_a_file(value) else dumped
 
     # The words file is not needed again: what it changed is in the recipe.
