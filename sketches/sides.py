@@ -91,10 +91,9 @@ class Sides(NamedTuple):
         """The sides that a piece's theme and palettes give."""
         style = params.house_style or _NO_STYLE
         theme, palette = (params.colors, _LIGHT) if params.theme == "dark" else (_second_paper(style), _BLUE_INK)
-        if style.accents:
-            palette = _shades(style.accents[:2][-1], theme.blend)
+        shades = _shades(style.accents[:2][-1], theme.blend) if style.accents else palette
         return cls(
-            SideLook("left", -1, theme, params.negative or palette),
+            SideLook("left", -1, theme, params.negative or shades),
             SideLook("right", 1, style.theme_named("paper"), params.positive),
         )
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pellucid.engine.words import NUMBER_WORDS, Credits, Words
 from pellucid.explainers.acdte.schema import Facts as AcdteFacts
 from pellucid.explainers.acdte.schema import concept_key
-from pellucid.explainers.edits import read_edits
+from pellucid.explainers.edits import Edits, read_edits
 from pellucid.explainers.lens.schema import Facts as LensFacts
 from pellucid.explainers.lens.schema import output_key
 from pellucid.explainers.study import Study, damage_in, role_of
@@ -20,16 +20,20 @@ def words_of(own: Mapping[str, str], study: Study | None, *, built_in: bool = Fa
     if study is None:
         return Words(sentences)
     names = {key: name.text for key, name in study.names.items()}
-    unseen = frozenset((*read_edits(study).hidden, *(_never_shown(study) if built_in else ())))
-    return Words(sentences, names, study.fit, study.identities_by_fit(), unseen=unseen, credits=_credits_of(study))
+    # Another package's kind of study may use the same entries of its facts for something else.
+    edits = read_edits(study) if study.kind in ("lens", "acdte") else Edits()
+    unseen, credits = frozenset((*edits.hidden, *(_never_shown(study) if built_in else ()))), _credits_of(study, edits)
+    return Words(sentences, names, study.fit, study.identities_by_fit(), unseen=unseen, credits=credits)
 
 
-def _credits_of(study: Study) -> Credits:
+def _credits_of(study: Study, edits: Edits) -> Credits:
     """A network is named only if it is a published one, since a user's own may have a private name."""
-    origin, captions = read_network_facts(study).origin, read_edits(study).captions.values()
+    origin = read_network_facts(study).origin if study.kind in ("lens", "acdte", "mirror") else None
     return Credits(
         data=tuple(study.provenance.credits),
-        photographers=tuple(sorted({caption.photographer for caption in captions} - {""}, key=str.casefold)),
+        photographers=tuple(
+            sorted({caption.photographer for caption in edits.captions.values()} - {""}, key=str.casefold)
+        ),
         networks=(origin.model,) if origin and origin.stock else (),
     )
 

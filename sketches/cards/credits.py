@@ -56,7 +56,7 @@ def prepare(study: None, params: Params, rng: Generator) -> Model:
     """Deal the credits out to pages. A paragraph is divided only if no page could hold it."""
     sections = {
         "data": params.data,
-        "photographers": [" · ".join(name.replace(" ", "\u00a0") for name in params.photographers)],
+        "photographers": ["\u00a0· ".join(name.replace(" ", "\u00a0") for name in params.photographers)],
         "networks": [" · ".join(params.networks)],
         "thanks": params.thanks,
     }
@@ -68,7 +68,7 @@ def prepare(study: None, params: Params, rng: Generator) -> Model:
             if pages[-1] and used + letters > _PAGE_LETTERS:
                 pages.append([])
                 used = 0
-            pages[-1].append((key, part.strip(" ·")))
+            pages[-1].append((key, part.strip(" \u00a0·")))
             used += letters
     return Model(params, pages)
 
