@@ -113,7 +113,7 @@ def users_sketch(source: Path) -> Sketch[Any, Any]:
 
 
 def _is_a_picture(file: Path) -> bool:
-    from pellucid.common.pictures import SUFFIXES
+    from pellucid.common.photos.decoding import SUFFIXES
 
     return file.suffix.lower() in SUFFIXES
 

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from pellucid.common.choices import folded
 from pellucid.common.errors import UserError
-from pellucid.common.pictures import SUFFIXES, read_picture
+from pellucid.common.photos.decoding import SUFFIXES
+from pellucid.common.pictures import read_picture
 from pellucid.common.text import listed
 from pellucid.explainers.editing.fingerprints import Fingerprints, fingerprint
 from pellucid.explainers.editing.study_photos import StudyPhoto, photos
