@@ -83,8 +83,10 @@ class Control:
 
 
 def controls_of(model: type[BaseModel]) -> list[Control]:
-    """A control for each field of a model, but for those that are sections of their own."""
-    found = (_of_field(field.alias or name, field) for name, field in model.model_fields.items())
+    """A control for each field of a model, but for those that are sections. Its own come before those it inherits."""
+    declared = (name for base in model.__mro__ for name in inspect.get_annotations(base))
+    fields = {name: model.model_fields[name] for name in (*declared, *model.model_fields) if name in model.model_fields}
+    found = (_of_field(field.alias or name, field) for name, field in fields.items())
     return [control for control in found if control]
 
 

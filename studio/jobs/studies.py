@@ -3,7 +3,7 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -107,20 +107,15 @@ class StudyJobs:
             self._note(name, None)
 
     def _save(self, study: Study, source: Path, path: Path, resumed: bool, finished: bool) -> None:
+        """This is no step in the history, or an Undo that was meant for something else could remove hours of work."""
         if resumed and path.is_file():
             with suppress(UserError):
                 if (earlier := read_study(path)).kind == study.kind:
                     if finished or _picture_count(study) > _picture_count(earlier):
-                        follow = editing_of(path, lambda present: editing.follow(study, present).study)
-                        self._history.add_to(f"Compute more of {path.stem}", path, follow)
+                        editing.change_study(path, lambda present: editing.follow(study, present).study)
                     return
-        free = free_name(path) if os.path.lexists(path) else path
-
-        def write(check: Callable[[], None]) -> None:
-            with atomic_file(free, force=False) as scratch:
-                shutil.copyfile(source, scratch)
-
-        self._history.save(f"Make the study {free.stem}", free, None, write)
+        with atomic_file(free_name(path) if os.path.lexists(path) else path, force=False) as scratch:
+            shutil.copyfile(source, scratch)
 
     def _note(self, name: str, arguments: list[str] | None) -> None:
         others = {other: words for other, words in self.unfinished.items() if other != name}

@@ -73,7 +73,7 @@ class _ExportForm:
         self._stem = Field(Control("file name"), None, check, placeholder="The piece's title")
         given: dict[str, Any] = {name: page.query.get(name) for name in ("size", "time")}
         self._form = CommandForm(page.session.commands[kind], page.session.folder, _CHIEF[kind], _LEFT_OUT, given)
-        with box("buttons"):
+        with box("buttons ready"):
             button("Add to the queue", self._start, "main")
         self._problem = text("", "problem", role="alert")
 

@@ -73,7 +73,7 @@ class _StudyForm:
                 self._found = text("", "found", role="status")
                 self._stem = Field(Control("name"), None, self._check_stem, placeholder="Named after its source")
                 self._form = CommandForm(command, self._folder, _CHIEF)
-                with box("buttons"):
+                with box("buttons ready"):
                     self._start_button = button("Start", self._start, "main")
             self._progress = box("stack", "section")
         page.on_tick(self._follow)

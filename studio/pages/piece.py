@@ -103,7 +103,8 @@ class _PiecePage:
             text("Words and time", tag="h2")
             for control in (control for name, control in controls.items() if name not in _PLACED_BY_HAND):
                 usual = f"{facts.seconds:.0f}" if control.name == "duration" else facts.sentences.get(control.name, "")
-                self._field(control, placeholder=usual)
+                # A wall text is more often reworded than written anew.
+                self._field(control, usual if control.kind == "prose" else None, placeholder=usual)
             # One that the piece does not know must still have a field, in which it can be cleared.
             unknown = [Control(name) for name in settings if all(name != one.name for one in facts.controls)]
             if parameters := [*facts.controls, *unknown]:
@@ -113,9 +114,9 @@ class _PiecePage:
                 commit, try_out = partial(self._change, place, control), partial(self._try_out, place)
                 Field(control, settings.get(control.name), commit, folder=self._page.session.folder, try_out=try_out)
 
-    def _field(self, control: Control, **options: Any) -> Field:
+    def _field(self, control: Control, usual: str | None = None, **options: Any) -> Field:
         commit = partial(self._change, (control.name,), control)
-        return Field(control, self._entry.get(control.name), commit, folder=self._page.session.folder, **options)
+        return Field(control, self._entry.get(control.name, usual), commit, folder=self._page.session.folder, **options)
 
     def _seed(self, control: Control) -> None:
         with box("seed"):

@@ -119,6 +119,8 @@ class Page:
 
     async def rebuild(self) -> None:
         """Build the content from the files as they are now. The old content stays until the new is ready."""
+        async with self._saving:  # A field that has just been left may still be saving.
+            pass
         async with self._building:
             self._files, self._tickers, earlier = [], [], list(self.main.default_slot.children)
             with self.main, box("content hidden") as content:
@@ -157,6 +159,9 @@ class Page:
             self.say(str(error), problem=True)
             return
         if label:
+            for dialog in self.main.client.content.default_slot.children:
+                if isinstance(dialog, ui.dialog):
+                    dialog.close()
             await self.rebuild()
             self.say(f"{said}: {label}")
 

@@ -86,4 +86,5 @@ def _summary(path: Path) -> _Summary:
     except UserError as error:
         return _Summary(str(error), [], readable=False)
     facts = [title_of(study.kind), *([counted(len(portraits), "concept")] if portraits else []), study.provenance.model]
+    facts = facts[:-1] if study.provenance.model == study.kind else facts
     return _Summary(" · ".join(facts), pictures)

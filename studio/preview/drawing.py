@@ -2,14 +2,17 @@
 
 import io
 from collections import OrderedDict
+from dataclasses import replace
 from functools import cached_property
 
 from PIL import Image
+from pydantic_core import to_jsonable_python
 
 from pellucid.common.errors import UserError
 from pellucid.common.validation import validated_file
 from pellucid.engine.events import Gesture, Pinch, Step, Toggle
 from pellucid.engine.live.watch import Watcher
+from pellucid.engine.params import HOUSE_STYLE, style_of
 from pellucid.engine.playing.commands import About, Press
 from pellucid.engine.playing.player import Player
 from pellucid.engine.playing.recogniser import Recogniser
@@ -24,7 +27,7 @@ from pellucid.studio.controls import controls_of
 from pellucid.studio.preview.messages import FrameRequest, Picture, PieceFacts, Subject, Touch
 
 _MOST_STAGES = 4
-_SET_ELSEWHERE = ("words", "house_style")
+_SET_ELSEWHERE = ("words", HOUSE_STYLE)
 _WALL_TEXT_SECONDS = 1.5
 
 
@@ -113,9 +116,14 @@ class Drawer:
         """Load and prepare a piece, which checks its parameters, and describe it."""
         exhibit = self._stage(stage, subject).programme(subject).exhibits[0]
         piece, performance = exhibit.piece, exhibit.first_performance
-        controls = [control for control in controls_of(piece.sketch.params) if control.name not in _SET_ELSEWHERE]
+        styled = to_jsonable_python(piece.sketch.params.defaults_in(style_of(piece.params)), fallback=str)
+        controls = [
+            control if styled.get(control.name) is None else replace(control, default=styled[control.name])
+            for control in controls_of(piece.sketch.params)
+            if control.name not in _SET_ELSEWHERE
+        ]
         assert performance
-        return PieceFacts(controls, performance.duration, dict(piece.words.sentences), piece.sketch.study_kind)
+        return PieceFacts(controls, performance.duration, dict(piece.sketch.words), piece.sketch.study_kind)
 
     def frame(self, stage: int, subject: Subject, request: FrameRequest) -> Picture:
         """Give a piece the touches since the last frame, and draw it."""

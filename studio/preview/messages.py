@@ -30,6 +30,7 @@ class PieceFacts:
     seconds: float
     """The length of one performance."""
     sentences: dict[str, str]
+    """The sketch's own, by key."""
     study_kind: str | None
 
 

@@ -11,7 +11,7 @@ export default {
   template: `
     <div class="stage">
       <div class="screen" :class="{ tall: shapes[shape] < 1.5 }">
-        <canvas ref="canvas" tabindex="0" role="img" width="1280" height="720" :class="{ waiting: !seconds }"
+        <canvas ref="canvas" tabindex="0" role="img" width="1280" height="720"
           aria-label="The piece. Space plays it, Enter opens it, the arrows select, and I shows its wall text."
           :style="{ aspectRatio: shapes[shape], width: 'min(100cqw, ' + 100 * shapes[shape] + 'cqh)' }"
           @pointerdown="press" @pointermove="point('move', $event)" @pointerup="point('up', $event)"
@@ -21,9 +21,10 @@ export default {
       </div>
       <div class="timeline">
         <button type="button" class="button" @click="play(!playing)">{{ playing ? "Pause" : "Play" }}</button>
-        <button v-if="visit" type="button" class="button quiet grow" @click="seek(visitBegan)">
-          You are touching it as a visitor. Back to the timeline
-        </button>
+        <template v-if="visit">
+          <span class="note grow">It answers as it would a visitor.</span>
+          <button type="button" class="button" @click="seek(visitBegan)">Back to the timeline</button>
+        </template>
         <template v-else>
           <input type="range" aria-label="Time" min="0" step="0.1" :max="seconds" :value="time ?? best"
             :aria-valuetext="(time ?? best).toFixed(1) + ' seconds'" @input="seek(Number($event.target.value))">

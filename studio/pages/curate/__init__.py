@@ -8,6 +8,7 @@ from typing import Any
 
 from pellucid.explainers import editing
 from pellucid.explainers.editing.concept_edits import KINDS as EDITABLE_KINDS
+from pellucid.explainers.editing.concept_edits import concept_groups
 from pellucid.explainers.study import role_of
 from pellucid.studio.controls import Control
 from pellucid.studio.files.study import StudyFile
@@ -15,9 +16,10 @@ from pellucid.studio.pages.curate.concepts import concept_cards, name_field
 from pellucid.studio.pages.curate.photos import PhotoSheet
 from pellucid.studio.pages.shell import Page
 from pellucid.studio.widgets.field import Field
+from pellucid.studio.widgets.pager import paged
 from pellucid.studio.widgets.tags import address, box, button, heading, link, text
 
-_MOST_NAMES = 200
+_NAMES_AT_ONCE = 60
 
 
 async def build(page: Page) -> None:
@@ -36,8 +38,10 @@ async def build(page: Page) -> None:
     ):
         link("Preview", address("piece", piece=name), "button main")
     if study.kind not in EDITABLE_KINDS:
+        keys = list(study.names)
+        keys = list(paged(keys, page.number("page", len(keys)), _NAMES_AT_ONCE, lambda part: page.turn_to(page=part)))
         with box("wall small"):
-            for key in list(study.names)[:_MOST_NAMES]:
+            for key in keys:
                 name_field(page, file, key, key.replace("-", " ").capitalize(), bare=False)
         return
     classes = [key for key in study.names if role_of(key) == "class"]
@@ -57,7 +61,7 @@ async def build(page: Page) -> None:
         return
     concepts = await asyncio.to_thread(editing.concepts, study)
     if by_class:
-        keys = set((await asyncio.to_thread(editing.concept_edits.concept_groups, study))[index])
+        keys = set((await asyncio.to_thread(concept_groups, study))[index])
         concept_cards(page, file, [one for one in concepts if one.key in keys])
         return
     concept_cards(page, file, [one for one in concepts if one.in_use])

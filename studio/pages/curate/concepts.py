@@ -49,9 +49,9 @@ def _card(page: Page, file: StudyFile, concept: editing.Concept) -> None:
     share = (
         None
         if concept.share is None
-        else f"{abs(concept.share):.0%} {'against' if concept.share < 0 else 'of'} its class's score"
+        else f"{abs(concept.share):.0%} {'against' if concept.share < 0 else 'of'} the score"
     )
-    source = {SUGGESTED: "suggested by a model"}.get(concept.source)
+    source = {SUGGESTED: "name suggested"}.get(concept.source)
     facts = text(" · ".join(filter(None, ["Hidden" * concept.hidden, share, source])), "help")
     if source:
         field.input.on(
