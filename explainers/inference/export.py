@@ -141,7 +141,7 @@ def _traced(network: Network, cells: bool, *, any_size: bool) -> "onnx.ModelProt
             output_names=outputs,
             dynamic_axes={INPUT: {2: "height", 3: "width"}} if any_size else None,
         )
-    model = onnx.ModelProto.FromString(content.getvalue())
+    model: onnx.ModelProto = onnx.ModelProto.FromString(content.getvalue())
     for node in model.graph.node:
         node.name = node.doc_string = ""  # These may hold paths on this computer.
     for output in model.graph.output:

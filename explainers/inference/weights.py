@@ -25,14 +25,21 @@ _SETTING = "`weights` under [camera] in the exhibition file"
 
 
 def find_weights(graph: Graph, origin: Origin, file: Path | None) -> Weights:
-    """All the weights that the graph needs: from `file`, or else from the hub. Any others are refused."""
+    """All the weights that the graph needs: from `file`, or else from the hub. Any others are refused.
+
+    `file` may be a folder of safetensors files, for an exhibition whose pieces explain several networks.
+    """
     path = file or _from_hub(graph, origin)
     wanted = {tensor.doc_string for tensor in graph.weights}
-    found = {key: values for values in _tensors(path) if (key := tensor_hash(values)) in wanted}
+    found: Weights = {}
+    for each in sorted(path.glob("[!.]*.safetensors")) if path.is_dir() else [path]:
+        if len(found) < len(wanted):
+            found |= {key: values for values in _tensors(each) if (key := tensor_hash(values)) in wanted}
     if len(found) < len(wanted):
         raise UserError(
             f"The weights in {path} are not those that the study explains ({origin.weights or origin.model}): "
-            f"{len(wanted) - len(found)} of its {len(wanted)} tensors differ. Give the right file as {_SETTING}."
+            f"{len(wanted) - len(found)} of its {len(wanted)} tensors differ. Give the right file, or a folder that has it, "
+            f"as {_SETTING}."
         )
     return found
 
@@ -91,7 +98,7 @@ def _tensors(path: Path) -> Iterator[NDArray[np.float32]]:
 
 def _from_safetensors(path: Path) -> Iterator[NDArray[np.float32]]:
     try:
-        entries = safetensors.deserialize(path.read_bytes())
+        entries = safetensors.deserialize(path.read_bytes())  # type: ignore[no-untyped-call]
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from error
     except safetensors.SafetensorError as error:

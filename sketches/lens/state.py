@@ -38,6 +38,7 @@ class ClassLink:
     step: int
 
 
+@dataclass(frozen=True)
 class State(ShotState[Shot]):
     """How visitors have moved the piece, and the shots that they asked for."""
 

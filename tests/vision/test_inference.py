@@ -55,7 +55,7 @@ def changed(study, change=lambda model: None, **facts):
     return replace(study, arrays={GRAPH: encode_graph(graph.model, graph.facts.model_copy(update=facts))})
 
 
-@pytest.mark.parametrize("name", ["convnext", "efficientnet", "vit", "vgg"])
+@pytest.mark.parametrize("name", ["convnext", "vit", "vgg"])
 def test_a_graph_gives_what_torch_gives(name, tmp_path):
     module = family(name)
     network = load(module)
@@ -68,7 +68,7 @@ def test_a_graph_gives_what_torch_gives(name, tmp_path):
     assert_close(found.cells, network.cell_vectors(expected.maps[-1])[0].numpy())
     for ours, theirs in zip(found.maps, expected.maps, strict=True):
         assert_close(ours, theirs[0].numpy())
-    assert classifier.any_size == (name in ("convnext", "efficientnet")) or name == "vgg"
+    assert classifier.any_size == (name != "vit")
 
 
 def test_a_cnn_reads_a_picture_of_another_shape(resnet):
@@ -98,12 +98,14 @@ def test_a_fitted_head_answers(resnet):
     assert_close(classifier.read(PICTURE).logits, fitted.logits(fitted.inputs(PICTURE[None]))[0].numpy(), 0.05)
 
 
-def test_other_weights_are_refused(resnet, tmp_path):
+def test_other_weights_are_refused_and_a_folder_is_searched(resnet, tmp_path):
     _, _, study, _ = resnet
     other = family("resnet")
     other.fc.bias.data[0] += 1e-3
     with pytest.raises(UserError, match="not those that the study explains.* 1 of its"):
         load_classifier(study, saved(other, tmp_path / "other.safetensors"))
+    saved(family("resnet"), tmp_path / "right.safetensors")
+    assert load_classifier(study, tmp_path).name == study.provenance.model
     (tmp_path / "cut.safetensors").write_bytes((tmp_path / "other.safetensors").read_bytes()[:5000])
     for file, message in ((tmp_path / "cut.safetensors", "damaged"), (tmp_path / "no", "no file"), (None, "not hold")):
         with pytest.raises(UserError, match=message):

@@ -64,7 +64,7 @@ class ShotLayout:
         radii, zoom, style = self.tree_layout.radii.copy(), np.exp(self.framing.log_zoom), self.assets.style.forks
         forks = [node for node in self.visited if self.assets.tree.is_fork[node]]
         radii[forks] = np.maximum(radii[forks], style.on_route_radius / zoom**0.5)
-        if self.shot.visitor:  # The leaf's name keeps clear of the thread, which is longer than the others.
+        if self.shot.visitor and self.shot.close_up:  # The leaf's name keeps clear of that longer thread.
             radii[self.shot.visitor.leaf] += VISITOR_REACH[1]
         if (active := self.shot.active_fork) is not None:
             least = style.close_up_radius if self.shot.close_up else style.active_radius
