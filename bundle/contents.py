@@ -7,7 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from pellucid.bundle.checksums import files_in
+from pellucid.bundle.checksums import CHECKSUMS, files_in
+from pellucid.bundle.manifest import MANIFEST
 from pellucid.bundle.names import Names, portable
 from pellucid.bundle.reads import Read
 from pellucid.bundle.references import Place, Reference, absolute, with_values
@@ -117,6 +118,9 @@ class _Layout:
         self._gathered: dict[Path, PurePosixPath] = {}
         """For a folder elsewhere, the one that its files go to."""
         self._companions: list[Path] = []
+        unread = (one.path for one in references if one.role != "read")
+        self._private = [path for path in unread if not self._home.is_relative_to(path)]
+        """Visitors' pictures and logs, which stay here even if they lie in a folder that is copied."""
 
     def include(self, path: Path, sketches: dict[Path, set[Read]]) -> None:
         """Add a file or a folder in the exhibition's folder or a sketch's, at the same place."""
@@ -199,7 +203,8 @@ class _Layout:
         return self._names.add_free(folder / (first.stem or _ELSEWHERE))
 
     def _keep(self, source: Path, place: PurePosixPath) -> None:
-        if place == self.contents.exhibition:
+        private = source not in self._named and any(map(source.is_relative_to, self._private))
+        if private or place == self.contents.exhibition:
             return
         if fault := self._names.fault(place):
             raise UserError(f"{source} cannot be carried to another computer, since {fault}. Rename it.")
@@ -211,5 +216,9 @@ class _Layout:
 
 
 def _files(path: Path) -> Iterable[Path]:
-    """The file itself, or those in the folder that are not hidden."""
-    return (path / inner for inner in files_in(path) if "/." not in f"/{inner}") if path.is_dir() else [path]
+    """The file itself, or those in the folder that are neither hidden nor in an earlier bundle."""
+    if not path.is_dir():
+        return [path]
+    files = [path / inner for inner in files_in(path) if "/." not in f"/{inner}"]
+    bundles = [file.parent for file in files if file.name == MANIFEST and file.with_name(CHECKSUMS).exists()]
+    return [file for file in files if file.is_file() and not any(map(file.is_relative_to, bundles))]

@@ -89,19 +89,26 @@ def packages_for(extras: Iterable[str], wanted: Iterable[str]) -> Packages:
     return Packages(list(local.values()), requirements)
 
 
+@cache
 def installed_versions() -> dict[str, str]:
     """Of the packages on this computer, by name."""
-    return {canonicalize_name(one.name): one.version for one in metadata.distributions() if one.name}
+    headers = (found.metadata for found in metadata.distributions())
+    return {canonicalize_name(one["Name"]): one["Version"] for one in headers if "Name" in one and "Version" in one}
 
 
+@cache
 def distributions_of(module: str) -> list[str]:
     """The installed packages that give this top-level module."""
-    if names := _modules().get(module):
+    own = re.compile(rf"^{re.escape(module)}(/|$|\.[\w.-]*(py|so|pyd),)", re.MULTILINE)
+    if names := [found.name for found, listing in _listings() if own.search(listing)]:
         return names
-    # An editable package need not list its modules.
-    if (spec := find_spec(module)) and spec.origin:
-        folders = ((one.name, _editable_folder(one)) for one in metadata.distributions() if one.name != "pellucid")
-        return [name for name, folder in folders if folder and Path(spec.origin).is_relative_to(folder)]
+    # An editable package need not list its modules. Loose files that merely lie in its project are not among them.
+    with suppress(ValueError, ImportError):
+        if not ((spec := find_spec(module)) and spec.origin):
+            return []
+        editable = ((found, folder) for found, _ in _listings() if (folder := _editable_folder(found)))
+        owners = (found for found, folder in editable if Path(spec.origin).is_relative_to(folder))
+        return [found.name for found in owners if module in _editable_modules(found)]
     return []
 
 
@@ -140,8 +147,10 @@ def pellucid_package() -> LocalPackage:
 
 
 @cache
-def _modules() -> Mapping[str, list[str]]:
-    return metadata.packages_distributions()
+def _listings() -> list[tuple[metadata.Distribution, str]]:
+    """Each installed package, with its lists of modules and files. `packages_distributions` takes seconds."""
+    lists = ("top_level.txt", "RECORD")
+    return [(found, "\n".join(found.read_text(name) or "" for name in lists)) for found in metadata.distributions()]
 
 
 def _local_package(name: str) -> LocalPackage | None:
@@ -175,11 +184,14 @@ def _copied(found: metadata.Distribution) -> LocalPackage:
     return LocalPackage(found.name, found.version, found.requires or [], kept)
 
 
-def _editable_files(found: metadata.Distribution, folder: Path) -> dict[str, Path]:
+def _editable_modules(found: metadata.Distribution) -> set[str]:
     names = {point.module.partition(".")[0] for point in found.entry_points}
-    names |= {*(found.read_text("top_level.txt") or "").split(), re.sub(r"[-.]", "_", found.name.lower())}
+    return names | {*(found.read_text("top_level.txt") or "").split(), re.sub(r"[-.]", "_", found.name.lower())}
+
+
+def _editable_files(found: metadata.Distribution, folder: Path) -> dict[str, Path]:
     files = {}
-    for spec in filter(None, map(find_spec, sorted(names))):
+    for spec in filter(None, map(find_spec, sorted(_editable_modules(found)))):
         for package in map(Path, spec.submodule_search_locations or ()):
             shown = (path for path in files_in(package) if "/." not in f"/{path}")
             files |= {f"{spec.name}/{path}": package / path for path in shown}

@@ -4,14 +4,16 @@ import re
 import unicodedata
 from pathlib import PurePosixPath
 
-_FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f\ud800-\udfff]|[. ]$|^\._')
-"""The surrogates stand for bytes that are not UTF-8. macOS takes a name that begins with ._ for another file's part."""
-_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
+_FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f\ud800-\udfff]|[. ]$')
+"""The surrogates stand for bytes that are not UTF-8."""
+_RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)|\._", re.IGNORECASE)
+"""Windows' devices, and the files in which macOS keeps another file's attributes."""
 
 
 def portable(name: str) -> str:
     """The name, with an underscore for whatever some system refuses."""
-    return "_" * bool(_DEVICE.match(name)) + _FORBIDDEN.sub("_", name)
+    name = _FORBIDDEN.sub("_", name)
+    return f"_{name}" if _RESERVED.match(name) else name
 
 
 def folded(path: object) -> str:
@@ -28,21 +30,22 @@ class Names:
     def fault(self, path: PurePosixPath) -> str:
         """Why this path cannot be added, or the empty string."""
         for step in (path, *path.parents[:-1]):
+            if other := self._taken.get(folded(step)):
+                return "" if other == step else f"some systems take '{step}' and '{other}' for the same name"
             if portable(step.name) != step.name:
                 return f"some systems refuse the name '{step.name}'"
-            if (other := self._taken.get(folded(step), step)) != step:
-                return f"some systems take '{step}' and '{other}' for the same name"
         return ""
 
     def add(self, path: PurePosixPath) -> None:
         """Take this path, and its folders."""
-        self._taken.update({folded(step): step for step in (path, *path.parents[:-1])})
+        while path.name and folded(path) not in self._taken:
+            self._taken[folded(path)], path = path, path.parent
 
     def add_free(self, wanted: PurePosixPath) -> PurePosixPath:
         """Take and return the first of `wanted`, such as a.png, then a-2.png and so on, that is free and portable."""
         first = path = wanted.with_name(portable(wanted.name))
         number = 1
         while folded(path) in self._taken:
-            path = first.with_stem(f"{first.stem}-{(number := number + 1)}")
+            path = first.with_name(portable(f"{first.stem}-{(number := number + 1)}{first.suffix}"))
         self.add(path)
         return path

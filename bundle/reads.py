@@ -16,10 +16,11 @@ from typing import Any, NamedTuple
 from pellucid.bundle.distributions import pellucid_folders
 from pellucid.bundle.references import absolute
 
-LIBRARIES = [*map(absolute, [*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("purelib")])]
-"""The folders of installed packages. On Windows the environment's own folder is among them."""
+LIBRARIES = [absolute(one) for one in (*site.getsitepackages(), site.getusersitepackages()) if one != sys.prefix]
+"""The folders of installed packages."""
 _STANDARD = [absolute(sysconfig.get_path(name)) for name in ("stdlib", "platstdlib")]
 _INSTALLATION = [*LIBRARIES, *_STANDARD, *pellucid_folders(), absolute(Path(sys.base_prefix, "DLLs"))]
+_PREFIXES = tuple(os.path.normcase(folder) + os.sep for folder in _INSTALLATION)
 _LISTINGS = ("os.listdir", "os.scandir", "glob.glob", "pathlib.Path.glob", "pathlib.Path.rglob")
 _LONGEST_PATH = 1000
 
@@ -34,7 +35,7 @@ class Read(NamedTuple):
 
 def is_installed(path: Path) -> bool:
     """Whether it belongs to Python, to an installed package or to Pellucid."""
-    return any(map(path.is_relative_to, _INSTALLATION))
+    return os.path.normcase(path).startswith(_PREFIXES)
 
 
 class Watcher:
@@ -81,14 +82,10 @@ def _user_asked(frame: FrameType | None, directly: bool) -> bool:
         if not file.startswith("<"):
             if not is_installed(path := Path(file)):
                 return True
-            if directly and any(map(path.is_relative_to, [*LIBRARIES, *pellucid_folders()])) and not _standard(path):
+            if directly and any(map(path.is_relative_to, [*LIBRARIES, *pellucid_folders()])):
                 return False
         frame = frame.f_back
     return False
-
-
-def _standard(path: Path) -> bool:
-    return any(map(path.is_relative_to, _STANDARD)) and "site-packages" not in path.parts
 
 
 def _listed(event: str, arguments: tuple[Any, ...]) -> list[Any]:

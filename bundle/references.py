@@ -58,7 +58,7 @@ def references_in(written: object, read: object, place: Place = ()) -> Iterator[
     elif isinstance(written, list) and isinstance(read, list | tuple):
         for index, (one, other) in enumerate(zip(written, read, strict=False)):
             yield from references_in(one, other, (*place, index))
-    elif isinstance(written, str) and (isinstance(read, Path) or _became_a_file(written, read)):
+    elif isinstance(written, str) and written and (isinstance(read, Path) or _became_a_file(written, read)):
         yield Reference(place, written, absolute(str(read)))
 
 

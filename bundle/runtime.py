@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from posixpath import normpath
 from typing import Any
+from urllib.parse import urlparse
+from urllib.request import url2pathname
 
 import rattler
 import yaml
@@ -99,7 +101,10 @@ async def _fetch(target: Target, cache: Path, progress: Progress) -> list[CondaP
         archive, expected = cache / target.conda_platform / Path(record.file_name).name, (record.sha256 or b"").hex()
         if sha256_of(archive) != expected:
             with atomic_file(archive, force=True, disposable=True) as scratch:
-                await download_to_path(client, record.url, scratch)
+                if record.url.startswith("file:"):
+                    shutil.copyfile(url2pathname(urlparse(record.url).path), scratch)
+                else:
+                    await download_to_path(client, record.url, scratch)
                 if sha256_of(scratch) != expected:
                     raise UserError(f"{record.file_name} arrived damaged: its checksum is wrong. Try again.")
         packages.append(CondaPackage(record.name.normalized, str(record.version), record.license or "", archive))

@@ -6,7 +6,7 @@ import re
 import sys
 import tempfile
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib.metadata import entry_points
@@ -63,10 +63,17 @@ class Survey:
     notes: list[str] = field(default_factory=list)
 
 
-def survey_of(file: Path, bundle: Path | None = None) -> Survey:
-    """Load each piece of this exhibition, prepare it, and set its words. With a `bundle`, as that would."""
+def survey_of(file: Path, bundle: Path | None = None, originals: Collection[Path] = ()) -> Survey:
+    """Load each piece of this exhibition, prepare it, and set its words.
+
+    With a `bundle`, do so as that would. Nothing is then imported from the folders of the `originals` of its sketches.
+    """
     with tempfile.TemporaryDirectory() as scratch:
-        child, piece, since = Child(partial(_report, file, bundle), Path(scratch)), file.name, time.monotonic()
+        child, piece, since = (
+            Child(partial(_report, file, bundle, set(originals)), Path(scratch)),
+            file.name,
+            time.monotonic(),
+        )
         try:
             while not child.gone and time.monotonic() < since + LONGEST_SECONDS:
                 match message := child.receive(0.1):
@@ -81,12 +88,14 @@ def survey_of(file: Path, bundle: Path | None = None) -> Survey:
     raise UserError(f"Loading '{piece}' {'crashed' if child.gone else 'hung'}. Try it with 'pellucid doctor'.")
 
 
-def _report(file: Path, bundle: Path | None, link: ParentLink) -> None:
+def _report(file: Path, bundle: Path | None, originals: set[Path], link: ParentLink) -> None:
     """Send the name of each piece as it is begun, and then the survey or an error."""
     os.chdir(file.parent)
     sys.dont_write_bytecode, sys.stdout = True, sys.stderr
     if bundle:
         use_bundled_files(str(bundle))
+        folders = {sketch.resolve().parent for sketch in originals}
+        sys.path = [entry for entry in sys.path if Path(entry).resolve() not in folders]
     try:
         with guarding_inputs() as inputs:
             link.send(_Surveyor(file, inputs, link).run())
@@ -99,7 +108,7 @@ class _Surveyor:
         self._file, self._inputs, self._link = file, inputs, link
         self._watcher, self._survey, self._modules = Watcher(), Survey(), set[str]()
         self._exhibition, self._written = read_exhibition(file), read_toml(file)
-        self._seen = set(sys.modules)
+        self._seen, self._packaged = set(sys.modules), list[Path]()
 
     def run(self) -> Survey:
         loader, exhibits = ProgrammeLoader(self._exhibition, load_piece), []
@@ -175,9 +184,9 @@ class _Surveyor:
         # Libraries read the system's and the user's settings, which each computer has for itself.
         seen = self._watcher.take()
         reads = {one for one in seen if any(map(one.path.is_relative_to, homes)) or not _is_system(one.path)}
-        packaged = self._take_modules(source)
+        self._take_modules(source)
         for path in map(absolute, self._inputs):
-            if library := next((one for one in reversed(LIBRARIES) if path.is_relative_to(one)), None):
+            if library := next((one for one in LIBRARIES if path.is_relative_to(one)), None):
                 self._modules.add(path.relative_to(library).parts[0])
             elif path.suffix.lower() in FONT_SUFFIXES and any(map(path.is_relative_to, font_folders())):
                 survey.fonts.add(path)
@@ -189,24 +198,21 @@ class _Surveyor:
             self._modules |= source.imports
         own = {one for one in reads - {Read(path) for path in survey.weights} if one.path != self._file}
         survey.reads.setdefault(sketch, set()).update(
-            one for one in own if not any(map(one.path.is_relative_to, packaged))
+            one for one in own if not any(map(one.path.is_relative_to, self._packaged))
         )
 
-    def _take_modules(self, source: Source | None) -> list[Path]:
-        """Give a sketch the loose modules that it has imported. Return the folders of editable packages."""
-        packaged = []
-        for name, module in list(sys.modules.items()):
-            file = vars(module).get("__file__") if hasattr(module, "__dict__") else None
-            if not isinstance(file, str) or not os.path.isfile(file) or is_installed(path := absolute(file)):  # noqa: PTH113
+    def _take_modules(self, source: Source | None) -> None:
+        """Give a sketch the loose modules that it has imported, and note where those of editable packages are."""
+        for name in sys.modules.keys() - self._seen:
+            self._seen.add(name)
+            file = getattr(sys.modules[name], "__dict__", {}).get("__file__")
+            if not isinstance(file, str) or is_installed(path := absolute(file)) or not path.is_file():
                 continue
-            top = name.partition(".")[0]
-            if top not in ("__main__", "__mp_main__") and not top.startswith("pellucid_sketch_"):
-                if distributions_of(top):
-                    packaged.append(path.parent if path.stem == "__init__" else path)
-                elif source and name not in self._seen:
-                    source.add(path)
-        self._seen = set(sys.modules)
-        return packaged
+            if distributions_of(top := name.partition(".")[0]):
+                self._packaged.append(path.parent if path.stem == "__init__" else path)
+                self._modules.add(top)
+            elif source:
+                source.add(path)
 
 
 def _is_system(path: Path) -> bool:

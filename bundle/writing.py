@@ -52,7 +52,7 @@ def write_bundle(
     cache = absolute(os.environ.get("PELLUCID_CACHE") or user_cache_path("pellucid")) / "bundle"
     with atomic_folder(output, check) as bundle:
         contents.copy_to(bundle)
-        _try_copy(bundle, contents.exhibition)
+        _try_copy(bundle, contents.exhibition, list(filter(None, survey.reads)))
         exhibition = read_exhibition(bundle / contents.exhibition)
         packages = _packages(exhibition, survey, contents)
         wheels = _resolve(packages, targets, cache / "wheels", progress)
@@ -95,12 +95,12 @@ def _plan(file: Path, system: System, included: Sequence[Path], progress: Progre
     return survey, contents
 
 
-def _try_copy(bundle: Path, exhibition: PurePosixPath) -> None:
+def _try_copy(bundle: Path, exhibition: PurePosixPath, sketches: Sequence[Path]) -> None:
     """Load the copy as the venue will, and refuse it if it still reads anything outside the bundle."""
     before = set(files_in(bundle))
     advice = "A sketch finds its own files with Path(__file__).parent, and --include adds any that were missed."
     try:
-        survey = survey_of(bundle / exhibition, bundle)
+        survey = survey_of(bundle / exhibition, bundle, sketches)
     except UserError as error:
         reason = str(error).replace(f"{bundle}{os.sep}", "")
         raise UserError(f"The exhibition loads where it is, but not from the bundle. {reason} {advice}") from error
