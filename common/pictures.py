@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from pellucid.common.inputs import note_input
-from pellucid.common.photos.decoding import FORMATS, _basic_mode, _srgb, decoding_errors
+from pellucid.common.photos.decoding import FORMATS, as_srgb, decoding_errors, in_basic_mode
 
 
 def read_picture(path: Path, longest: int) -> Image.Image:
@@ -18,9 +18,9 @@ def read_picture(path: Path, longest: int) -> Image.Image:
             scale = longest / max(opened.size)
             opened.draft(None, (max(round(opened.width * scale), 1), max(round(opened.height * scale), 1)))
             ImageOps.exif_transpose(opened, in_place=True)
-            profile, image = opened.info.get("icc_profile"), _basic_mode(_eight_bit(opened))
+            profile, image = opened.info.get("icc_profile"), in_basic_mode(_eight_bit(opened))
             image.thumbnail((longest, longest), Image.Resampling.LANCZOS)
-        picture = _srgb(image.convert(image.mode.removesuffix("A")), profile)
+        picture = as_srgb(image.convert(image.mode.removesuffix("A")), profile)
         picture.putalpha(image.getchannel("A") if "A" in image.mode else 255)
     picture.info.clear()
     return picture

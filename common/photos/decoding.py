@@ -41,12 +41,12 @@ def read_photo(path: Path | str, *, at_least: int | None = None, white: float | 
                     opened.draft(None, (2 * at_least, 2 * at_least))
                 image = ImageOps.exif_transpose(opened)
         profile = image.info.get("icc_profile")
-        image = _basic_mode(image)
+        image = in_basic_mode(image)
         if at_least and (factor := min(image.size) // (2 * at_least)) > 1:
             image = image.resize((image.width // factor, image.height // factor), Image.Resampling.BOX)
     opacity = image.getchannel("A") if "A" in image.mode else None
     result = Image.new("RGB", image.size, "white")
-    result.paste(_srgb(image.convert(image.mode.removesuffix("A")), profile), mask=opacity)
+    result.paste(as_srgb(image.convert(image.mode.removesuffix("A")), profile), mask=opacity)
     return result
 
 
@@ -65,7 +65,7 @@ def decoding_errors(path: Path | str) -> Iterator[None]:
         raise UserError(f"Cannot read {path}: {reason}.") from error
 
 
-def _basic_mode(image: Image.Image) -> Image.Image:
+def in_basic_mode(image: Image.Image) -> Image.Image:
     """The image in mode L, LA, RGB, RGBA or CMYK."""
     if image.mode == "CMYK":
         return image
@@ -73,7 +73,7 @@ def _basic_mode(image: Image.Image) -> Image.Image:
     return image.convert(colours + "A" if image.has_transparency_data else colours)
 
 
-def _srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
+def as_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
     """The image as RGB, converted from its ICC profile if it has one."""
     if profile:
         try:
