@@ -38,8 +38,8 @@ def find_weights(graph: Graph, origin: Origin, file: Path | None) -> Weights:
     if len(found) < len(wanted):
         raise UserError(
             f"The weights in {path} are not those that the study explains ({origin.weights or origin.model}): "
-            f"{len(wanted) - len(found)} of its {len(wanted)} tensors differ. Give the right file, or a folder that has it, "
-            f"as {_SETTING}."
+            f"{len(wanted) - len(found)} of its {len(wanted)} tensors differ. "
+            f"Give the right file, or a folder that has it, as {_SETTING}."
         )
     return found
 

@@ -164,10 +164,10 @@ class VisitorStyle:
     """The threads that visitors' pictures leave for the day."""
 
     width: float = 0.003
-    opacity: float = 0.85
-    trunk_gain: float = 0.2
+    opacity: float = 0.6
+    trunk_gain: float = 0.04
     blurred_opacity: float = 0.04
-    crowd: int = 4
+    crowd: int = 3
     """With more threads than this in a leaf, each is fainter."""
     tint: float = 0.3
     """The share of the theme's ink in a thread's colour."""
@@ -226,7 +226,7 @@ STYLES = {
             sheet_rim_opacity=1.0,
         ),
         followed=FollowedStyle(thread_widths=(0.042, 0.017, 0.0085), bead_radius=0.0068),
-        visitors=VisitorStyle(width=0.0045, opacity=1.0, trunk_gain=0.5, blurred_opacity=0.2, ring_width=0.0045),
+        visitors=VisitorStyle(width=0.0045, opacity=1.0, trunk_gain=0.2, blurred_opacity=0.2, ring_width=0.0045),
         text=TextStyle(label_clearing_opacity=0.72),
     ),
 }

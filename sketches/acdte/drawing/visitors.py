@@ -61,14 +61,22 @@ def _by_leaf(
         agrees = np.array([each.answer == assets.tree.nodes[leaf].answer for each in own])
         drawn = slice(-_THRIFTY_THREADS if thrifty else 0, None)
         x, y = paths.positions.real, paths.positions.imag
-        # In the trunk they would hide the colours, so there they are faint.
-        opacity = (
-            style.opacity * paths.opacity * mix(style.trunk_gain, 1.0, ease(paths.along / layout.along[leaf], 0.3, 1))
-        )
-        opacity = opacity[drawn] * min(style.crowd / len(x[drawn]), 1) ** 0.6
+        # They must not hide the photos' colours, so they are faint in the trunk, and fainter the more there are.
+        gain = mix(style.trunk_gain, 1.0, ease(paths.along / layout.along[leaf], 0.3, 1) ** 2)
+        opacity = (style.opacity * paths.opacity * gain)[drawn] * min(style.crowd / len(x[drawn]), 1)
+        tip_opacity = min(style.crowd / len(own), 1) ** 0.4
         radii, widths = np.where(agrees, style.bead_radius, style.ring_radius), np.where(agrees, 0, style.ring_width)
         batches[leaf] = [
             Strokes(x[drawn], y[drawn], paths.depth[drawn], width=style.width, color=colors[drawn], opacity=opacity),
-            Ellipses(x[:, -1], y[:, -1], paths.depth[:, -1], rx=radii, width=widths, color=colors, space="facing"),
+            Ellipses(
+                x[:, -1],
+                y[:, -1],
+                paths.depth[:, -1],
+                rx=radii,
+                width=widths,
+                color=colors,
+                opacity=tip_opacity,
+                space="facing",
+            ),
         ]
     return dict(sorted(batches.items()))

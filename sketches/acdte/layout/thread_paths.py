@@ -15,7 +15,7 @@ from pellucid.sketches.acdte.layout.tree_layout import TreeLayout
 from pellucid.sketches.acdte.photo_tree import Indices, PhotoTree, VisitorThread
 
 _ROOT_FRACTION = 0.4
-VISITOR_REACH = (0.07, 0.15)
+VISITOR_REACH = (0.04, 0.09)
 """The least and the most by which a visitor's thread is longer than a photo's, in picture units."""
 _VISITOR_WANDER = 0.014
 _BEND_FREQUENCIES = np.array([7.0, 12.0, 17.0, 24.0])
