@@ -4,13 +4,12 @@ import re
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
+from pydantic import BeforeValidator, Field, ValidationInfo
 
-from pellucid.engine.venue.sections import File, Rotation, Section, beside_the_file
+from pellucid.engine.venue.sections import Edges, File, Rotation, Section, beside_the_file
 
 _LAST_DEVICE = 99
 """OpenCV takes the hundreds of a larger number for the choice of a driver."""
-_LEAST_CROP = 0.05
 _Output = Annotated[str, Field(min_length=1, max_length=200)]
 _WHAT = "give a device's number, a video, a picture or a folder"
 
@@ -36,16 +35,6 @@ def _source(given: object, info: ValidationInfo) -> int | Path | None:
     return beside_the_file(source, info) if isinstance(source, Path) else source
 
 
-def _crop(edges: tuple[float, float, float, float]) -> tuple[float, float, float, float]:
-    left, top, right, bottom = edges
-    if min(edges) < 0 or max(edges) > 1 or round(min(right - left, bottom - top), 6) < _LEAST_CROP:
-        raise ValueError(
-            f"write [left, top, right, bottom], each from 0 to 1 and at least {_LEAST_CROP} apart, "
-            "like [0.2, 0, 0.8, 1]"
-        )
-    return edges
-
-
 class Framing(Section):
     """The settings that decide what is made of a source's pictures. A recipe keeps them."""
 
@@ -53,7 +42,7 @@ class Framing(Section):
     """Whether the picture is shown left for right; unset, a device's is and a file's is not."""
     rotation: Rotation = 0
     """The degrees by which the picture is turned clockwise, for a camera that is mounted sideways."""
-    crop: Annotated[tuple[float, float, float, float], AfterValidator(_crop)] = (0.0, 0.0, 1.0, 1.0)
+    crop: Edges = (0.0, 0.0, 1.0, 1.0)
     """The part of the turned picture that is used: its left, top, right and bottom edges, each from 0 to 1."""
     always_present: bool = False
     """Whether the picture is read even when it shows only the empty room."""

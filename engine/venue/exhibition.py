@@ -19,7 +19,10 @@ from pellucid.engine.params import HOUSE_STYLE
 from pellucid.engine.piece import DEFAULT_SEED, Description
 from pellucid.engine.venue.camera import CameraSettings
 from pellucid.engine.venue.hours import Hours
+from pellucid.engine.venue.osc import OscSettings
+from pellucid.engine.venue.outputs import MOST_OUTPUTS, Output
 from pellucid.engine.venue.sections import File, Rotation, Section, beside_the_file
+from pellucid.engine.venue.sound import SoundSettings
 from pellucid.engine.words import MAX_LETTERS, read_toml
 
 BUILT_IN_PIECES = ("perceptron", "mlp", "mirror", "lens", "acdte")
@@ -33,6 +36,7 @@ REACH_MM = (380.0, 1220.0)
 MOST_PIECES, MOST_LANGUAGES = 200, 12
 _FILE_SUFFIX = re.compile(r".\.[A-Za-z]\w*$")
 _MODIFIERS = ("ctrl", "alt", "shift")
+_Side = Annotated[int, Field(ge=16, le=16_384)]
 
 
 def _sketch_beside_the_file(sketch: str, info: ValidationInfo) -> str:
@@ -125,6 +129,8 @@ class ScreenSettings(Section):
     """Its lower edge's height above the floor, which keeps the controls within reach."""
     render_scale: float = Field(default=1.0, ge=0.1, le=1)
     """Below 1, fewer pixels are drawn, so that a weak computer can fill a large screen."""
+    picture_size: tuple[_Side, _Side] | None = None
+    """With several outputs, the whole picture's width and height in pixels; unset, it follows from theirs."""
 
     @property
     def touch_quarter_turns(self) -> int:
@@ -160,6 +166,8 @@ class Kiosk(Section):
     """The folder for the logs."""
     status: File | None = None
     """A file that says how the exhibition is doing."""
+    counts: File | None = None
+    """The table of each day's visits, as a CSV file; unset, it is kept with the logs."""
 
 
 class Exhibition(Section):
@@ -182,9 +190,13 @@ class Exhibition(Section):
     languages: tuple[Language, ...] = Field(default=(), max_length=MOST_LANGUAGES)
     """Those that visitors can choose. Idleness returns to the first."""
     screen: ScreenSettings = ScreenSettings()
+    outputs: tuple[Output, ...] = Field(default=(), max_length=MOST_OUTPUTS)
+    """The projectors or displays over which the picture is spread; with none, it fills one screen."""
     hours: Hours = Hours()
     tuio: Tuio = Tuio()
     camera: CameraSettings = CameraSettings()
+    sound: SoundSettings = SoundSettings()
+    osc: OscSettings = OscSettings()
     kiosk: Kiosk = Kiosk()
 
     @property
