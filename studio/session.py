@@ -11,7 +11,7 @@ from pellucid.common.errors import UserError
 from pellucid.engine.venue.exhibition import Exhibition
 from pellucid.engine.venue.programme import CREDITS_CARD, ProgrammeLoader
 from pellucid.sketches.catalog import load_piece
-from pellucid.studio.files.exhibition import USUAL_NAME, ExhibitionFile, exhibitions_in
+from pellucid.studio.files.exhibition import USUAL_NAME, ExhibitionFile, NoPieces, exhibitions_in
 from pellucid.studio.files.folder import EXPORTS, Folder
 from pellucid.studio.files.history import History, version_of
 from pellucid.studio.files.references import check_inside, is_sketch, texts_in, without_outside
@@ -134,7 +134,7 @@ class Session:
 
     def _check_whole(self, file: ExhibitionFile, content: Mapping[str, Any]) -> None:
         if not file.entries:
-            raise UserError("The exhibition has no pieces yet. Add one first.")
+            raise NoPieces
         check_inside(self.folder, content)
         for entry in file.entries.values():
             self.check_entry(entry)

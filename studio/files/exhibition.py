@@ -21,6 +21,13 @@ USUAL_NAME = "exhibition.toml"
 _HEADING = "# An exhibition. Change it here, or with: pellucid studio\n"
 
 
+class NoPieces(UserError):
+    """There is no exhibition yet."""
+
+    def __init__(self) -> None:
+        super().__init__("The exhibition has no pieces yet. Add one first.")
+
+
 def exhibitions_in(folder: Folder) -> list[str]:
     """The names of the exhibitions at the top of the folder, with the usual one first."""
     found = []

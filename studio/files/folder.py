@@ -41,15 +41,15 @@ class Folder:
         """Remove the scratch folder."""
         shutil.rmtree(self.scratch, ignore_errors=True)
 
-    def holds(self, name: str | Path, base: Path | None = None) -> bool:
-        """Whether this leads to a place within the folder, when it is taken from `base` or else from the root."""
-        return is_within(self._placed(name, base), self.root)
+    def holds(self, name: str | Path) -> bool:
+        r"""Whether this leads to a place within the folder, however its reader takes a \ or a ~."""
+        return all(is_within(place, self.root) for place in self._readings(name))
 
     def path(self, name: str | Path) -> Path:
         """The path of a file within the folder, which need not exist."""
         if not self.holds(name):
             raise UserError(f"{name} lies outside the studio's folder. Copy it into {self.root}.")
-        return self._placed(name, None)
+        return self._readings(name)[0]
 
     def name_of(self, path: Path) -> str:
         """A file's name as an exhibition writes it."""
@@ -70,8 +70,12 @@ class Folder:
         self.scratch.mkdir(0o700, exist_ok=True)
         return Path(tempfile.mkdtemp(dir=self.scratch))
 
-    def _placed(self, name: str | Path, base: Path | None) -> Path:
-        return Path(base or self.root, os.path.expanduser(str(name).replace("\\", "/").replace("\0", "")))  # noqa: PTH111
+    def _readings(self, name: str | Path) -> list[Path]:
+        """The places that a name may mean. The first is how an exhibition's paths are read."""
+        text = str(name).replace("\0", "")
+        paths = Path(text.replace("\\", "/")), Path(text)
+        # Unlike Path's, this function leaves the name of an unknown user as it is.
+        return [self.root / one for path in paths for one in (os.path.expanduser(path), path)]  # noqa: PTH111
 
     def _walk(self, folder: Path, depth: int) -> Iterator[Path]:
         try:

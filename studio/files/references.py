@@ -40,6 +40,11 @@ def check_inside(folder: Folder, settings: object) -> None:
         raise UserError(f"{text} lies outside the studio's folder. Copy it into {folder.root}, and choose it there.")
 
 
+def check_option(folder: Folder, value: object) -> None:
+    """Refuse a command's option that names anything outside the folder, also as file.py:function."""
+    check_inside(folder, {"set": [value, value.rpartition(":")[0] if isinstance(value, str) else None]})
+
+
 def without_outside(folder: Folder, content: Mapping[str, Any]) -> dict[str, Any]:
     """An exhibition without the settings that lead outside. Pieces stay whole: checking them opens nothing."""
     kept = copy.deepcopy(dict(content))

@@ -21,7 +21,7 @@ from pellucid.common.errors import UserError
 State = Literal["waiting", "running", "done", "stopped", "failed"]
 _GRACE_SECONDS = 5.0
 _MOST_LINES = 200
-_REFUSAL = "pellucid: "
+_REFUSAL, _INTERRUPTED = "pellucid: ", 130
 
 
 @dataclass(eq=False)
@@ -97,6 +97,7 @@ class JobQueue:
                 _read(job, line.rstrip())
         with self._lock:
             del self._running[job]
+        job.stopping |= process.returncode == _INTERRUPTED  # On Windows, Ctrl-C reaches the children too.
         if process.returncode and not (job.stopping or job.error):
             last = f" Its last line was: {job.printed[-1]}" if job.printed else " The computer may be short of memory."
             job.error = f"It ended unexpectedly.{last}"

@@ -69,10 +69,10 @@ class StudyJobs:
         self.latest.pop(name, None)
         self._note(name, None)
 
-    def draw_variant(self, study: Path, key: str, title: str, seed: int) -> None:
-        """Queue another picture of a concept, to be added to its variants."""
+    def draw_variant(self, study: Path, key: str, title: str, seed: int, options: Sequence[str] = ()) -> None:
+        """Queue another picture of a concept, to be added to its variants. `options` are further ones for `redraw`."""
         output = self._folder.new_scratch() / "variant.study"
-        arguments = ["redraw", str(study), f"--concept={key}", f"--seed={seed}", f"--output={output}"]
+        arguments = ["redraw", str(study), f"--concept={key}", f"--seed={seed}", f"--output={output}", *options]
 
         def keep(job: Job, state: State) -> None:
             try:

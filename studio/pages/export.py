@@ -105,6 +105,7 @@ class _ExportForm:
             output = session.export_path(stem, suffix)
             self._job = session.export(self._file, name, language, self._kind, output, [*preset, *options])
             self._problem.set_text("")
+            self._page.say(f"{output.name} is in the queue.")
         except UserError as error:
             self._problem.set_text(str(error))
 

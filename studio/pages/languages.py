@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 
+from pellucid.common.errors import UserError
 from pellucid.common.files import atomic_file
 from pellucid.common.validation import validated
 from pellucid.engine.venue.exhibition import Language
@@ -50,8 +51,12 @@ async def build(page: Page) -> None:
             text(f"{language['name']} has the pieces' own sentences.")
             button("Reword them", partial(page.act, partial(_give_words, page.session.folder, file, index)))
         return
-    words = TranslationFile(page.session.history, page.session.folder.path(language["words"]), list(file.entries))
-    Translating(page, file, page.watch(words), index, sections[title])
+    try:
+        words = TranslationFile(page.session.history, page.session.folder.path(language["words"]), list(file.entries))
+    except UserError as error:  # The language's settings must stay within reach.
+        text(str(error), "problem")
+    else:
+        Translating(page, file, page.watch(words), index, sections[title])
 
 
 def _ask_for_a_name(page: Page, file: ExhibitionFile) -> None:
@@ -119,20 +124,17 @@ def _settings(page: Page, file: ExhibitionFile, index: int) -> None:
     shown, body = dialog(name)
     shown.on_value_change(lambda: page.rebuild())
 
+    async def change(setting: str, value: object) -> None:
+        await page.save(partial(file.set, f"Change {name}", ("languages", index, setting), value))
+
     async def arrange(label: str, order: list[int]) -> None:
         await page.act(partial(file.arrange_languages, label, order))
         shown.close()
 
     with body:
         for control in controls_of(Language):
-            change = partial(file.set, f"Change {name}", ("languages", index, control.name))
-            Field(
-                control,
-                languages[index].get(control.name),
-                partial(lambda change, value: page.save(partial(change, value)), change),
-                folder=page.session.folder,
-                suffixes=[".toml"],
-            )
+            value, commit = languages[index].get(control.name), partial(change, control.name)
+            Field(control, value, commit, folder=page.session.folder, suffixes=[".toml"])
         with box("buttons"):
             button("Make it the first", partial(arrange, f"Put {name} first", [index, *others]), disabled=index == 0)
             button("Take it out", partial(arrange, f"Take out {name}", others), title="Its translations are kept.")

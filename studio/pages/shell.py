@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 from nicegui import ui
 
 from pellucid.common.errors import UserError
-from pellucid.studio.files.exhibition import ExhibitionFile
+from pellucid.studio.files.exhibition import ExhibitionFile, NoPieces
 from pellucid.studio.files.history import OpenFile
 from pellucid.studio.session import Session
 from pellucid.studio.widgets.tags import Element, address, box, button, call_script, heading, link, set_attribute, text
@@ -62,7 +62,7 @@ class Page:
         self._files.remove(watched)
         self.watch(file)
         if with_pieces and not file.entries:
-            raise UserError("The exhibition has no pieces yet. Add one first.")
+            raise NoPieces
         return file
 
     def on_tick(self, ticker: Callable[[], Any]) -> None:
@@ -128,8 +128,11 @@ class Page:
                     await self._build(self)
                 except UserError as error:
                     with content.clear(), box("empty"):
-                        heading("Not yet" if "no pieces yet" in str(error) else "This cannot be shown", str(error))
-                        link("Go to the exhibition", address(""), "button")
+                        if isinstance(error, NoPieces):
+                            heading("Not yet", str(error))
+                            link("Add a piece", address("add"), "button main")
+                        else:
+                            heading("This cannot be shown", str(error))
             for element in earlier:
                 element.delete()
             content.classes(remove="hidden")

@@ -37,17 +37,34 @@ async def build(page: Page) -> None:
         return
     with box("stack sheet"):
         text(job.title, tag="h2")
-        view = JobView(
-            session.shows, job, "Checking…" if job.arguments[0] == "doctor" else "The show is running.", bar=False
-        )
-        report = text("", "lines report")
-    was_active = job.is_active
+        report = box("stack tight")
+        running = "Checking…" if job.arguments[0] == "doctor" else "The show is running."
+        view = JobView(session.shows, job, running, bar=False)
+    was_active, shown = job.is_active, list[str]()
+
+    def show_report() -> None:
+        if (lines := list(job.printed)) != shown:
+            shown[:] = lines
+            with report.clear():
+                for line in lines:
+                    _line(line)
 
     async def follow() -> None:
         view.update()
-        report.set_text("\n".join(list(job.printed)))
+        show_report()
         if was_active and not job.is_active:
             await page.rebuild()
 
-    report.set_text("\n".join(list(job.printed)))
+    show_report()
     page.on_tick(follow)
+
+
+def _line(line: str) -> None:
+    """One of the doctor's findings with its level set apart, or any other line as it is."""
+    level, _, finding = line.partition(" ")
+    if level in ("ok", "note", "fix"):
+        with box(f"finding {level}"):
+            text(level, "level")
+            text(finding.strip())
+    else:
+        text(line, "help")

@@ -24,6 +24,7 @@ from pellucid.engine.venue.programme import Programme, ProgrammeLoader
 from pellucid.engine.words import Words
 from pellucid.sketches.catalog import load_piece
 from pellucid.studio.controls import controls_of
+from pellucid.studio.files.references import is_sketch
 from pellucid.studio.preview.messages import FrameRequest, Picture, PieceFacts, Subject, Touch
 
 _MOST_STAGES = 4
@@ -37,16 +38,19 @@ class _Stage:
     def __init__(self, subject: Subject) -> None:
         self._subject = subject
         self._watcher = Watcher(subject.file.with_suffix(""), self._exhibition, self._load)
+        self._watching = False
         self._programme: Programme | None = None
         self._player: Player | None = None
         self._player_for: tuple[object, ...] = ()
         self._visit, self._fingers = 0, Recogniser()
 
     def programme(self, subject: Subject) -> Programme:
-        if self._programme is None or subject != self._subject or self._watcher.changed():
-            # The old one stays until the new one is there, which keeps its study open.
+        if self._programme is None or subject != self._subject or (self._watching and self._watcher.changed()):
+            # The old one stays until the new one is there, which keeps its study open and its pictures decoded.
             self._subject, earlier, self._programme = subject, self._programme, None
-            self._programme = self._watcher.load()
+            # Only a sketch has modules of its own to import again, and looking for those takes time.
+            self._watching = any(is_sketch(entry["piece"]) for entry in subject.content["pieces"])
+            self._programme = self._watcher.load() if self._watching else self._load()
             del earlier
         return self._programme
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from pellucid.studio.controls import Control, command_options, controls_of_command, joined_names
 from pellucid.studio.files.folder import Folder
-from pellucid.studio.files.references import check_inside
+from pellucid.studio.files.references import check_option
 from pellucid.studio.widgets.field import Field, more
 from pellucid.studio.widgets.tags import Element, box, call_script
 
@@ -78,8 +78,7 @@ class CommandForm:
             self.fields[control.name] = Field(control, self.values.get(control.name), keep, folder=self._folder)
 
     async def _keep(self, name: str, value: Any) -> None:
-        # A model is given as file.py:function, and a folder's outputs as name=numbers.
-        check_inside(self._folder, {"set": [value, value.rpartition(":")[0] if isinstance(value, str) else None]})
+        check_option(self._folder, value)
         self.values[name] = value
 
 

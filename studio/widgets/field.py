@@ -1,5 +1,6 @@
 """A form's field for one `Control`: its label, its input, its help, and what is wrong with it."""
 
+import re
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import suppress
 from functools import cache, partial
@@ -233,9 +234,8 @@ def more(title: str) -> ui.element:
 
 def _about_this_field(message: str) -> str:
     """A message without its opening, "The parameter 'x' cannot be 'y':", which the field itself shows."""
-    opening, found, reason = message.partition("': ")
-    short = found and " cannot be '" in opening and opening.startswith(("'", "The parameter '", "The option '"))
-    return reason[:1].upper() + reason[1:] if short else message
+    refusal = re.fullmatch(r"(?:.*: )??(?:The \w+ )?'[^']*' cannot be '.*?': (.+)", message, re.DOTALL)
+    return refusal[1][:1].upper() + refusal[1][1:] if refusal else message
 
 
 def _six_digits(colour: str | None) -> str:

@@ -5,11 +5,8 @@ window.studio = {
     const input = getHtmlElement(id);
     if (input) input[input.type === "checkbox" ? "checked" : "value"] = value;
   },
-  isTextField: (element) => element.matches("textarea, input:is([type=text], [type=date])"),
-  isBusy() {
-    const typing = studio.isTextField(document.activeElement) && document.activeElement.dataset.typed;
-    return Boolean(typing || document.querySelector("[aria-invalid=true], .dialog"));
-  },
+  isTyping: () => document.activeElement.matches(":is(textarea, [type=text])[data-typed]"),
+  isBusy: () => studio.isTyping() || document.querySelector("[aria-invalid=true], .dialog") !== null,
   setQuery: (query) => history.replaceState(null, "", query),
   refocus() {
     setTimeout(() => {
@@ -29,12 +26,12 @@ window.studio = {
 
 addEventListener("focusin", (event) => (studio.focused = studio.keyOf(event.target)));
 addEventListener("input", (event) => (event.target.dataset.typed = "yes"), true);
-addEventListener("change", (event) => delete event.target.dataset.typed, true);
+for (const kind of ["change", "focusout"]) addEventListener(kind, (event) => delete event.target.dataset.typed, true);
+addEventListener("beforeunload", (event) => studio.isTyping() && event.preventDefault());
 addEventListener("keydown", (event) => {
   const key = event.key?.toLowerCase();
-  // While there is unsaved text in a field, these keys are the field's own.
   if (!(event.ctrlKey || event.metaKey) || !["z", "y"].includes(key)) return;
-  if (studio.isTextField(event.target) && event.target.dataset.typed) return;
+  if (studio.isTyping()) return; // While there is unsaved text in a field, these keys are the field's own.
   event.preventDefault();
   document.querySelector(key === "y" || event.shiftKey ? ".redo" : ".undo")?.click();
 });

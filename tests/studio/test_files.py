@@ -141,7 +141,9 @@ def test_a_withdrawal_can_be_undone_although_no_file_holds_the_photo(session, tm
 
 
 @pytest.mark.skipif(os.name == "nt", reason="making links needs a privilege there")
-@pytest.mark.parametrize("name", ["../secret.study", "..\\secret.study", "link.study", "door/secret.study", "{whole}"])
+@pytest.mark.parametrize(
+    "name", ["../secret.study", "..\\secret.study", "link.study", "door/secret.study", "./~/a.study", "{whole}"]
+)
 @pytest.mark.parametrize("where", ["piece", "study", "set"])
 def test_no_path_in_an_exhibition_leads_out_of_the_folder(session, tmp_path, name, where):
     (tmp_path / "secret.study").touch()

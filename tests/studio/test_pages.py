@@ -7,6 +7,7 @@ import time
 import tomllib
 
 import numpy as np
+import psutil
 import pytest
 from PIL import Image
 
@@ -108,7 +109,7 @@ def expect_ground(page, colour):
     eventually(lambda: np.abs(shown(page)[20, 20] - colour).max() <= 3)
 
 
-def test_from_an_empty_folder_to_a_running_show(visit, folder, tmp_path):
+def test_from_an_empty_folder_to_a_running_show(studio, visit, folder, tmp_path):
     rows = [f"{n % 7 + 5 * (n % 3)},{n % 5},{['oak', 'ash, grey', '-elm'][n % 3]!r}" for n in range(45)]
     (tmp_path / "-trees.csv").write_text("height,girth,species\n" + "\n".join(rows).replace("'", '"'))
     page = visit()
@@ -131,8 +132,12 @@ def test_from_an_empty_folder_to_a_running_show(visit, folder, tmp_path):
     page.get_by_role("link", name="Start the show").click()
     press(page, "Try it in a window")
     expect(page.get_by_text("The show is running.")).to_be_visible()
+    (show,) = (one for one in psutil.Process(studio.process.pid).children() if "show" in one.cmdline())
+    if psutil.LINUX:  # Its window is open once it has loaded a driver.
+        eventually(lambda: any("libEGL" in part.path or "libGL" in part.path for part in show.memory_maps()))
     press(page, "Stop Try it in a window")
     expect(page.get_by_role("button", name="Try it in a window", exact=True)).to_be_enabled()
+    assert not show.is_running() and page.locator(".problem").all_inner_texts() == [""]
 
 
 def test_a_users_sketch_runs_only_when_chosen_and_gets_controls_a_timeline_and_touch(visit, folder):

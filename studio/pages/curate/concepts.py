@@ -1,6 +1,7 @@
 """A card for each concept: its picture, patches, share and name."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from pellucid.explainers import editing
@@ -46,17 +47,8 @@ def _card(page: Page, file: StudyFile, concept: editing.Concept) -> None:
         for patch in concept.patches[:_MOST_PATCHES]:
             study_image(file, patch)
     field = name_field(page, file, key, f"Name of {key}")
-    share = (
-        None
-        if concept.share is None
-        else f"{abs(concept.share):.0%} {'against' if concept.share < 0 else 'of'} the score"
-    )
-    source = {SUGGESTED: "name suggested"}.get(concept.source)
-    facts = text(" · ".join(filter(None, ["Hidden" * concept.hidden, share, source])), "help")
-    if source:
-        field.input.on(
-            "change", lambda: facts.set_text(" · ".join(filter(None, ["Hidden" * concept.hidden, share]))), args=[]
-        )
+    facts = text(_facts(concept), "help")
+    field.input.on("change", lambda: facts.set_text(_facts(replace(concept, source="user"))), args=[])
     with box("chips"):
         for suggestion in concept.suggestions[:_MOST_SUGGESTIONS]:
             rename = partial(file.edit, f"Rename “{concept.name}”", partial(editing.name, key=key, text=suggestion))
@@ -74,3 +66,9 @@ def _card(page: Page, file: StudyFile, concept: editing.Concept) -> None:
             file.edit(f"{word} “{file.study.names[key].text}”", lambda study: edit(study, key))
 
         button(word, partial(page.act, change), "quiet", aria_label=f"{word} {key}", data_key=f"hide {key}")
+
+
+def _facts(concept: editing.Concept) -> str:
+    share = None if concept.share is None else f"Share {concept.share:z.0%}".replace("-", "−")
+    suggested = "suggested name" * (concept.source == SUGGESTED)
+    return " · ".join(filter(None, ["Hidden" * concept.hidden, share, suggested]))

@@ -25,8 +25,8 @@ from pellucid.studio.widgets.tags import Element, box, button, dialog, set_attri
 
 _AT_ONCE = 60
 _WITHDRAWAL = (
-    "Its pixels, patches, file name and caption leave the study, and the numbers stay true. You can undo this until "
-    "you close the studio; after that no copy remains. Earlier exports and the original photo are not touched."
+    "A photo's pixels, patches, file name and caption leave the study, and the numbers stay true. You can undo this "
+    "until you close the studio; after that no copy remains. Earlier exports and your own photos are not touched."
 )
 
 

@@ -7,9 +7,13 @@ from pellucid.explainers import editing
 from pellucid.explainers.editing.concept_edits import best_first
 from pellucid.explainers.portraits import read_portraits
 from pellucid.explainers.vision import require_explain_extra
+from pellucid.explainers.vision.schema import read_network_facts
+from pellucid.studio.controls import Control
+from pellucid.studio.files.references import check_option
 from pellucid.studio.files.study import Edit, StudyFile
 from pellucid.studio.pages.add_piece import PICTURE_SUFFIXES
 from pellucid.studio.pages.shell import Page
+from pellucid.studio.widgets.field import Field
 from pellucid.studio.widgets.job_view import JobView
 from pellucid.studio.widgets.study_image import study_image
 from pellucid.studio.widgets.tags import box, button, call_script, dialog, text
@@ -25,6 +29,7 @@ class PictureDialog:
         self._page, self._file, self._key = page, file, key
         self._name = file.study.names[key].text
         self._changed = False
+        self._network: dict[str, str | None] = {}
         self._views: list[JobView] = []
         shown, self._body = dialog(self._name, "wide")
         shown.on_value_change(lambda: page.rebuild() if self._changed else None)
@@ -54,6 +59,7 @@ class PictureDialog:
             jobs = list(studies.variant_jobs(file.path, key))
             shown = [job for job in jobs if job.is_active] or [job for job in jobs[-1:] if job.state == "failed"]
             self._views = [JobView(studies.queue, job) for job in shown]
+            self._ask_for_the_network()
             with box("buttons"):
                 button(f"Draw {_AT_ONCE} more", self._draw_more, aria_label=f"Draw {_AT_ONCE} more")
                 upload_button("Use a picture of your own…", self._page.session.folder, PICTURE_SUFFIXES, self._import)
@@ -77,6 +83,22 @@ class PictureDialog:
                         study_image(file, patch)
                     pick.on("click", partial(self._edit, "Choose the patches of", choice), args=[])
         call_script(self._body, "refocus")
+
+    def _ask_for_the_network(self) -> None:
+        """A study holds neither a user's own model nor their checkpoint, so drawing needs them named again."""
+        origin, folder = read_network_facts(self._file.study).origin, self._page.session.folder
+
+        async def keep(name: str, value: str | None) -> None:
+            check_option(folder, value)
+            self._network[name] = value
+
+        wanted = []
+        if origin and not origin.stock:
+            wanted.append(Control("model", help=f"The study's model, {origin.model}, as a folder or file.py:function."))
+        if origin and origin.weights:
+            wanted.append(Control("weights", "file", f"The study's checkpoint, {origin.weights}."))
+        for control in wanted:
+            Field(control, self._network.get(control.name), partial(keep, control.name), folder=folder)
 
     def _job_states(self) -> list[str]:
         return [job.state for job in self._page.session.studies.variant_jobs(self._file.path, self._key)]
@@ -106,8 +128,9 @@ class PictureDialog:
             return
         seeds = [variant.seed or 0 for variant in editing.variants(file.study, self._key)]
         last = max([0, *seeds, *studies.variant_jobs(file.path, self._key).values()])
+        options = [f"--{name}={value}" for name, value in self._network.items() if value]
         for seed in range(last + 1, last + 1 + _AT_ONCE):
-            studies.draw_variant(file.path, self._key, self._name, seed % 2**63)
+            studies.draw_variant(file.path, self._key, self._name, seed % 2**63, options)
         self._fill()
 
     async def _follow(self) -> None:
