@@ -17,7 +17,7 @@ def read_rgb(gpu: Gpu, source: RenderTarget, pixels: NDArray[Any]) -> None:
     target = gpu.target("output", source.window, pixel_format)
     target.use()
     _encode(gpu, source, (1, 0, 0, 1, 0, 0), bits=8 * pixels.itemsize)
-    _read(target, pixels, pixel_format.dtype)
+    read_pixels(target, pixels, pixel_format.dtype)
 
 
 def read_yuv(gpu: Gpu, source: RenderTarget, luma: NDArray[np.uint8], chroma: NDArray[np.uint8]) -> None:
@@ -34,7 +34,7 @@ def read_yuv(gpu: Gpu, source: RenderTarget, luma: NDArray[np.uint8], chroma: ND
         target.use()
         _encode(gpu, source, (ratio, 0, 0, ratio, margin, 0), luma=ratio == 1, chroma=ratio == 2)
         for attachment, plane in enumerate(planes):
-            _read(target, plane[..., None], pixel_format.dtype, attachment)
+            read_pixels(target, plane[..., None], pixel_format.dtype, attachment)
 
 
 def draw_to_screen(gpu: Gpu, source: RenderTarget, size: tuple[int, int], quarter_turns: int) -> None:
@@ -59,7 +59,7 @@ def _encode(
     chroma: bool = False,
     smooth: bool = False,
 ) -> None:
-    program = gpu.program("encode", BITS=bits, LUMA=int(luma), CHROMA=int(chroma), SMOOTH=int(smooth))
+    program = gpu.program("srgb encode", BITS=bits, LUMA=int(luma), CHROMA=int(chroma), SMOOTH=int(smooth))
     width, height = source.texture.size
     program.set_window(source.window, map=to_source, texel=(1 / width, 1 / height))
     source.texture.use(0)
@@ -67,7 +67,8 @@ def _encode(
     gpu.draw_fullscreen(program)
 
 
-def _read(source: RenderTarget, into: NDArray[Any], dtype: str, attachment: int = 0) -> None:
+def read_pixels(source: RenderTarget, into: NDArray[Any], dtype: str, attachment: int = 0) -> None:
+    """Copy a target's pixels into an array of height x width x channels. `dtype` is moderngl's name."""
     packed = into if into.flags.c_contiguous else np.empty(into.shape, into.dtype)
     height, width, channels = into.shape
     source.framebuffer.read_into(packed, (0, 0, width, height), channels, attachment, dtype=dtype)

@@ -1,6 +1,6 @@
 """From scenes to pixels."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -11,12 +11,14 @@ from pellucid.engine.render.compositor import Compositor
 from pellucid.engine.render.context import OpenContext
 from pellucid.engine.render.draw_cache import DrawCache
 from pellucid.engine.render.geometry import Projection, Window
-from pellucid.engine.render.gpu import Gpu
+from pellucid.engine.render.gpu import Gpu, RenderTarget
 from pellucid.engine.render.image_textures import ImageTextures
 from pellucid.engine.render.images import pixel_ratios
 from pellucid.engine.render.output import draw_to_screen, read_rgb, read_yuv
+from pellucid.engine.render.warping import read_warped, warp_to_screen, warped_light
 from pellucid.engine.shapes.images import Images, Picture
 from pellucid.engine.shapes.scene import Mix, Scene
+from pellucid.engine.venue.warps import DisplayLayout, OutputLayout
 
 MAX_SIDE = 200_000
 _TILE_WIDTH = 4096
@@ -104,12 +106,7 @@ class Renderer:
     def render_yuv(self, scene: Scene | Mix, size: tuple[int, int]) -> NDArray[np.uint8]:
         """A video frame of even size: the Y, U and V planes of limited-range BT.709 at 4:2:0, one after another."""
         check_size(size)
-        width, height = size
-        frame = np.empty(width * height * 3 // 2, np.uint8)
-        luma, chroma = (
-            frame[: width * height].reshape(height, width),
-            frame[width * height :].reshape(2, -1, width // 2),
-        )
+        frame, luma, chroma = _video_frame(size)
         with self._current:
             for tile in _tiles(Window(0, 0, *size)):
                 # Chroma needs the pixel to the left of the tile.
@@ -119,6 +116,49 @@ class Renderer:
                 halved = chroma[:, tile.y // 2 : tile.bottom // 2, tile.x // 2 : tile.right // 2]
                 read_yuv(self._gpu, light, luma[tile.y : tile.bottom, tile.x : tile.right], halved)
         return frame
+
+    def render_outputs(self, scene: Scene | Mix, layout: OutputLayout, bits: Literal[8, 16] = 8) -> list[NDArray[Any]]:
+        """For each of the layout's displays its pixels, height x width x 3, pinned and blended."""
+        pictures = [np.empty((*display.size[::-1], 3), f"uint{bits}") for display in layout.displays]
+        with self._current:
+            light = self._compose_whole(_as_mix(scene), layout)
+            for display, pixels in zip(layout.displays, pictures, strict=True):
+                read_warped(self._gpu, light, layout.size, display, pixels)
+        return pictures
+
+    def render_outputs_yuv(self, scene: Scene | Mix, layout: OutputLayout) -> list[NDArray[np.uint8]]:
+        """The same as video frames, each as `render_yuv` gives it."""
+        frames = [_video_frame(display.size) for display in layout.displays]
+        with self._current:
+            light = self._compose_whole(_as_mix(scene), layout)
+            for display, (_, luma, chroma) in zip(layout.displays, frames, strict=True):
+                read_yuv(self._gpu, warped_light(self._gpu, light, layout.size, display), luma, chroma)
+        return [frame for frame, _, _ in frames]
+
+    def present_outputs(
+        self, mix: Mix, layout: OutputLayout, displays: Iterable[DisplayLayout], *, scale: float = 1.0
+    ) -> None:
+        """Compose the picture once, at `scale` or as large as the GPU allows, and draw each of `displays` from it.
+
+        Each is drawn into whichever window is current when the iterator has given it.
+        """
+        light = self._compose_whole(mix, layout, min(scale, self._largest_side / max(layout.size)))
+        for display in displays:
+            warp_to_screen(self._gpu, light, layout.size, display)
+        self._image_textures.prefetch(picture for scene, _ in mix for picture in scene.upcoming)
+
+    @property
+    def _largest_side(self) -> int:
+        return int(self._context.info["GL_MAX_TEXTURE_SIZE"])
+
+    def _compose_whole(self, mix: Mix, layout: OutputLayout, scale: float = 1.0) -> RenderTarget:
+        width, height = (max(round(side * scale), 1) for side in layout.size)
+        if max(width, height, *(side for one in layout.displays for side in one.size)) > self._largest_side:
+            raise UserError(
+                f"These outputs make a picture of {width}x{height}, and this computer can warp at most "
+                f"{self._largest_side:,} pixels a side. Choose a smaller size, or set picture_size under [screen]."
+            )
+        return self._compositor.compose(mix, (width, height), Window(0, 0, width, height))
 
     def present(self, mix: Mix, size: tuple[int, int], *, quarter_turns: int = 0, scale: float = 1.0) -> None:
         """Fill the window's drawable, of this size. The picture is turned clockwise, and rendered at `scale`."""
@@ -147,6 +187,13 @@ class Renderer:
 
 def _as_mix(scene: Scene | Mix) -> Mix:
     return [(scene, 1.0)] if isinstance(scene, Scene) else scene
+
+
+def _video_frame(size: tuple[int, int]) -> tuple[NDArray[np.uint8], NDArray[np.uint8], NDArray[np.uint8]]:
+    """An empty frame, with views of its luma, height x width, and its chroma, 2 x half of each."""
+    width, height = size
+    frame = np.empty(width * height * 3 // 2, np.uint8)
+    return frame, frame[: width * height].reshape(height, width), frame[width * height :].reshape(2, -1, width // 2)
 
 
 def _tiles(area: Window) -> Iterator[Window]:
