@@ -15,10 +15,10 @@ from running import FAULTY, kiosk, until
 from stage import finger, key, window_pixels
 
 from pellucid.engine.live import macos, sdl
+from pellucid.engine.live.child import Child, ParentLink
 from pellucid.engine.live.devices import pygame
 from pellucid.engine.live.kiosk import drawing, watchdog
 from pellucid.engine.live.kiosk.blame import culprits
-from pellucid.engine.live.kiosk.child import Child, ParentLink
 from pellucid.engine.live.kiosk.messages import ExitReason, Heartbeat, LogLine, Startup, TrialResult
 from pellucid.engine.live.kiosk.supervisor import pause_before_restart
 from pellucid.engine.venue.exhibition import Exhibition

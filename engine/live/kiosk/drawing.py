@@ -11,7 +11,7 @@ from contextlib import ExitStack
 from datetime import datetime
 
 from pellucid.common.errors import UserError
-from pellucid.engine.live.kiosk.child import ParentLink
+from pellucid.engine.live.child import ParentLink
 from pellucid.engine.live.kiosk.loading import PieceLoader
 from pellucid.engine.live.kiosk.messages import ExitReason, LogLine, Startup
 from pellucid.engine.live.kiosk.watchdog import HEARTBEAT_SECONDS, Watchdog

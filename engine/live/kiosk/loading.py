@@ -5,7 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
 from pellucid.common.errors import UserError
-from pellucid.engine.live.kiosk.child import ParentLink
+from pellucid.engine.live.child import ParentLink
 from pellucid.engine.live.kiosk.messages import Startup, TrialResult
 from pellucid.engine.live.kiosk.trials import SLOW_SECONDS
 from pellucid.engine.live.kiosk.watchdog import Watchdog

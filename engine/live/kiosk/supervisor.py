@@ -12,8 +12,8 @@ from pathlib import Path
 
 from pellucid.common.errors import UserError
 from pellucid.common.signals import stop_requested
+from pellucid.engine.live.child import Child, ExitReport, ParentLink, clear_stacks
 from pellucid.engine.live.kiosk.blame import culprits
-from pellucid.engine.live.kiosk.child import Child, ExitReport, ParentLink, clear_stacks
 from pellucid.engine.live.kiosk.messages import (
     STARTING_SECONDS,
     ExitReason,

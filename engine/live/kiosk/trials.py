@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from pellucid.engine.live.kiosk.child import Child, ParentLink
+from pellucid.engine.live.child import Child, ParentLink
 from pellucid.engine.live.kiosk.messages import STARTING_SECONDS, TrialResult
 from pellucid.engine.piece import Description
 from pellucid.engine.venue.exhibition import Exhibition

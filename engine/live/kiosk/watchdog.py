@@ -5,7 +5,7 @@ import math
 import threading
 import time
 
-from pellucid.engine.live.kiosk.child import ParentLink
+from pellucid.engine.live.child import ParentLink
 from pellucid.engine.live.kiosk.messages import STARTING_SECONDS, Heartbeat, KioskState, RunningPiece
 
 HEARTBEAT_SECONDS = 0.2
