@@ -14,6 +14,7 @@ from pellucid.engine.layout.page import STRIP, TITLE_HEIGHT, Page, turn_at
 from pellucid.engine.motion import Tween, ease, mix, swell
 from pellucid.engine.params import BaseParams, LookParams
 from pellucid.engine.picture_files import picture_from
+from pellucid.engine.sentence import clearest, title_of
 from pellucid.engine.setting_types import HexColor, Palette
 from pellucid.engine.shapes.batch import Batch, BatchOptions, Blend, Side
 from pellucid.engine.shapes.beads import Atlas, Beads
@@ -29,6 +30,7 @@ from pellucid.engine.shapes.sheets import Sheets
 from pellucid.engine.shapes.split import Split
 from pellucid.engine.shapes.strokes import Strokes
 from pellucid.engine.sketch import Sketch
+from pellucid.engine.sound.notes import Pluck, Sound, Tone, beating, pentatonic
 from pellucid.engine.text import ITALIC, SANS, SERIF, Font, Text, fit_text, measure_text, reads_backward, shortened
 from pellucid.engine.theme import DARK, PAPER, Theme, hex_of
 from pellucid.engine.timeline import Cue, Timeline, cued, shares
@@ -75,6 +77,7 @@ __all__ = [
     "Picture",
     "Pinch",
     "Pixels",
+    "Pluck",
     "Points",
     "Pose",
     "Reader",
@@ -87,6 +90,7 @@ __all__ = [
     "Sight",
     "Signal",
     "Sketch",
+    "Sound",
     "Split",
     "Step",
     "Strokes",
@@ -96,9 +100,12 @@ __all__ = [
     "Theme",
     "Timeline",
     "Toggle",
+    "Tone",
     "Tween",
     "Words",
+    "beating",
     "chosen",
+    "clearest",
     "clearings",
     "cued",
     "cut_out",
@@ -108,6 +115,7 @@ __all__ = [
     "hex_of",
     "measure_text",
     "mix",
+    "pentatonic",
     "picture_from",
     "ramp",
     "reads_backward",
@@ -115,6 +123,7 @@ __all__ = [
     "shares",
     "shortened",
     "swell",
+    "title_of",
     "turn_at",
     "validated",
 ]

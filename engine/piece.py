@@ -1,6 +1,7 @@
 """A sketch with its study, parameters and seed, and one performance of it."""
 
 import math
+import re
 import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -20,10 +21,13 @@ from pellucid.engine.frame import Frame
 from pellucid.engine.params import BaseParams
 from pellucid.engine.shapes.scene import Scene
 from pellucid.engine.sketch import Sketch
+from pellucid.engine.sound.notes import Pluck, Tone, notes_of
 from pellucid.engine.words import Words
 
 DEFAULT_SEED = 1
 DURATION_RANGE = (0.01, 86_400.0)
+MOST_NUMBERS = 32
+_NUMBER_NAME = re.compile(r"[a-z0-9_]{1,40}")
 
 
 @dataclass(frozen=True)
@@ -116,6 +120,30 @@ class Performance:
                 f"{self.piece.source or self.piece.name}: view must return a Scene, not {type(scene).__name__}."
             )
         return scene
+
+    def notes(self, state: Any, frame: Frame) -> list[Tone | Pluck]:
+        """The sketch's sound for this state and frame."""
+        sound = self.piece.sketch.sound
+        with blamed_on(self.piece.source):
+            return list(notes_of(sound(self.model, state, frame))) if sound else []
+
+    def sentence(self, state: Any, frame: Frame) -> str | None:
+        """What the sketch says for this state and frame, or None if only its scene can tell."""
+        if (sentence := self.piece.sketch.sentence) is None:
+            return None
+        with blamed_on(self.piece.source):
+            if not isinstance(text := sentence(self.model, state, frame) or "", str):
+                raise TypeError(f"sentence must return a str, not {type(text).__name__}")
+        return text
+
+    def numbers(self, state: Any, frame: Frame) -> dict[str, float]:
+        """The sketch's main numbers for this state and frame, without any that is not finite."""
+        numbers = self.piece.sketch.numbers
+        with blamed_on(self.piece.source):
+            given = {name: float(value) for name, value in numbers(self.model, state, frame).items()} if numbers else {}
+            if len(given) > MOST_NUMBERS or not all(map(_NUMBER_NAME.fullmatch, given)):
+                raise ValueError(f"numbers may return {MOST_NUMBERS} names, each of up to 40 of a-z, 0-9 and _")
+        return {name: value for name, value in given.items() if math.isfinite(value)}
 
     def react(self, state: Any, event: Gesture | Signal) -> Any:
         """The next state, from the sketch's `react` for a gesture and from its `receive` for a signal."""

@@ -12,6 +12,7 @@ from pellucid.engine.events import Gesture, Signal
 from pellucid.engine.frame import Frame
 from pellucid.engine.params import BaseParams
 from pellucid.engine.shapes.scene import Scene
+from pellucid.engine.sound.notes import Sound
 
 Model = TypeVar("Model")
 State = TypeVar("State")
@@ -37,6 +38,20 @@ class Sketch(Generic[Model, State]):
     """`react(model, state, gesture)` gives the next state."""
     receive: Callable[[Model, State, Signal], State] | None = None
     """`receive(model, state, signal)` gives the next state. Unlike a gesture, a signal does not stop the playhead."""
+    sound: Callable[[Model, State, Frame], Sound] | None = None
+    """`sound(model, state, frame)` gives the `Tone`s and `Pluck`s of this moment. Like the next two, it is pure."""
+    sentence: Callable[[Model, State, Frame], str] | None = None
+    """`sentence(model, state, frame)` gives what it is saying, drawn or not, for subtitles and show control.
+
+    Unset, that is the clearest `Page.sentence` in its scene.
+    """
+    numbers: Callable[[Model, State, Frame], Mapping[str, float]] | None = None
+    """`numbers(model, state, frame)` gives its main numbers by name, for show control."""
+    private: Callable[[State, Frame], bool] | None = None
+    """`private(state, frame)` says whether its sentence or numbers now tell of a camera's picture, and so are not sent.
+
+    Unset, a sketch with a `camera` is private from when that has first seen something.
+    """
     camera: CameraUse | None = None
     """How it reads a camera's pictures, if the exhibition has one. `receive` then gets each `Sight`."""
     carry: Callable[[State], State] | None = None

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from typing import Generic, NamedTuple, Self, TypeVar
 
-from pellucid.engine import Cue, Drag, Gesture, Handling, Leave, Picture, Pinch, Timeline, Words, cued
+from pellucid.engine import Cue, Drag, Frame, Gesture, Handling, Leave, Picture, Pinch, Timeline, Words, cued, shares
 from pellucid.explainers.edits import Caption
 from pellucid.sketches.visitor_picture import LEAVING_SECONDS, CameraState, Showing
 
@@ -30,6 +30,8 @@ class ShotState(Generic[AnyShot]):
     cues: tuple[Cue[AnyShot], ...] = ()
     """The shots that they asked for, which play over the script."""
     camera: CameraState = CameraState()
+    has_shown: bool = False
+    """Whether a visitor's picture has been shown in this performance."""
 
     @property
     def requested(self) -> AnyShot | None:
@@ -46,6 +48,7 @@ class ShotState(Generic[AnyShot]):
         time, back = shots.cues[0].start, Cue[AnyShot](None, shots.time, LEAVING_SECONDS)
         return replace(
             self,
+            has_shown=True,
             handling=replace(self.handling.home(time), opening=self.handling.opening.towards(0, time)),
             cues=cued(self.cues, [*shots.cues, back], time, memory),
             camera=self.camera.showing(Showing(subject, pictures, time, back.start + back.seconds)),
@@ -57,9 +60,14 @@ class ShotState(Generic[AnyShot]):
             return replace(self, handling=self.handling.after(gesture))
         return None
 
+    def is_private(self, frame: Frame) -> bool:
+        """Whether a visitor's picture shows, or a shot to which a touch may have led on from one."""
+        return self.has_shown and bool(self.requested or shares((), 0.0, self.cues, frame.time))
+
     def carried(self) -> Self:
         """The state in which the next performance begins: a count or a visitor's picture goes on, and nothing else."""
-        return replace(self, handling=Handling(), cues=self.cues if self.camera.showings else ())
+        shows = bool(self.camera.showings)
+        return replace(self, handling=Handling(), cues=self.cues if shows else (), has_shown=shows)
 
 
 def caption_lines(words: Words, caption: Caption | None) -> tuple[str, str]:

@@ -45,6 +45,8 @@ class Label:
     centre: complex = 0j
     align: Align = "center"
     side: Side | None = None
+    is_sentence: bool = False
+    """As for `Text`."""
 
     @classmethod
     def of(cls, lines: Iterable[Line], wrap: float) -> "Label":
@@ -66,7 +68,7 @@ class Label:
         """The same label with its middle at `centre`. "start" aligns its lines on the side from which they are read."""
         if align == "start":
             align = "right" if self.reads_backward else "left"
-        return Label(self.lines, self.wrap, self.width, self.height, complex(centre), align, side)
+        return Label(self.lines, self.wrap, self.width, self.height, complex(centre), align, side, self.is_sentence)
 
     def in_column(self, corner: complex) -> "Label":
         """At the top of a column as wide as `wrap`, with this top left corner, on the side from which it is read."""
@@ -93,7 +95,11 @@ class Label:
 
     @cached_property
     def _texts(self) -> list[Text]:
-        return [text.moved(self.centre.real, self.centre.imag) for text in _centred(self.at(0j, self.align, self.side))]
+        centred = _centred(self.at(0j, self.align, self.side))
+        texts = [text.moved(self.centre.real, self.centre.imag) for text in centred]
+        for text in texts:
+            text.is_sentence = self.is_sentence
+        return texts
 
 
 @lru_cache(maxsize=256)

@@ -1,7 +1,7 @@
 """Where a title, a sentence and a hint stand, so that visitors find them in one place in every piece."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -105,7 +105,7 @@ class Page:
         """The main caption, under the artwork."""
         rows = self._sentence_box.height / _SENTENCE_SIZE / LEADING
         line = Line(text, _SENTENCE_SIZE, self.serif, self.theme.ink, rows=rows)
-        return _label(self.side, (line,), self._sentence_box.width, self._sentence_box.at(-1j) + 0.008j, -1j)
+        return _label(self.side, (line,), self._sentence_box.width, self._sentence_box.at(-1j) + 0.008j, -1j, True)
 
     def aside(self, text: str, share: float = 1.0, edge: int = 0) -> Label:
         """A lesser line under the sentence, in a `share` of the width: in the middle, or at the `edge` -1 or 1."""
@@ -151,10 +151,10 @@ class Page:
 
 
 def _positioned_label(
-    side: Side | None, lines: tuple[Line, ...], wrap: float, position: complex, edge: complex = 0
+    side: Side | None, lines: tuple[Line, ...], wrap: float, position: complex, edge: complex = 0, said: bool = False
 ) -> Label:
-    """A label whose point `edge`, as in `Box.at`, lies at `position`."""
-    label = Label.of(lines, wrap)
+    """A label whose point `edge`, as in `Box.at`, lies at `position`. One that is `said` is the piece's sentence."""
+    label = replace(Label.of(lines, wrap), is_sentence=said)
     return label.at(position - label.box.at(edge), side=side)
 
 

@@ -9,7 +9,9 @@ from pellucid.engine.events import Drag, Gesture, Hold, Signal, Tap
 from pellucid.engine.frame import Frame
 from pellucid.engine.motion import ease
 from pellucid.engine.piece import Performance
+from pellucid.engine.sentence import sentence_in
 from pellucid.engine.shapes.scene import Mix, Scene
+from pellucid.engine.sound.mix import SoundMix
 from pellucid.engine.text.language import in_language, language_of
 
 CHANGE_SECONDS = 1.0
@@ -48,6 +50,10 @@ class Playback:
     """Whether one more performance follows, even if the piece's stay is over."""
     overstayed: float = 0.0
     """The seconds of such extra performances since the piece came on, this one included."""
+    lap: object = field(default_factory=object)
+    """Differs for each performance that is played, but not after a change of parameters."""
+    _viewed: tuple[Frame, Any, Scene] | None = field(default=None, init=False, repr=False)
+    """The last frame and state that were viewed, and their scene."""
 
     @classmethod
     def of(cls, index: int, performance: Performance) -> Self:
@@ -76,15 +82,32 @@ class Playback:
 
     def view(self, time: PlayerTime, context: Frame) -> Scene:
         """The sketch's scene, with its text set in the language of the words."""
+        frame = self.frame(time, context)
         with in_language(language_of(context.words)):
-            return self.performance.view(self.state, self.frame(time, context))
+            scene = self.performance.view(self.state, frame)
+        self._viewed = frame, self.state, scene
+        return scene
 
     def scenes(self, time: PlayerTime, context: Frame) -> Mix:
         """The scene, mixed with the outgoing one while a change of parameters dissolves."""
-        if self.outgoing is None or time >= self.dissolve_ends:
-            return [(self.view(time, context), 1.0)]
-        share = ease(time, self.dissolve_ends - CHANGE_SECONDS, self.dissolve_ends)
-        return [(self.outgoing.view(time, context), 1 - share), (self.view(time, context), share)]
+        return [(playback.view(time, context), share) for playback, share in self._dissolving(time)]
+
+    def sound(self, time: PlayerTime, context: Frame, name: str) -> SoundMix:
+        """The sound, mixed like the scenes. `name` is the piece's in the exhibition."""
+        parts = []
+        for playback, share in self._dissolving(time):
+            frame, speed = playback.frame(time, context), playback.speed if playback.paused_at is None else 1.0
+            notes = playback.performance.notes(playback.state, frame)
+            parts.append((SoundMix.of(notes, frame, speed, name, self.lap), share))
+        return SoundMix.weighted(parts)
+
+    def sentence(self, time: PlayerTime, context: Frame) -> str:
+        """What the sketch is saying. If only its scene can tell, the last one serves when it is of this moment."""
+        frame, viewed = self.frame(time, context), self._viewed
+        if (text := self.performance.sentence(self.state, frame)) is not None:
+            return text
+        is_known = viewed and viewed[0] == frame and viewed[1] is self.state
+        return sentence_in(viewed[2] if viewed and is_known else self.view(time, context))
 
     def react(self, event: Gesture | Signal, time: PlayerTime, context: Frame) -> None:
         """Give the event to the sketch, with its frame and, for a tap, a hold or a drag, what it touched."""
@@ -135,6 +158,12 @@ class Playback:
         changed.outgoing = replace(self, outgoing=None, pending=None)
         changed.dissolve_ends += CHANGE_SECONDS
         return changed
+
+    def _dissolving(self, time: PlayerTime) -> list[tuple["Playback", float]]:
+        if self.outgoing is None or time >= self.dissolve_ends:
+            return [(self, 1.0)]
+        share = ease(time, self.dissolve_ends - CHANGE_SECONDS, self.dissolve_ends)
+        return [(self.outgoing, 1 - share), (self, share)]
 
     def _played(self, time: PlayerTime) -> float:
         return min(max(time - self.began if self.paused_at is None else self.paused_at, 0), self.seconds)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from pellucid.common.errors import UserError
@@ -20,6 +21,7 @@ from pellucid.engine.playing.recording import Recorder, Recording
 from pellucid.engine.playing.sights import Recipient, TimedSights
 from pellucid.engine.playing.visitor import Visitor
 from pellucid.engine.shapes.scene import Mix, Scene
+from pellucid.engine.sound.mix import SoundMix
 from pellucid.engine.venue.programme import OnFailure, OnRunning, Programme, as_error
 
 _EMPTY = Scene()
@@ -65,6 +67,8 @@ class Player:
         self._on_failure, self._on_rejected = on_failure, on_rejected
         self._playlist = Playlist(self.programme, repeating, executor, never_waits, on_running, self._keep_numbers)
         self._upcoming: Scene | None
+        self._has_seen = False
+        """Whether a camera has ever shown a piece anything."""
         self._rewind()
 
     @property
@@ -133,6 +137,43 @@ class Player:
         missing = 1 - sum(weight for _, weight in mix)
         return [*mix, (_EMPTY, missing)] if missing > 1e-6 else mix
 
+    def sound(self, time: PlayerTime | None = None) -> SoundMix:
+        """What to hear, for a `Synthesiser`, at this time or else at the last that was asked for."""
+        if time is not None:
+            self._advance(time)
+        parts = []
+        for playback, weight in self._playlist.weighted(self._now):
+            with self._guarded(self._now, playback):
+                name = self.programme.exhibits[playback.index].name
+                parts.append((playback.sound(self._now, self._context(playback), name), weight))
+        return SoundMix.weighted(parts)
+
+    def subtitles(self, time: PlayerTime) -> list[str]:
+        """What the piece that shows most is saying at this time, in each language, private or not."""
+        self._advance(time)
+        if shown := self._playlist.weighted(time):
+            playback, _ = max(shown, key=lambda pair: pair[1])
+            with self._guarded(time, playback):
+                context, languages = self._context(playback), self.programme.exhibits[playback.index].words
+                return [playback.sentence(time, replace(context, words=words)) for words in languages]
+        return [""] * len(self.programme.control_words)
+
+    @property
+    def sentence(self) -> str:
+        """What the piece that is on is saying, in the visitor's language. It is empty while the piece is private."""
+        if playback := self._playlist.current:
+            with self._guarded(self._now, playback):
+                return "" if self._is_private(playback) else playback.sentence(self._now, self._context(playback))
+        return ""
+
+    def numbers(self) -> dict[str, float]:
+        """The main numbers of the piece that is on. There are none while it is private."""
+        if playback := self._playlist.current:
+            with self._guarded(self._now, playback):
+                frame = playback.frame(self._now, self._context(playback))
+                return {} if self._is_private(playback) else playback.performance.numbers(playback.state, frame)
+        return {}
+
     def upcoming(self, time: PlayerTime) -> Scene | None:
         """The first scene of the next piece, in the seconds before it is due."""
         index = self._playlist.upcoming(time)
@@ -184,6 +225,13 @@ class Player:
         """Blame the piece that is on for an error in drawing it."""
         with self._guarded(time, self._playlist.current):
             raise error
+
+    def _is_private(self, playback: Playback) -> bool:
+        piece = playback.performance.piece
+        if piece.sketch.private is None:
+            return self._has_seen and piece.sketch.camera is not None
+        with blamed_on(piece.source):
+            return piece.sketch.private(playback.state, playback.frame(self._now, self._context(playback)))
 
     def _keep_numbers(self, name: str, performance: Performance) -> None:
         key = (name, performance.number)
@@ -245,7 +293,9 @@ class Player:
             return
         if isinstance(event, SetParameter) and not self._set_parameter(playback, event, time):
             return
-        if self._records and not isinstance(event, Sight):
+        if isinstance(event, Sight):
+            self._has_seen |= event.picture is not None or event.reading is not None
+        elif self._records:
             self._recorder.add(event, time, aspect)
         with self._guarded(time, playback):
             if isinstance(event, Stay):

@@ -59,6 +59,9 @@ def fit_text(text: str, size: float, width: float, height: float, font: Font = S
 class Text(Quads):
     """Labels or paragraphs. `size` is the em, `wrap` the greatest width, and `align` and `anchor` say where x, y is."""
 
+    is_sentence = False
+    """Whether it is a `Page.sentence`: what the piece is saying."""
+
     def __init__(
         self,
         text: str | Sequence[str],

@@ -3,14 +3,17 @@
 `model` prepares a performance and `script` orders its shots. `state` reacts to visitors, and `reader` to their
 pictures. For each frame, `view` blends the shots' layouts (`layout`) and turns them into batches (`drawing`). `style`
 holds the look, and `words` the text.
+`sound` is its voice, and `commentary` gives its sentence and its numbers to the player.
 """
 
 from pathlib import Path
 
 from pellucid.engine import Sketch
+from pellucid.sketches.acdte.commentary import numbers, sentence
 from pellucid.sketches.acdte.model import Model, prepare, restart, start, without_photo_name
 from pellucid.sketches.acdte.params import Params
 from pellucid.sketches.acdte.reader import CAMERA, receive
+from pellucid.sketches.acdte.sound import sound
 from pellucid.sketches.acdte.state import State, react
 from pellucid.sketches.acdte.view import view
 from pellucid.sketches.acdte.words import WORDS
@@ -23,6 +26,10 @@ sketch: Sketch[Model, State] = Sketch(
     prepare=prepare,
     state=State(),
     react=react,
+    sound=sound,
+    sentence=sentence,
+    numbers=numbers,
+    private=State.is_private,
     receive=receive,
     camera=CAMERA,
     carry=State.carried,

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
 from textwrap import wrap
 from typing import Annotated
 
@@ -75,9 +76,21 @@ def prepare(study: None, params: Params, rng: Generator) -> Model:
 
 def view(model: Model, state: None, frame: Frame) -> Scene:
     """The page that is on at this moment."""
-    page = min(int(frame.playhead / _PAGE_SECONDS), len(model.pages) - 1)
+    page = _page_at(model, frame)
     shown = swell(frame.playhead - page * _PAGE_SECONDS, 0, _PAGE_SECONDS, _TURN_SECONDS) if len(model.pages) > 1 else 1
     return card(model.params, frame, _label(model, page, frame.words, frame.aspect).faded(shown))
+
+
+def sentence(model: Model, state: None, frame: Frame) -> str:
+    """The words of the page that is on, a line for each heading and paragraph."""
+    lines = [frame.words("title")]
+    for key, paragraphs in groupby(model.pages[_page_at(model, frame)], key=lambda paragraph: paragraph[0]):
+        lines += frame.words(key), *(text for _, text in paragraphs)
+    return "\n".join([*lines, frame.words("made_with")])
+
+
+def _page_at(model: Model, frame: Frame) -> int:
+    return min(int(frame.playhead / _PAGE_SECONDS), len(model.pages) - 1)
 
 
 @lru_cache(maxsize=16)
@@ -101,5 +114,6 @@ sketch: Sketch[Model, None] = Sketch(
     best_moment=_PAGE_SECONDS / 2,
     params=Params,
     prepare=prepare,
+    sentence=sentence,
     words=WORDS,
 )

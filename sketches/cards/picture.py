@@ -22,6 +22,7 @@ from pellucid.engine import (
     Sketch,
     Words,
     picture_from,
+    title_of,
 )
 
 WORDS = {"title": "", "subtitle": "", "wall_text": ""}
@@ -82,4 +83,11 @@ def _batches(model: Model, words: Words, aspect: float) -> Batches:
     return [Images(model.picture, 0, y, size=height * max(shape, 1)), plate, caption]
 
 
-sketch: Sketch[Model, None] = Sketch(view, duration=12.0, params=Params, prepare=prepare, words=WORDS)
+sketch: Sketch[Model, None] = Sketch(
+    view,
+    duration=12.0,
+    params=Params,
+    prepare=prepare,
+    sentence=lambda model, state, frame: title_of(frame.words),
+    words=WORDS,
+)

@@ -15,6 +15,11 @@ def view(params: LookParams, state: None, frame: Frame) -> Scene:
     return card(params, frame, _label(params, frame.words, frame.aspect))
 
 
+def sentence(params: LookParams, state: None, frame: Frame) -> str:
+    """All its words."""
+    return "\n".join(filter(None, map(frame.words.sentences.get, WORDS)))
+
+
 @lru_cache(maxsize=16)
 def _label(params: LookParams, words: Words, aspect: float) -> Label:
     frame, theme = Frame(aspect=aspect), params.colors
@@ -28,4 +33,4 @@ def _label(params: LookParams, words: Words, aspect: float) -> Label:
     return placed(Label.of([*heading, Line(text, _TEXT, params.serif_font, theme.ink, _GAP, rows)], room.width), frame)
 
 
-sketch: Sketch[LookParams, None] = Sketch(view, duration=20.0, params=LookParams, words=WORDS)
+sketch: Sketch[LookParams, None] = Sketch(view, duration=20.0, params=LookParams, sentence=sentence, words=WORDS)

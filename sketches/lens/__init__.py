@@ -3,14 +3,17 @@
 `model` prepares a performance and `script` orders its shots. `state` reacts to visitors, and `reader` to their
 pictures. For each frame, `view` blends the shots' layouts (`layout`) and turns them into batches (`drawing`). `style`
 holds the look, and `words` the text.
+`sound` is its voice, and `commentary` gives its sentence and its numbers to the player.
 """
 
 from pathlib import Path
 
 from pellucid.engine import Sketch
+from pellucid.sketches.lens.commentary import numbers, sentence
 from pellucid.sketches.lens.model import Model, prepare, restart, start
 from pellucid.sketches.lens.params import Params
 from pellucid.sketches.lens.reader import CAMERA, receive
+from pellucid.sketches.lens.sound import sound
 from pellucid.sketches.lens.state import State, react
 from pellucid.sketches.lens.view import view
 from pellucid.sketches.lens.words import WORDS
@@ -23,6 +26,10 @@ sketch: Sketch[Model, State] = Sketch(
     prepare=prepare,
     state=State(),
     react=react,
+    sound=sound,
+    sentence=sentence,
+    numbers=numbers,
+    private=State.is_private,
     receive=receive,
     camera=CAMERA,
     carry=State.carried,

@@ -4,14 +4,17 @@
 live pictures, and `easing` moves from one to the next. `state` reacts to visitors and to the camera, and `rubbing` is
 what they have rubbed out. For each frame, `view` places the sheets and their beads (`layout`) and turns them into
 batches (`drawing`). `style` holds the look, and `words` the text.
+`sound` is its voice, and `commentary` gives its sentence and its numbers to the player.
 """
 
 from pathlib import Path
 
 from pellucid.engine import CameraUse, Sketch
 from pellucid.sketches.mirror.camera import reader
+from pellucid.sketches.mirror.commentary import numbers, sentence
 from pellucid.sketches.mirror.model import Model, prepare, restart, start
 from pellucid.sketches.mirror.params import Params
+from pellucid.sketches.mirror.sound import sound
 from pellucid.sketches.mirror.state import State, react, receive
 from pellucid.sketches.mirror.view import view
 from pellucid.sketches.mirror.words import WORDS
@@ -24,6 +27,10 @@ sketch: Sketch[Model, State] = Sketch(
     prepare=prepare,
     state=State(),
     react=react,
+    sound=sound,
+    sentence=sentence,
+    numbers=numbers,
+    private=lambda state, frame: False,
     receive=receive,
     camera=CameraUse(reader, continuous=True, request=lambda model, state: state.rubbing, best_moment=4.0),
     carry=lambda state: state,

@@ -4,11 +4,14 @@
 training over time. `state` reacts to visitors, whose `lesson` goes on training on their `examples`. For each frame,
 `view` places the network's plane (`layout`) and turns it into batches (`drawing`). `style` holds the look, and `words`
 the text.
+`sound` is its voice, and `commentary` gives its sentence and its numbers to the player.
 """
 
 from pellucid.engine import Sketch
+from pellucid.sketches.mlp.commentary import numbers, sentence
 from pellucid.sketches.mlp.model import Model, prepare, restart, start
 from pellucid.sketches.mlp.params import Params
+from pellucid.sketches.mlp.sound import sound
 from pellucid.sketches.mlp.state import State, react
 from pellucid.sketches.mlp.view import view
 from pellucid.sketches.mlp.words import WORDS
@@ -21,6 +24,9 @@ sketch: Sketch[Model, State] = Sketch(
     prepare=prepare,
     state=State(),
     react=react,
+    sound=sound,
+    sentence=sentence,
+    numbers=numbers,
     eases_gestures=True,
     generative=lambda model: model.seed is not None,
     start=start,

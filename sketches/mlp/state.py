@@ -29,6 +29,8 @@ from pellucid.engine import (
     Tap,
     Toggle,
     Tween,
+    ease,
+    mix,
 )
 from pellucid.explainers.mlp import Mlp
 from pellucid.sketches.mlp.examples import TAUGHT_EMPHASIS, ExampleSet
@@ -86,6 +88,15 @@ class State:
     def pose(self, model: Model, frame: Frame) -> Pose:
         """How far it is open, turned and enlarged."""
         return self.handling.pose(frame.time, model.script.openness(frame.playhead))
+
+    def neuron_gains(self, model: Model, frame: Frame) -> Floats:
+        """What each hidden neuron's output is multiplied by: 1, unless the script or a visitor has silenced it."""
+        script, pose = model.script, self.pose(model, frame)
+        gains = np.ones(sum(script.hidden))
+        gains[script.silenced] -= script.silence.share(frame.playhead, TIMING.silencing) * (1 - pose.presence)
+        for neuron, gain in self.gains.items():
+            gains[neuron] *= mix(1.0, gain(frame.time), ease(pose.open, 0, 0.5))
+        return gains.clip(0, 1)
 
     def camera(self, model: Model, frame: Frame) -> Camera:
         """The camera for that pose, which sways a little while it is open."""

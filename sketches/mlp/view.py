@@ -1,8 +1,6 @@
 """The whole picture at one moment, from back to front."""
 
-import numpy as np
-
-from pellucid.engine import Batch, Floats, Frame, Pose, Scene, ease, mix
+from pellucid.engine import Batch, Frame, Scene, ease
 from pellucid.sketches.mlp.drawing.ground import FINE_SPACING, LIVE_SPACING, draw_ground, draw_outline
 from pellucid.sketches.mlp.drawing.marks import draw_examples, draw_perceptrons, draw_pointers
 from pellucid.sketches.mlp.drawing.sheets import draw_sheets
@@ -13,7 +11,7 @@ from pellucid.sketches.mlp.layout.sheets import lay_out_sheets
 from pellucid.sketches.mlp.model import Model
 from pellucid.sketches.mlp.sentences import sentences_at
 from pellucid.sketches.mlp.state import State
-from pellucid.sketches.mlp.style import PERCEPTRONS, TIMING
+from pellucid.sketches.mlp.style import PERCEPTRONS
 from pellucid.sketches.sides import draw_title
 
 _FAINTEST = 0.002
@@ -24,7 +22,7 @@ def view(model: Model, state: State, frame: Frame) -> Scene:
     script, sides, playhead = model.script, model.sides, frame.playhead
     pose, camera, network = state.pose(model, frame), state.camera(model, frame), state.network(model, frame)
     plane = plane_of(model, frame.aspect)
-    layout, gains = lay_out_sheets(plane, network.hidden), _gains(model, state, pose, frame)
+    layout, gains = lay_out_sheets(plane, network.hidden), state.neuron_gains(model, frame)
     staged, alone = max(script.staged(playhead), pose.presence), 1 - pose.presence
     spacing = LIVE_SPACING if frame.thrifty else FINE_SPACING
 
@@ -64,13 +62,3 @@ def view(model: Model, state: State, frame: Frame) -> Scene:
         background=ground,
         camera=camera,
     )
-
-
-def _gains(model: Model, state: State, pose: Pose, frame: Frame) -> Floats:
-    """What each hidden neuron's output is multiplied by: 1, unless the script or a visitor has silenced it."""
-    script = model.script
-    gains = np.ones(sum(script.hidden))
-    gains[script.silenced] -= script.silence.share(frame.playhead, TIMING.silencing) * (1 - pose.presence)
-    for neuron, gain in state.gains.items():
-        gains[neuron] *= mix(1.0, gain(frame.time), ease(pose.open, 0, 0.5))
-    return gains.clip(0, 1)

@@ -2,11 +2,14 @@
 
 `model` prepares a performance from one `run`, and `script` times it. `state` reacts to visitors. For each frame, `view`
 places the layers (`layout`) and turns them into batches (`drawing`). `style` holds the look, and `words` the text.
+`sound` is its voice, and `commentary` gives its sentence and its numbers to the player.
 """
 
 from pellucid.engine import Sketch
+from pellucid.sketches.perceptron.commentary import numbers, sentence
 from pellucid.sketches.perceptron.model import Model, prepare, restart, start
 from pellucid.sketches.perceptron.params import Params
+from pellucid.sketches.perceptron.sound import sound
 from pellucid.sketches.perceptron.state import State, react
 from pellucid.sketches.perceptron.view import view
 from pellucid.sketches.perceptron.words import WORDS
@@ -19,6 +22,9 @@ sketch: Sketch[Model, State] = Sketch(
     prepare=prepare,
     state=State(),
     react=react,
+    sound=sound,
+    sentence=sentence,
+    numbers=numbers,
     generative=lambda model: model.generated,
     start=start,
     restart=restart,

@@ -32,7 +32,7 @@ def draw_text(
         # The words stand in the middle of the wider ground, wherever a visitor has moved the line.
         page = page_of(model, frame.aspect, round(camera.shift_x, 3), 1 if stack.framing.zero <= 0 else -1)
         lines = (
-            _lesson_lines(lesson, frame) if lesson else _script_lines(model, frame, replaying * ease(pose.open, 0.7, 1))
+            lesson_lines(lesson, frame) if lesson else script_lines(model, frame, replaying * ease(pose.open, 0.7, 1))
         )
         yield from (text for line, shown in lines if shown > 0 for text in page.sentence(line).faded(shown * room))
         hints = ("hint_open",) if model.run.trace.table else ("hint_drag", "hint_open", "hint_drag", "hint_hold")
@@ -51,7 +51,7 @@ def name_label(model: Model, words: Words, text: str, ink: str, wrap: float, row
     return Label.of([Line(text, NAME_SIZE, model.params.italic_font, ink, rows=rows)], wrap)
 
 
-def _script_lines(model: Model, frame: Frame, replaying: float) -> Iterator[tuple[str, float]]:
+def script_lines(model: Model, frame: Frame, replaying: float) -> Iterator[tuple[str, float]]:
     """The script's sentences, each with its opacity. `replaying` is that of those under the open stack."""
     script, words, playhead = model.script, frame.words, frame.playhead
     start, end = TIMING.title + 0.8, script.learnt + 1.5
@@ -69,7 +69,7 @@ def _in_turn(lines: list[str], time: float, start: float, end: float, shown: flo
     return [(line, shown * swell(time, times[n], times[n + 1], 0.5)) for n, line in enumerate(lines)]
 
 
-def _lesson_lines(lesson: Lesson, frame: Frame) -> list[tuple[str, float]]:
+def lesson_lines(lesson: Lesson, frame: Frame) -> list[tuple[str, float]]:
     """What is said while it learns a visitor's goal, and afterwards."""
     run, words, ended = lesson.run, frame.words, lesson.ended(frame.time)
     if not run.is_chase:
