@@ -58,10 +58,11 @@ def opening(studio, page):
     study.save(file := studio.folder / "atlas.study")
     times = []
     for _ in range(RUNS):
+        file.touch()  # Or the studio would still have it open.
         page.goto(f"{studio.address}study?file=atlas.study")
         times.append(page.wait_for_function(PICTURES_SHOWN).json_value() / 1000)
     size = f"100 classes, 1,000 concepts, 10,000 photos, {file.stat().st_size / 1e6:.0f} MB"
-    print(f"opening {size}: {times[0]:.2f} s at first, then {statistics.median(times[1:]):.2f} s", flush=True)
+    print(f"opening {size}: {statistics.median(times):.2f} s (at most {max(times):.2f})", flush=True)
 
 
 def busy(studio, page):

@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 
 from pellucid.explainers import editing
 from pellucid.explainers.study import Study, load_study
-from pellucid.studio.files.history import History, OpenFile, Write
+from pellucid.studio.files.history import History, OpenFile, Version, Write
 
 Edit = Callable[[Study], Study]
 
@@ -14,6 +15,12 @@ Edit = Callable[[Study], Study]
 def read_study(path: Path) -> Study:
     """Open a study in such a way that its file can still be replaced, which Windows allows only if it is closed."""
     return load_study(path, in_memory=os.name == "nt")
+
+
+@lru_cache(maxsize=1)
+def _latest(path: Path, version: Version) -> Study:
+    """Turning from one class of a study to the next reads nothing again."""
+    return read_study(path)
 
 
 def editing_of(path: Path, edit: Edit) -> Write:
@@ -34,7 +41,7 @@ class StudyFile(OpenFile):
 
     def __init__(self, history: History, path: Path) -> None:
         super().__init__(history, path)
-        self.study = read_study(path)
+        self.study = _latest(path, self.version)
 
     def catch_up(self) -> None:
         """Read what jobs have added to the file."""
@@ -44,4 +51,4 @@ class StudyFile(OpenFile):
     def edit(self, label: str, edit: Edit) -> None:
         """Make and save one change, which `label` names to the user."""
         self.save(label, editing_of(self.path, edit))
-        self.study = read_study(self.path)
+        self.study = _latest(self.path, self.version)

@@ -2,7 +2,8 @@
 
 import asyncio
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from pellucid.studio.widgets.pager import paged
 from pellucid.studio.widgets.tags import address, box, button, heading, link, text
 
 _NAMES_AT_ONCE = 60
+_concepts, _photos = lru_cache(maxsize=1)(editing.concepts), lru_cache(maxsize=1)(editing.photos)
 
 
 async def build(page: Page) -> None:
@@ -55,13 +57,15 @@ async def build(page: Page) -> None:
             _class_choice(page, [study.names[key].text for key in classes], index)
             name_field(page, file, classes[index], "Visitors read this class as", bare=False)
     if of_photos:
-        photos = await asyncio.to_thread(editing.photos, study)
+        photos = await asyncio.to_thread(_photos, study)
         shown = study.names[classes[index]].text
         PhotoSheet(page, file, [one for one in photos if one.group == shown or not (one.group or index)])
         return
-    concepts = await asyncio.to_thread(editing.concepts, study)
+    concepts = await asyncio.to_thread(_concepts, study)
     if by_class:
-        keys = set((await asyncio.to_thread(concept_groups, study))[index])
+        groups = [[one.key for one in group] for _, group in groupby(concepts, lambda one: one.group)]
+        # Neighbouring classes may have been given one name, and only reading the study again tells them apart.
+        keys = (groups if len(groups) == len(classes) else await asyncio.to_thread(concept_groups, study))[index]
         concept_cards(page, file, [one for one in concepts if one.key in keys])
         return
     concept_cards(page, file, [one for one in concepts if one.in_use])
