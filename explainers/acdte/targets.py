@@ -7,7 +7,7 @@ import torch
 from numpy.typing import NDArray
 from PIL import Image
 
-from pellucid.explainers.acdte.features import pool_segments
+from pellucid.explainers.acdte.detection import pool_segments
 from pellucid.explainers.acdte.method import Cluster
 from pellucid.explainers.acdte.schema import concept_key
 from pellucid.explainers.acdte.segmented_photos import SegmentedPhotos

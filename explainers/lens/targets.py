@@ -22,6 +22,8 @@ from pellucid.explainers.vision.running.cache import Arrays, digest
 
 _TRAIT_WEIGHTS = {-5: 0.4, -3: 0.7, -2: 1.5}
 """How much each earlier stage counts in the objective, by its index from the network's end."""
+_FOCUS = 0.7
+"""`Target.focus`. With a narrower one, the network would hardly see the subject's outline."""
 _ENLARGED_PATCHES = 4
 """How many of a concept's best patches are measured where each takes a whole pass."""
 
@@ -56,7 +58,7 @@ def concept_targets(context: PhotoContext, bank: Floats, best_patches: Sequence[
     # Every channel is positive for every picture, so only the differences between channels say what to draw.
     centred = bank - bank.mean(axis=1, keepdims=True)
     return [
-        Target(direction, traits={stage: rows[rank] for stage, rows in traits.items()})
+        Target(direction, focus=_FOCUS, traits={stage: rows[rank] for stage, rows in traits.items()})
         for rank, direction in enumerate(centred)
     ]
 

@@ -8,7 +8,14 @@ import numpy as np
 
 from pellucid.common.progress import SILENT, Progress
 from pellucid.explainers.maco.objectives import toward_targets
-from pellucid.explainers.maco.optimise import LARGEST_AT_ONCE, OnProgress, Visualisation, draw, draw_together
+from pellucid.explainers.maco.optimise import (
+    LARGEST_AT_ONCE,
+    OnProgress,
+    Visualisation,
+    draw,
+    draw_together,
+    takes_small_inputs,
+)
 from pellucid.explainers.maco.settings import Drawing, Target
 from pellucid.explainers.portraits import (
     Portrait,
@@ -24,7 +31,7 @@ from pellucid.explainers.vision.photos.decoding import Pixels
 from pellucid.explainers.vision.running.cache import Arrays, Cache, digest
 from pellucid.explainers.vision.running.workers import IN_THIS_THREAD, Workers
 
-_CACHE_VERSION = 1
+_CACHE_VERSION = 2
 """Raise it whenever the same settings give another picture, so that cached ones are not reused."""
 _SNAPSHOT_QUALITY = 75
 _GPU_BATCH_PICTURES = 8
@@ -121,8 +128,8 @@ def batches(jobs: Mapping[str, PictureJob], most: int) -> list[list[str]]:
 def _draw_batch(network: Network, jobs: Sequence[PictureJob], on_progress: OnProgress = lambda _: None) -> list[Arrays]:
     """Draw and encode the jobs of one group from `batches`."""
     objective = toward_targets(network, *(target for target, _ in jobs))
-    # It follows from the target and not the network, so that an older study's concept is drawn as it was.
-    drawings = [drawing.changed(vignette=bool(target.baselines)) for target, drawing in jobs]
+    small_inputs = takes_small_inputs(network)
+    drawings = [drawing.changed(small_inputs=small_inputs) for _, drawing in jobs]
     if len(jobs) == 1:
         return [encode_files(draw(network, objective, drawings[0], on_progress))]
     return [encode_files(picture) for picture in draw_together(network, objective, drawings, on_progress)]

@@ -14,6 +14,8 @@ Objective = Callable[[Tensor], Tensor]
 """From a batch of crops in the network's own units to a score for each."""
 
 _LEAST_COSINE = 0.1
+_PART_STAGES = 2
+"""So many of the last stages respond to parts of things, such as an eye. Earlier ones respond to textures."""
 
 
 def toward_output(network: Network, output: int) -> Objective:
@@ -44,12 +46,14 @@ def toward_targets(network: Network, *targets: Target) -> Objective:
         return torch.tensor(np.array(rows), dtype=torch.float32, device=network.device)
 
     wanted = [stacked(stage) for stage in stages]
+    parts = [stage for stage in range(-_PART_STAGES, 0) if stage not in targets[0].baselines]
+    pools = [_peaks if stage in parts else _pooled for stage in stages]
 
     def score(crops: Tensor) -> Tensor:
         scores = []
-        for cells, rows in zip(stage_maps(network, crops, stages), wanted, strict=True):
+        for cells, rows, pool in zip(stage_maps(network, crops, stages), wanted, pools, strict=True):
             vectors, mean, deviation = rows.repeat_interleave(len(crops) // len(targets), dim=0).unbind(dim=1)
-            scores.append(_score((_pooled(cells, targets[0].focus) - mean) / deviation, vectors))
+            scores.append(_score((pool(cells, targets[0].focus) - mean) / deviation, vectors))
         return torch.stack(scores).sum(dim=0)
 
     return score
@@ -75,6 +79,13 @@ def _pooled(cells: Tensor, focus: float) -> Tensor:
     side = cells.shape[-1]
     weights = (-(((2 * torch.arange(side, device=cells.device) + 1 - side) / side / focus) ** 2)).softmax(dim=0)
     return (cells * torch.outer(weights, weights)).sum(dim=(2, 3))
+
+
+def _peaks(cells: Tensor, focus: float) -> Tensor:
+    """As `_pooled`, but with a cubic mean of what is positive. A second eye then adds far less than the first did."""
+    # Not `relu`, whose gradient `SoftGates` would change.
+    positive = cells.clamp(min=0)
+    return (_pooled(positive**3, focus) + 1e-6) ** (1 / 3) + _pooled(cells - positive, focus)
 
 
 def _score(pooled: Tensor, vectors: Tensor) -> Tensor:

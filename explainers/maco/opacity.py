@@ -1,4 +1,4 @@
-"""A picture's opacity, from where the network's gradients were strong."""
+"""The opacity of a picture that has no outline, from where the network's gradients were strong."""
 
 import itertools
 

@@ -1,7 +1,7 @@
 """Drawing a picture from noise, and refining a finished one."""
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,9 +11,11 @@ from torch import Tensor
 from torch.nn import functional
 
 from pellucid.explainers.maco import schedules
+from pellucid.explainers.maco.baselines import needs_baselines
 from pellucid.explainers.maco.objectives import Objective
 from pellucid.explainers.maco.opacity import OPACITY_SIZE, opacity
 from pellucid.explainers.maco.optimiser import Optimiser, advance
+from pellucid.explainers.maco.outline import Outline
 from pellucid.explainers.maco.settings import Drawing
 from pellucid.explainers.maco.spectrum import to_planes, to_rgb
 from pellucid.explainers.vision.networks.network import Network
@@ -22,8 +24,9 @@ _SNAPSHOT_SIZE = 320
 """In pixels."""
 LARGEST_AT_ONCE = 1536
 """A larger picture is drawn at this size and then refined, since wandering crops would cover it too slowly."""
-_BACKGROUND_LIGHTNESS = -0.8
-"""The mean lightness behind a lone subject, which then stands out as if lit."""
+_DIM_START, _WARM_START = (-0.5, 0.0, 0.0), (0.2, 1.5, 0.0)
+"""First mean colours, as planes. A ResNet bleaches a subject, to set it off from its ground. Newer networks were
+trained on negatives too, and from grey would as soon draw a goldfish blue."""
 _DETAIL_CONTRAST = 1.3
 """The contrast of the layer that `refine` adds, relative to the picture's."""
 
@@ -36,9 +39,9 @@ class Visualisation:
     """A picture that MACO drew, with its opacity and its earlier states."""
 
     rgb: NDArray[np.float32]
-    """Height x width x 3, from 0 to 1: exactly what the network saw."""
+    """Height x width x 3, from 0 to 1: what the network saw, where `alpha` let it."""
     alpha: NDArray[np.float32]
-    """Height x width, from 0 to 1: where the network looked."""
+    """Height x width, from 0 to 1: the subject's outline, or with `Drawing.crop`, where the network looked."""
     step: int = 0
     """How many steps of optimisation led to it."""
     snapshots: tuple["Visualisation", ...] = ()
@@ -71,17 +74,13 @@ def draw_together(
 ) -> list[Visualisation]:
     """Pictures whose settings differ only in their seeds, in one batch. The objective gets each one's crops in turn."""
     shared = drawings[0]
-    mean_colour = torch.tensor([0 if shared.crop else _BACKGROUND_LIGHTNESS, 0.0, 0.0], device=network.device)[
-        :, None, None
-    ]
-    optimisers = [Optimiser(network, drawing, mean_colour.clone()) for drawing in drawings]
+    optimisers, plans = zip(*(_start(network, drawing) for drawing in drawings), strict=True)
     # The picture changes most in the early steps, so snapshots are densest there.
     snapshot_steps = {round(shared.steps * (index / shared.snapshots) ** 2.5) for index in range(shared.snapshots)}
     snapshots = []
-    for index, steps in enumerate(zip(*(schedules.from_noise(each, network.size) for each in drawings), strict=True)):
+    for index, steps in enumerate(zip(*plans, strict=True)):
         for optimiser in optimisers:
-            if steps[0].canvas_size > optimiser.spectrum.side:
-                optimiser.spectrum.grow(steps[0].canvas_size)
+            optimiser.grow(steps[0].canvas_size)
         if index in snapshot_steps:
             snapshots.append([_picture(optimiser, index, min(_SNAPSHOT_SIZE, shared.size)) for optimiser in optimisers])
         advance(optimisers, steps, objective, network.batch_size)
@@ -90,6 +89,29 @@ def draw_together(
         replace(_picture(optimiser, shared.steps, shared.size), snapshots=tuple(each[index] for each in snapshots))
         for index, optimiser in enumerate(optimisers)
     ]
+
+
+def takes_small_inputs(network: Network) -> bool:
+    """Whether `Drawing.small_inputs` suits an objective on this network: a CNN that pools maps of any size."""
+    if network.transformer or not (network.vector_is_mean or network.signed):
+        return False
+    side = schedules.smaller_input(network.size)
+    try:
+        network.logits(torch.zeros(1, 3, side, side, device=network.device))
+    except Exception:  # The user's own code may raise anything.
+        return False
+    return True
+
+
+def _start(network: Network, drawing: Drawing) -> tuple[Optimiser, Iterator[schedules.StepPlan]]:
+    """A new picture's optimiser, and its steps."""
+    if drawing.crop:
+        grey = torch.zeros(3, 1, 1, device=network.device)
+        return Optimiser(network, drawing, grey), schedules.from_noise(drawing, network.size)
+    pace, colour = (schedules.CAUTIOUS, _WARM_START) if needs_baselines(network) else (schedules.Pace(), _DIM_START)
+    base, outline = torch.tensor(colour, device=network.device)[:, None, None], Outline(network.device)
+    plan = schedules.one_form(drawing, network.size, pace, lambda: outline.opacity(48).cpu().numpy())
+    return Optimiser(network, drawing, base, outline=outline), plan
 
 
 def refine(
@@ -101,13 +123,14 @@ def refine(
 ) -> Visualisation:
     """The same picture, larger, with a new layer of the frequencies that it was too small to hold."""
     original = to_planes(torch.tensor(picture.rgb, device=network.device).permute(2, 0, 1))
-    bolder = drawing.model_copy(update={"contrast": _DETAIL_CONTRAST * drawing.contrast, "vignette": False})
-    optimiser = Optimiser(network, bolder, original, finer_than=len(picture.rgb) / 6)
+    bolder = drawing.model_copy(update={"contrast": _DETAIL_CONTRAST * drawing.contrast})
+    alpha = torch.tensor(picture.alpha, device=network.device)
+    optimiser = Optimiser(network, bolder, original, finer_than=len(picture.rgb) / 6, outline=alpha)
     plan = schedules.finer_detail(drawing, picture.alpha, network.size)
     work = list(itertools.accumulate(len(step.crops) + 1 for step in plan))
     for step, done in zip(plan, work, strict=True):
         if step.canvas_size > optimiser.spectrum.side:
-            optimiser.spectrum.grow(step.canvas_size)
+            optimiser.grow(step.canvas_size)
             optimiser.base = _resized(original, step.canvas_size)
         advance([optimiser], [step], objective, network.batch_size)
         on_progress(done / work[-1])
@@ -117,6 +140,8 @@ def refine(
 
 def _picture(optimiser: Optimiser, step: int, size: int) -> Visualisation:
     rgb = to_rgb(optimiser.planes())
+    if (outline := optimiser.opacity(size)) is not None:
+        return Visualisation(_pixels(rgb, size), outline.cpu().numpy(), step)
     alpha = opacity(optimiser.saliency.cpu().numpy(), _pixels(rgb, OPACITY_SIZE))
     return Visualisation(_pixels(rgb, size), _resized_alpha(alpha, size), step)
 

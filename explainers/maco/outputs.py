@@ -8,7 +8,7 @@ from pellucid.common.errors import UserError
 from pellucid.common.progress import SILENT, Progress
 from pellucid.explainers.maco.baselines import measure_baselines, needs_baselines
 from pellucid.explainers.maco.objectives import Objective, toward_output, toward_targets, vector_stage
-from pellucid.explainers.maco.optimise import Visualisation, draw
+from pellucid.explainers.maco.optimise import Visualisation, draw, takes_small_inputs
 from pellucid.explainers.maco.settings import Drawing, Target
 from pellucid.explainers.vision import PhotoOptions
 from pellucid.explainers.vision.classes import stated_outputs
@@ -16,10 +16,10 @@ from pellucid.explainers.vision.networks.loading import load_network
 from pellucid.explainers.vision.networks.network import Network
 from pellucid.explainers.vision.running.cache import Cache
 
-_AS_PUBLISHED = Drawing(smoothness=1.22)
-"""The exponent that fits ImageNet's mean magnitude."""
-_FOCUS = 1.5
-"""`Target.focus` for a class, which counts nearly all over a crop. A narrow one heaps its parts in the middle."""
+_AS_PUBLISHED = Drawing(smoothness=1.22, steps=192)
+"""Its exponent fits ImageNet's mean magnitude."""
+_FOCUS = 0.8
+"""`Target.focus` for a class."""
 
 
 def visualize(
@@ -43,7 +43,7 @@ def visualize(
 
     `model` is anything that `PhotoOptions.model` takes, or a network that is already loaded.
     """
-    drawing = (_AS_PUBLISHED if crop else Drawing(brisk=True)).changed(
+    drawing = (_AS_PUBLISHED if crop else Drawing()).changed(
         steps=steps,
         size=size,
         crop=crop,
@@ -59,9 +59,8 @@ def visualize(
     elif weights or device:
         raise UserError("This network is already loaded. Give its weights and its device to load_network instead.")
     (number,) = stated_outputs(["it"], model.output_names, {"it": [output]}, labelled=False)[0]
-    objective = toward_output(model, number)
-    if needs_baselines(model) and not crop:
-        objective, drawing = _toward_class(model, number), drawing.changed(brisk=False, vignette=True)
+    objective = _toward_class(model, number) if needs_baselines(model) and not crop else toward_output(model, number)
+    drawing = drawing.changed(small_inputs=not crop and takes_small_inputs(model))
     return draw(model, objective, drawing, lambda done: progress.update("Drawing", 100 * done, 100))
 
 

@@ -4,7 +4,7 @@ A crop's side is a share of the canvas's. `input_size` is the network's, in pixe
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +21,19 @@ _COARSEST = 10
 """The lowest frequency that may still change once the subject has settled, in cycles per crop."""
 _FINEST = 0.4
 """Cycles per input pixel. Finer gradients are mostly the pattern of the network's strides."""
+_SETTLED = 0.35
+"""On a full square, coarse frequencies are held from this share of the steps on."""
+_FORMING_SCALES = (0.5, 0.8)
+"""The canvas's side as the network sees it, relative to its input's, at the start and the end of the forming.
+
+From far off it has only a few cells for the subject, which are content with one form where many would make a heap.
+"""
+_LEAST_FORMING_STEPS = 44
+"""A short drawing spends most of its steps on the form, since detail cannot mend a poor one."""
+_LEAST_FIXED_SCALE = 0.62
+"""The first of the `_FORMING_SCALES` for a network that takes no smaller input."""
+_INPUT_UNIT = 32
+"""Smaller inputs are multiples of this many pixels, which is most networks' whole stride."""
 _DETAIL_PASSES = 20
 """Passes over the whole picture for each doubling of its size, at the default number of steps."""
 _SOFTNESS = (0.9, 0.45)
@@ -46,23 +59,20 @@ _BRISK = GradientShaping(equalised=True, branch_share=0.8, fine_rate_exponent=0.
 
 
 @dataclass(frozen=True)
-class _Pace:
-    """How quickly one subject forms, and how soon the crops turn to its detail."""
+class Pace:
+    """How a subject is formed, which depends on the kind of network."""
 
-    first_side: float = 1.1
-    """The first crops are a little larger than the canvas."""
-    shrink_exponent: float = 1.3
-    """The higher, the longer the crops stay large."""
-    settled: float = 0.35
-    """From this share of the steps on, coarse frequencies are held. Small crops would else grow small copies."""
+    forming: float = 0.4
+    """The share of the steps in which the network sees the whole subject, and its outline moves."""
     rate: float = 1
     decay: float = 1
-    """This and `rate` are factors on the usual ones."""
+    noise: float = 1
+    """These three are factors on the usual ones."""
     shaping: GradientShaping = GradientShaping()
 
 
-_SLOW = _Pace(1.25, 2, 0.55, rate=0.75, decay=0.5, shaping=GradientShaping(branch_share=0.6))
-"""Gradients that no soft gate has smoothed are noisy, so they need a longer memory."""
+CAUTIOUS = Pace(0.55, rate=0.8, decay=0.7, noise=1.8, shaping=GradientShaping(branch_share=0.85))
+"""For ConvNeXt, EfficientNet and transformers. Their gradients are noisier, and a faint pattern can satisfy them."""
 
 
 @dataclass(frozen=True)
@@ -82,36 +92,98 @@ class StepPlan:
     """The width of the ReLUs' gradients, as in `SoftGates`."""
     noise: float
     """The standard deviation of the noise added to each crop, in the network's input units."""
-    alpha_weight: float
-    """How much this step's gradients count toward the picture's opacity."""
+    alpha_weight: float = 0
+    """How much this step's gradients count toward the opacity of a picture that has no outline."""
     shaping: GradientShaping = GradientShaping()
+    input_size: int | None = None
+    """The side at which the network sees the crops, in pixels, if that is not its own."""
+    formed: float = 1
+    """How far the outline's forming is after this step, from 0 to 1."""
+
+
+def one_form(
+    drawing: Drawing, input_size: int, pace: Pace, opacity: Callable[[], NDArray[np.float32]]
+) -> Iterator[StepPlan]:
+    """The steps that draw one subject in an outline. It forms from afar, and then ever smaller crops add its detail.
+
+    `opacity` gives the outline's (side x side). It is called once, when the forming's last step has been taken.
+    """
+    rng = np.random.default_rng(drawing.seed)
+    forming = math.ceil(max(pace.forming * drawing.steps, min(_LEAST_FORMING_STEPS, 0.8 * drawing.steps)))
+    first, formed = _FORMING_SCALES
+    first = first if drawing.small_inputs else _LEAST_FIXED_SCALE
+    # A few steps could not cover a large canvas with small crops.
+    last = max(1, min(0.9 * drawing.size / input_size, math.sqrt((drawing.steps - forming) * drawing.crops) / 2.6))
+    scales = [*np.linspace(first, formed, forming), *np.geomspace(formed, last, drawing.steps - forming + 1)[1:]]
+    places = None
+    for index, (done, scale) in enumerate(zip(np.linspace(0, 1, drawing.steps), scales, strict=True)):
+        seen = smaller_input(input_size, 1.05 * scale) if drawing.small_inputs else input_size
+        side = seen / input_size / scale
+        if index == forming:
+            places = _Places(opacity())
+        crops = []
+        for each in side * np.exp(rng.uniform(-0.15, 0.15, drawing.crops)):
+            y, x = (places.least_seen(each, rng) if places else 0.5) + 0.035 * each * rng.standard_normal(2).clip(-2, 2)
+            crops.append(Crop(y, x, each, (0.8 + 0.2 * done) * rng.uniform(-_MAX_TILT, _MAX_TILT)))
+        yield StepPlan(
+            crops=crops,
+            canvas_size=_canvas_size(side, seen, drawing, at_least=input_size),
+            rate=pace.rate * _lerp(_RATE, done) * min(1, side * math.sqrt(drawing.crops)),
+            decay=pace.decay * max(_lerp(_DECAY, done), min(0.2, 5 / drawing.steps)),
+            # Small crops would grow small copies of the subject, if they could change its coarse frequencies.
+            band=(_COARSEST / side if side < 0.8 else 0, _FINEST * seen / side),
+            softness=_lerp(_SOFTNESS, done),
+            noise=pace.noise * _lerp(_NOISE, done),
+            shaping=_BRISK if drawing.brisk else pace.shaping,
+            input_size=seen,
+            formed=min(1, (index + 1) / forming),
+        )
+
+
+def smaller_input(input_size: int, scale: float = _FORMING_SCALES[0]) -> int:
+    """The side in pixels of an input that holds `scale` times the network's own. By default, the least that is used."""
+    return min(input_size, _INPUT_UNIT * max(3, round(scale * input_size / _INPUT_UNIT + 0.2)))
+
+
+class _Places:
+    """Chooses the centres of crops so that they cover a subject evenly, out to its tips."""
+
+    def __init__(self, opacity: NDArray[np.float32]) -> None:
+        self._points = (np.argwhere(opacity >= opacity.max() / 2) + 0.5) / len(opacity)
+        self._seen = np.zeros(len(self._points))
+
+    def least_seen(self, side: float, rng: np.random.Generator) -> NDArray[np.float64]:
+        """The y and x of the next crop, whose side is given: the best of a few, by what it would see anew."""
+        centres = 0.5 + (rng.choice(self._points, 8) - 0.5) * np.clip(1.25 - side, 0, 1)
+        weights = np.exp(-((centres[:, None] - self._points) ** 2).sum(axis=2) / (0.3 * side) ** 2)
+        best = (weights @ np.exp(self._seen.min() - self._seen)).argmax()
+        self._seen = 0.93 * self._seen + 2 * weights[best]
+        return np.asarray(centres[best])
 
 
 def from_noise(drawing: Drawing, input_size: int) -> Iterator[StepPlan]:
-    """The steps that draw a new picture: of one centred subject, or of many if `drawing.crop` is set."""
+    """The steps that draw on the whole square, with no outline: one subject, or many if `drawing.crop` is set."""
     rng = np.random.default_rng(drawing.seed)
     if drawing.crop:
         return _fixed_crops(drawing, drawing.crop, input_size, rng)
-    return _one_subject(drawing, input_size, rng)
+    return _shrinking_crops(drawing, input_size, rng)
 
 
-def _one_subject(drawing: Drawing, input_size: int, rng: np.random.Generator) -> Iterator[StepPlan]:
+def _shrinking_crops(drawing: Drawing, input_size: int, rng: np.random.Generator) -> Iterator[StepPlan]:
     """Crops of the whole canvas settle a subject. Then they shrink and wander, until they resolve its pixels."""
-    pace = _SLOW if drawing.vignette else _Pace()
-    last = min(0.7, input_size / drawing.size)
+    first, last = 1.1, min(0.7, input_size / drawing.size)
     for done in np.linspace(0, 1, drawing.steps):
-        side = pace.first_side * (last / pace.first_side) ** done**pace.shrink_exponent
+        side = first * (last / first) ** done**1.3
         sides = side * np.exp(rng.uniform(-0.15, 0.15, drawing.crops))
         yield StepPlan(
             crops=[_crop_near_centre(each, rng.uniform(-_MAX_TILT, _MAX_TILT), rng) for each in sides],
             canvas_size=_canvas_size(side, input_size, drawing),
-            rate=pace.rate * _lerp(_RATE, done) * min(1, side * math.sqrt(drawing.crops)),
-            decay=pace.decay * _lerp(_DECAY, done),
-            band=(_COARSEST / side if done > pace.settled else 0, _FINEST * input_size / side),
+            rate=_lerp(_RATE, done) * min(1, side * math.sqrt(drawing.crops)),
+            decay=_lerp(_DECAY, done),
+            band=(_COARSEST / side if done > _SETTLED else 0, _FINEST * input_size / side),
             softness=_lerp(_SOFTNESS, done),
             noise=_lerp(_NOISE, done),
-            alpha_weight=min(done + 0.01, pace.settled) * side**2,
-            shaping=_BRISK if drawing.brisk else pace.shaping,
+            alpha_weight=min(done + 0.01, _SETTLED) * side**2,
         )
 
 
@@ -164,7 +236,6 @@ def finer_detail(drawing: Drawing, alpha: NDArray[np.float32], input_size: int) 
                 band=(0, _FINEST * input_size / side),
                 softness=_SOFTNESS[1],
                 noise=_NOISE[1],
-                alpha_weight=0,
             )
         )
     return steps

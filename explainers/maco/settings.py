@@ -34,22 +34,23 @@ class Target:
 
 
 class Drawing(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
-    """The settings of one optimisation. The defaults give one centred subject."""
+    """The settings of one optimisation. The defaults give one subject with an outline of its own."""
 
     size: int = Field(default=768, ge=32, le=MAX_SIZE)
     """The canvas's side in pixels."""
-    steps: int = Field(default=192, ge=1, le=100_000)
+    steps: int = Field(default=128, ge=1, le=100_000)
     crops: int = Field(default=1, ge=1, le=1024)
     """Crops that the network sees in each step."""
     crop: tuple[_CropSide, _CropSide] | None = None
     """The range of their sides, as shares of the canvas.
 
-    By default they shrink from the whole canvas, which settles the subject, to a size that resolves its pixels.
+    By default they shrink from the whole canvas, which settles the subject, to a size that resolves its pixels. With a
+    range, the picture has many subjects and no outline.
     """
     brisk: bool = False
     """Even out each crop's gradient. That raises a logit sooner, but flattens a concept's form. `crop` implies it."""
-    vignette: bool = False
-    """Show the network only the canvas's middle, and settle the subject slowly. It suits networks without ReLUs."""
+    small_inputs: bool = False
+    """Whether the objective takes crops smaller than the network's own size, which makes the first steps quicker."""
     smoothness: float = Field(default=1.3, ge=0.5, le=3)
     """How fast the magnitude falls with frequency: 1 is harsh, 1.6 painterly."""
     contrast: float = Field(default=1.5, gt=0, le=10)

@@ -74,12 +74,17 @@ class Spectrum:
         self._device = generator.device
         self._phase = torch.empty(0)
         self.side = 0
+        self.visible = torch.empty(0)
+        """From 0 to 1, side x side: where the picture is to be kept free of noise."""
 
-    def grow(self, side: int) -> None:
-        """Add the frequencies up to `side` pixels. The first are plain noise; later ones start in the corners."""
+    def grow(self, side: int, opacity: Tensor | None = None) -> None:
+        """Add the frequencies up to `side` pixels. The first are plain noise; later ones start where it is transparent.
+
+        `opacity` is side x side. Without it, only the corners count as transparent.
+        """
         noise = torch.randn(3, side, side, generator=self._generator, device=self._device)
-        self._centre_mask = disc(side, 0.65, 0.95).to(self._device)
-        phase = rfft2(noise * (1 - self._centre_mask) if self.side or self._finer_than else noise).sgn()
+        self.visible = disc(side, 0.65, 0.95).to(self._device) if opacity is None else opacity
+        phase = rfft2(noise * (1 - self.visible) if self.side or self._finer_than else noise).sgn()
         if self.side:
             kept = (self.side - 1) // 2
             phase[:, : kept + 1, : kept + 1] = self._phase[:, : kept + 1, : kept + 1]
@@ -102,7 +107,7 @@ class Spectrum:
         """Turn each phase toward that of `gradient` (3 x side x side) by about `rate` radians.
 
         Only frequencies within `band`, in cycles per canvas, change. `decay` (side x side) is the share of each pixel's
-        present content to remove. The magnitude is fixed, so what is removed moves to the transparent corners, and
+        present content to remove. The magnitude is fixed, so what is removed moves to what is not `visible`, and
         noise leaves the subject. A frequency's rate grows with its power of `fine_rate_exponent`.
         """
         coarsest, finest = band
@@ -111,7 +116,7 @@ class Spectrum:
         self._power.lerp_(change.real**2 + change.imag**2, 1 / min(self._updates, _AVERAGING_STEPS))
         fineness = self._cycles / finest
         change *= (self._power + 1e-30).rsqrt_().mul_(rate / (1 + fineness**6) * fineness**fine_rate_exponent)
-        change -= rfft2(irfft2(self._phase, (self.side, self.side)).mul_(decay * self._centre_mask))
+        change -= rfft2(irfft2(self._phase, (self.side, self.side)).mul_(decay * self.visible))
         if coarsest:
             change *= (self._cycles / coarsest).clamp_(max=1).square_()
         self._phase = change.add_(self._phase).sgn_()

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from pellucid.common.progress import Progress
 from pellucid.explainers.study import Provenance, library_versions
-from pellucid.explainers.vision.classes import answers
 from pellucid.explainers.vision.networks.network import Network
 from pellucid.explainers.vision.options import PhotoOptions
+from pellucid.explainers.vision.outputs import answers
 from pellucid.explainers.vision.photos.decoding import Pixels
 from pellucid.explainers.vision.photos.photo import Photo
 from pellucid.explainers.vision.running.cache import Arrays, Cache, digest

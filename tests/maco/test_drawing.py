@@ -6,10 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from photo_fixtures import tiny_network
 from PIL import Image
+from scipy import ndimage
 
 pytest.importorskip("torch")
 
 import torch
+from torch.nn import functional
 
 from pellucid.common.errors import UserError
 from pellucid.explainers import PhotoOptions, load_network, visualize
@@ -17,8 +19,9 @@ from pellucid.explainers.maco import Drawing, Target
 from pellucid.explainers.maco.crops import Crop, Resampler
 from pellucid.explainers.maco.gates import SoftGates
 from pellucid.explainers.maco.illustrating import batches
-from pellucid.explainers.maco.objectives import toward_output, toward_targets
-from pellucid.explainers.maco.optimise import draw, draw_together, refine
+from pellucid.explainers.maco.objectives import _peaks, toward_output, toward_targets
+from pellucid.explainers.maco.optimise import draw, draw_together, refine, takes_small_inputs
+from pellucid.explainers.maco.outline import Outline
 from pellucid.explainers.maco.spectrum import to_planes
 
 SMALL = Drawing(size=64, steps=12, snapshots=0)
@@ -59,7 +62,8 @@ def test_the_phases_turn_and_the_magnitude_stays(network):
 
 
 def test_a_growing_canvas_keeps_the_magnitude_that_it_had(network):
-    pictures = [draw(network, toward_output(network, i), SMALL.changed(size=200, contrast=0.4, seed=i)) for i in (0, 1)]
+    drawing = SMALL.changed(size=128, steps=30, crops=4, contrast=0.4)
+    pictures = [draw(network, toward_output(network, i), drawing.changed(seed=i)) for i in (0, 1)]
     first, second = (abs(spectrum(picture))[:, 1:] for picture in pictures)
     np.testing.assert_allclose(first, second, rtol=0.02)
 
@@ -161,25 +165,87 @@ def test_soft_gates_damp_a_residual_branch_and_not_its_shortcut():
     assert (slope(1), slope(0.25)) == (2 + 1, 0.25 * 2 + 1)
 
 
-@pytest.mark.parametrize("gate", [torch.nn.functional.gelu, torch.nn.functional.silu])
-def test_soft_gates_damp_only_branches_with_a_smooth_gate_and_leave_its_slope_exact(gate):
+def test_soft_gates_damp_only_branches_with_a_gelu_and_leave_its_slope_exact():
     inputs = torch.tensor([0.3], requires_grad=True)
-    (exact,) = torch.autograd.grad(gate(inputs), inputs)
+    (exact,) = torch.autograd.grad(functional.gelu(inputs), inputs)
     with SoftGates(0.5, 0.25):
-        first = inputs + 2 * gate(inputs)
+        first = inputs + 2 * functional.gelu(inputs)
         total = 3 * first + first  # As attention is added: with no gate.
     assert torch.autograd.grad(total, inputs)[0].item() == pytest.approx(4 * (1 + 0.25 * 2 * exact.item()))
 
 
-@pytest.mark.parametrize("vignette", [False, True])
-def test_a_vignette_hides_the_corners_from_the_network(network, vignette):
+@pytest.mark.parametrize("gate", [torch.nn.SiLU(inplace=True), torch.nn.Hardswish()])
+def test_a_swish_keeps_its_values_and_never_turns_the_gradient_round(gate):
+    inputs = torch.linspace(-4, 4, 36).view(1, 1, 6, 6).requires_grad_()
+    with SoftGates(0.5):
+        soft = gate(1 * inputs)
+    assert torch.equal(soft, exact := gate(1 * inputs))
+    assert torch.autograd.grad(exact.sum(), inputs)[0].min() < 0 < torch.autograd.grad(soft.sum(), inputs)[0].min()
+
+
+@pytest.mark.parametrize("squash", [torch.nn.Sigmoid(), torch.nn.Hardsigmoid()])
+def test_a_gate_on_whole_channels_counts_as_a_constant_but_a_squashed_output_does_not(squash):
+    maps = torch.linspace(-1, 2, 18).view(1, 2, 3, 3).requires_grad_()
+    with SoftGates(0.5):
+        gate = squash(maps.mean((2, 3), keepdim=True))
+        gated, output = maps * gate, 2 * gate
+    assert torch.equal(torch.autograd.grad(gated.sum(), maps)[0], gate.expand_as(maps))
+    assert torch.autograd.grad(output.sum(), maps)[0].min() > 0
+
+
+def test_the_network_sees_nothing_of_what_is_transparent(network):
     seen = []
 
     def objective(crops):
         seen.append(crops.detach())
         return crops.sum((1, 2, 3))
 
-    draw(network, objective, SMALL.changed(steps=2, vignette=vignette))
-    corner, middle = (seen[0][0, :, part, part].std((1, 2)).mean() for part in (slice(12), slice(20, 44)))
-    assert middle > 0.4
-    assert (corner < 0.25) == vignette  # Only the noise of 0.2 that is added to every crop.
+    draw(network, objective, SMALL.changed(steps=2))
+    corner, middle = (seen[0][0, :, part, part].std((1, 2)).mean() for part in (slice(12), slice(22, 42)))
+    assert corner < 0.25 < 0.4 < middle  # Only the noise of 0.2 that is added to every crop.
+
+
+@pytest.mark.parametrize("upright", [False, True])
+def test_the_outline_takes_the_shape_that_the_objective_wants(network, upright):
+    band = (torch.linspace(-1, 1, 64).abs() < 0.25).float() - 0.4
+    wanted = band[None] if upright else band[:, None]
+    alpha = draw(network, lambda crops: (crops * wanted).sum((1, 2, 3)), SMALL.changed(steps=30)).alpha > 0.5
+    height, width = alpha.any(axis=1).sum(), alpha.any(axis=0).sum()
+    assert (height / width if upright else width / height) > 1.25
+    assert 0.28 < alpha.mean() < 0.4
+
+
+@given(st.integers(0, 1000))
+def test_an_outline_keeps_its_area_and_stays_off_the_edge(seed):
+    outline, push = Outline(CPU), torch.randn(96, 96, generator=torch.Generator().manual_seed(seed))
+    for done in np.linspace(0, 1, 6):
+        outline.form(push, done)
+    alpha = outline.opacity(96).numpy()
+    assert (alpha > 0.5).mean() == pytest.approx(0.34, abs=0.005)
+    assert max(alpha[[0, -1]].max(), alpha[:, [0, -1]].max()) == 0
+
+
+def test_settling_drops_a_speck():
+    outline, push = Outline(CPU), torch.zeros(96, 96)
+    push[43:53, 82:88], push[30:66, 70:79] = 1, -1
+    for done in np.linspace(0, 1, 12):
+        outline.form(push, done)
+    before = ndimage.label(outline.opacity(96) > 0.5)[1]
+    outline.settle()
+    assert (before, ndimage.label(outline.opacity(96) > 0.5)[1]) == (2, 1)
+
+
+@pytest.mark.parametrize("small_inputs", [False, True])
+def test_an_objective_gets_smaller_crops_only_if_it_takes_them(small_inputs):
+    network, sides = load_network(PhotoOptions(model=tiny_network(), input_size=192, device="cpu")), []
+    assert takes_small_inputs(network)
+    drawing = SMALL.changed(steps=5, small_inputs=small_inputs)
+    draw(network, lambda crops: sides.append(crops.shape[-1]) or crops.sum((1, 2, 3)), drawing)
+    assert (sides[0], sides[-1]) == (96 if small_inputs else 192, 192)
+
+
+def test_a_second_copy_of_a_part_adds_less_than_the_first():
+    one, two = torch.zeros(2, 1, 1, 4, 4)
+    one[..., 1, 1] = two[..., 1, 1] = two[..., 2, 2] = 5
+    assert (_peaks(two, 1) / _peaks(one, 1)).item() == pytest.approx(2 ** (1 / 3))
+    assert _peaks(-two, 1).item() == pytest.approx(2 * _peaks(-one, 1).item(), abs=0.02)
