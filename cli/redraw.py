@@ -1,6 +1,8 @@
 """`pellucid redraw`."""
 
+from collections.abc import Iterable
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -53,7 +55,7 @@ def redraw(
     seed
         Start again from this noise.
     variants
-        Try this many seeds, and write a .png sheet to choose from.
+        Try this many seeds. A .png gets a sheet of them, and a .study keeps them for 'pellucid edit --picture'.
     steps
         More are slower and cleaner.
     smoothness
@@ -68,12 +70,13 @@ def redraw(
     from PIL.Image import Image
 
     from pellucid.explainers.contact_sheet import Card, contact_sheet, save_png
+    from pellucid.explainers.editing import add_variant
     from pellucid.explainers.maco import Drawing
     from pellucid.explainers.portraits import find_concept, open_picture, read_portraits
     from pellucid.explainers.study import load_study
     from pellucid.sketches.catalog import study_path
 
-    suffixes = (".png",) if variants else (".study", ".png")
+    suffixes = (".study", ".png")
     if output.suffix.lower() not in suffixes:
         raise UserError(f"Cannot write {output}. Give a name that ends in {' or '.join(suffixes)}.")
     as_picture = output.suffix.lower() == ".png"
@@ -96,6 +99,11 @@ def redraw(
     def picture_in(redrawn: "Study") -> Image:
         return open_picture(redrawn, str(read_portraits(redrawn)[keys[0]].picture))
 
+    def with_variants(kept: "Study", redrawn: Iterable["Study"]) -> "Study":
+        for key, source in product(keys, redrawn):
+            kept = add_variant(kept, key, source)
+        return kept
+
     with terminal_progress() as progress:
         again = partial(
             redrawing.redraw,
@@ -112,17 +120,28 @@ def redraw(
         )
         if variants:
             first = redrawing.next_seed(read_portraits(loaded)[keys[0]]) if seed is None else seed
-            seeds = range(first, first + variants)
-            cards = [Card(f"--seed {each}", "", picture_in(again(seed=each)).resize((512, 512))) for each in seeds]
-            save_png(contact_sheet(cards), output, force=force)
+            drawn = {each: again(seed=each) for each in range(first, first + variants)}
+            if as_picture:
+                cards = [Card(f"--seed {each}", "", picture_in(one).resize((512, 512))) for each, one in drawn.items()]
+                save_png(contact_sheet(cards), output, force=force)
+            elif in_place:
+                with locked(output):
+                    present = open_to_change(output)
+                    replace_study(output, present, with_variants(present, drawn.values()))
+            else:
+                with_variants(loaded, drawn.values()).save(output, force=force)
         elif as_picture:
             save_png(picture_in(again(seed=seed)), output, force=force)
         elif in_place:
             _keep_pictures(again(seed=seed), keys, output)
         else:
             again(seed=seed).save(output, force=force)
-    keep = " To keep one, run this again with its --seed in place of --variants, and -o a .study." if variants else ""
-    console.print(f"Wrote {output}.{keep}")
+    keep = (
+        " To keep one, run this again with its --seed in place of --variants, and -o a .study."
+        if as_picture
+        else f" To show one of them: pellucid edit STUDY --picture {keys[0]}=NUMBER."
+    )
+    console.print(f"Wrote {output}.{keep if variants else ''}")
 
 
 def _keep_pictures(redrawn: "Study", keys: list[str], path: Path) -> None:

@@ -252,7 +252,7 @@ def test_a_variant_on_the_sheet_is_the_one_that_its_seed_gives(pellucid, saved):
         (("--concept", "sky-9", "-o", "b.study"), "Did you mean"),
         (("--concept", "concept 1", "-o", "b.study"), "berry-1, sky-1"),
         (("--concept", "sky-1", "--size", 5000, "-o", "b.study"), "4096"),
-        (("--concept", "sky-1", "--variants", 2, "-o", "b.study"), ".png"),
+        (("--concept", "sky-1", "--variants", 2, "-o", "b.gif"), ".png"),
         (("--concept", "sky-1", "--concept", "sky-2", "-o", "b.png"), "one concept"),
     ],
 )
