@@ -29,7 +29,7 @@ def compare(folder, piece, preset, count):
 
     def render(numbers):
         with Renderer() as renderer:
-            frames[:] = [film.frame(renderer, number) for number in numbers]
+            frames[:] = [film.frames(renderer, number)[0] for number in numbers]
 
     render(range(0, count, count // 10))  # The driver compiles its shaders once, and keeps them on disk.
     rendering = timed(lambda: render(range(count)))

@@ -30,7 +30,7 @@ from pellucid.common.version import VERSION
 from pellucid.explainers.kinds import KINDS, kind_named
 
 _REFUSED, _INTERRUPTED = 2, 130
-_WRITTEN = ("output", "record", "status", "pictures")
+_WRITTEN = ("output", "subtitles", "record", "status", "pictures")
 """The parameters that name what a command writes."""
 
 app = App(

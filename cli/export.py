@@ -81,25 +81,37 @@ def video(
         Literal[0, 90, 180, 270] | None, Parameter(help="Turn it clockwise, for a screen that is mounted sideways.")
     ] = None,
     once: Annotated[bool | None, Parameter(negative="--loop", help="End on the best moment, and do not loop.")] = None,
+    from_: Annotated[float | None, Parameter(name="--from", help="Begin so many seconds into the whole film.")] = None,
+    to: Annotated[float | None, Parameter(help="End so many seconds into the whole film.")] = None,
+    sound: Annotated[bool | None, Parameter(help="Give it the pieces' sound.")] = None,
+    loudness: Annotated[float | None, Parameter(help="Of the sound, in LUFS. By default -23.")] = None,
+    subtitles: Annotated[
+        Path | None, Parameter(help="Also write the sentences to this .vtt, and beside it in each further language.")
+    ] = None,
+    outputs: Annotated[bool | None, Parameter(help="Cut it into a film for each of an exhibition's outputs.")] = None,
     touches: Touches = None,
     relayout: Relayout = False,
     options: PlayOptions = PLAY_DEFAULTS,
     force: Force = False,
 ) -> None:
-    """Write one whole performance as a film that loops."""
+    """Write one whole performance as a film that loops, or an excerpt of it."""
     from pellucid.exports.video import VideoOptions, plan_video, write_video
 
-    wanted = VideoOptions.given(
-        preset=preset, size=size and parse_size(size), fps=fps, duration=duration, rotate=rotate, once=once
-    )
-    film = plan_video(_load_work(options, piece, None, touches, relayout), output, wanted)
+    picture = {"preset": preset, "size": size and parse_size(size), "rotate": rotate, "outputs": outputs}
+    times = {"fps": fps, "duration": duration, "once": once, "from": from_, "to": to}
+    wanted = VideoOptions.given(**picture, **times, sound=sound, loudness=loudness)
+    film = plan_video(_load_work(options, piece, None, touches, relayout), output, wanted, subtitles)
     with exporting() as progress:
-        write_video(film, force=force, progress=progress)
+        measured = write_video(film, force=force, progress=progress)
     rate, (width, height) = film.encoder.fps, film.encoder.stored_size
-    console.print(
-        f"Wrote {output}: {film.count:,} frames, {float(film.count / rate):.1f} s, {width}x{height} at {rate} fps, "
-        f"as {film.encoder.preset.codec}"
-    )
+    heard = ", with sound too faint or short to measure" if measured is None else f", with sound at {measured:.1f} LUFS"
+    for encoder in film.encoders:
+        console.print(
+            f"Wrote {encoder.path}: {film.count:,} frames, {float(film.count / rate):.1f} s, {width}x{height} at "
+            f"{rate} fps, as {encoder.preset.codec}{heard if film.soundtrack and encoder is film.encoder else ''}"
+        )
+    for file in film.subtitles:
+        console.print(f"Wrote {file}")
 
 
 def print_(

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from pellucid.engine.render import Renderer, Window
 from pellucid.engine.shapes.color import luminance
 from pellucid.engine.shapes.scene import Mix
 from pellucid.engine.text.batch import Align
-from pellucid.exports.formats.spec import Bits, Pixels
+from pellucid.exports.formats.spec import Bits, Pixels, PlacedLine
 
 MARGINS_NOTE = "The original has another shape, so it gets margins. With --relayout it is composed anew instead."
 _BAND_PIXELS = 2**22
@@ -28,6 +28,8 @@ class Placement(NamedTuple):
     """Where the whole picture lies on the canvas, in pixels."""
     shown: Window | None = None
     """What it covers, if it runs on past its own edges."""
+    is_text: bool = False
+    """Whether it is nothing but a `text_line`, on the canvas's own background."""
 
 
 @dataclass(frozen=True)
@@ -45,9 +47,19 @@ class Canvas:
         for top in range(0, whole.height, rows):
             yield self._pixels(renderer, Window(0, top, whole.width, rows).within(whole), bits)
 
+    def text_apart(self) -> tuple["Canvas", list[PlacedLine]]:
+        """The canvas without its lines of text, and those lines, in sRGB. One with coloured emoji stays in both."""
+        pictures, lines = [], []
+        for placement in self.placements:
+            own = list(_lines_of(placement)) if placement.is_text else []
+            drawn = not placement.is_text or any(one.line.has_color for one in own)
+            pictures += [placement] * drawn
+            lines += (one._replace(color=None) if drawn else one for one in own)
+        return replace(self, placements=pictures), lines
+
     def _pixels(self, renderer: Renderer, band: Window, bits: Bits) -> Pixels:
         pixels = None
-        for mix, area, shown in self.placements:
+        for mix, area, shown, _ in self.placements:
             if (part := (shown or area).within(band)).empty:
                 continue
             drawn = renderer.render(mix, area[2:], (part.x - area.x, part.y - area.y, *part[2:]), bits)
@@ -61,6 +73,15 @@ class Canvas:
     def _blank(self, band: Window, bits: Bits) -> Pixels:
         color = np.rint(rgb(self.background) * (2**bits - 1)).astype(f"uint{bits}")
         return np.repeat(np.tile(color, (1, band.width, 1)), band.height, axis=0)
+
+
+def _lines_of(placement: Placement) -> Iterator[PlacedLine]:
+    area = placement.area
+    unit = min(area.width, area.height) / 2
+    for text in (batch for batch in placement.mix[0][0].batches if isinstance(batch, Text)):
+        x, y = area.x + area.width / 2 + float(text.x[0]) * unit, area.y + area.height / 2 - float(text.y[0]) * unit
+        em, color = float(text.size[0]) * unit, tuple(np.ravel(text.color).tolist())
+        yield from (PlacedLine(line, x + left * em, y - up * em, em, color) for line, left, up in text.lines(0))
 
 
 def fitted(aspect: float | None, room: Window, step: int = 1) -> Window:
@@ -94,4 +115,4 @@ def text_line(
     ink = "#2b2a2e" if luminance(background) > 0.2 else "#d5d8e0"
     places = {"left": inset - half, "center": 0.0, "right": half - inset}
     lines = (Text(text, places[align], size=size, font=font, align=align, color=ink) for text, align in texts)
-    return Placement([(Scene(lines, background=background), 1.0)], strip)
+    return Placement([(Scene(lines, background=background), 1.0)], strip, is_text=True)

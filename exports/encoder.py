@@ -15,6 +15,7 @@ import imageio_ffmpeg
 
 from pellucid.common.errors import UserError
 from pellucid.engine.render import Window
+from pellucid.engine.sound.synthesiser import RATE
 from pellucid.exports.dither import dithered
 from pellucid.exports.formats.spec import Pixels
 from pellucid.exports.presets import GIF, Preset
@@ -24,6 +25,7 @@ Frames = Iterable[Pixels]
 """Whole frames in a preset's `drawn_as` format. A yuv420p one holds its three planes one after another."""
 
 _CONTAINERS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska", ".gif": "gif", ".webp": "webp"}
+_SOUND_ENCODINGS = {"mp4": "aac -b:a 256k", "mov": "pcm_s24le", "matroska": "flac"}
 _BT709 = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv"
 _ROTATIONS = {0: [], 90: ["transpose=clock"], 180: ["hflip", "vflip"], 270: ["transpose=cclock"]}
 _WEBP_FLAGS_AT, _WEBP_HAS_XMP = 20, 4
@@ -62,10 +64,9 @@ class Encoder:
         """Whether the picture leaves some of the frame black."""
         return self.area[2:] != self.size
 
-    def check(self) -> None:
-        """Refuse an ffmpeg that is missing, too old, or built without this preset's encoder."""
-        ffmpeg = _start(["-encoders"], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-        listing = ffmpeg.communicate()[0].decode(errors="replace")
+    def check(self, *, sound: bool = False) -> None:
+        """Refuse an ffmpeg that is missing, too old, or built without the encoders that this film needs."""
+        listing = ffmpeg_output(["-encoders"])
         # Builds from between releases have no number, and are taken to be recent.
         version = re.search(r"^ffmpeg version n?(\d+)\.(\d+)", listing, re.MULTILINE)
         if version and (int(version[1]), int(version[2])) < _OLDEST_FFMPEG:
@@ -75,9 +76,19 @@ class Encoder:
         name = options[options.index("-c:v") + 1]
         if not re.search(rf"^ V\S+ {name} ", listing, re.MULTILINE):
             raise UserError(f"This ffmpeg has no '{name}' encoder, which {self.preset.codec} needs. {_HOW_TO_INSTALL}")
+        if sound and not re.search(rf"^ A\S+ {(name := self._sound_encoding[0])} ", listing, re.MULTILINE):
+            raise UserError(f"This ffmpeg has no '{name}' encoder, which the sound needs. {_HOW_TO_INSTALL}")
 
-    def encode(self, file: Path, frames: Frames, palette_frames: Frames, tags: dict[str, str], xmp: bytes) -> None:
-        """Write the frames, in the preset's `drawn_as` format, with `tags` or `xmp` as the container allows.
+    def encode(
+        self,
+        file: Path,
+        frames: Frames,
+        palette_frames: Frames,
+        tags: dict[str, str],
+        xmp: bytes,
+        sound: Path | None = None,
+    ) -> None:
+        """Write the frames, in the preset's `drawn_as` format, and any .wav, with `tags` or `xmp` as the file allows.
 
         Only a GIF reads `palette_frames`, a few of the frames, to choose its colours without holding the whole film.
         """
@@ -94,15 +105,23 @@ class Encoder:
                 options = ["-i", f"file:{second}", "-filter_complex", graph]
             else:
                 second.write_text(_as_metadata(tags), "utf-8")
-                options = ["-i", f"file:{second}", "-map_metadata", "1", "-vf", self._filters(*self._conversion())]
+                options = ["-i", f"file:{second}"]
+                options += ["-i", f"file:{sound}", "-c:a", *self._sound_encoding] if sound else []
+                options += ["-map_metadata", "1", "-vf", self._filters(*self._conversion())]
             if container in ("mp4", "mov"):
                 options += ["-movflags", "+faststart+write_colr+use_metadata_tags"]
+                # Otherwise each track's length is rounded to milliseconds.
+                options += ["-movie_timescale", str(RATE)] if sound else []
             options += [*encoding, "-fps_mode", "passthrough", "-f", container, f"file:{file}"]
             self._run(options, frames)
         if container == "gif":
             _add_xmp_to_gif(file, xmp)
         elif container == "webp":
             _add_xmp_to_webp(file, xmp, self.stored_size)
+
+    @property
+    def _sound_encoding(self) -> list[str]:
+        return _SOUND_ENCODINGS[_CONTAINERS[self.path.suffix.lower()]].split()
 
     def _filters(self, *last: str) -> str:
         tagged = [_BT709] if self.preset.drawn_as == "yuv420p" else []
@@ -131,6 +150,12 @@ class Encoder:
         if ffmpeg.returncode != 0 or unwritten or not fed:
             reason = unwritten[0].rpartition(": ")[2] if unwritten else next(iter(lines), "the encoder was stopped")
             raise UserError(f"Cannot write {self.path}: {reason}.")
+
+
+def ffmpeg_output(arguments: Sequence[str]) -> str:
+    """All that ffmpeg prints when it is run with these arguments."""
+    with _start(arguments, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as ffmpeg:
+        return ffmpeg.communicate()[0].decode(errors="replace")
 
 
 def _start(arguments: Sequence[str], **streams: Any) -> subprocess.Popen[bytes]:

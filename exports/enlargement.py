@@ -38,7 +38,7 @@ def advice_on_enlargement(shown: Sequence[tuple[Piece, Canvas]]) -> Iterator[str
     others: dict[Picture, float] = {}
     for piece, canvas in shown:
         tolerated = max(_TOLERATED_SCALE, math.hypot(*canvas.size) / 2 * _FINEST_ANGLE)
-        scenes = ((scene, area) for mix, area, _ in canvas.placements for scene, weight in mix if weight >= 0.5)
+        scenes = ((scene, area) for mix, area, *_ in canvas.placements for scene, weight in mix if weight >= 0.5)
         ratios = (pair for scene, area in scenes for pair in Renderer.enlargements(scene, area[2:]).items())
         for picture, ratio in ratios:
             if ratio * tolerated >= 1:

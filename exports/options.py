@@ -15,7 +15,9 @@ _OF_ONE_FORMAT = ("bits", "compression", "preset")
 class ExportOptions(BaseModel):
     """The base of each command's options, which are checked, and recorded in the recipe."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, serialize_by_alias=True, validate_by_name=True
+    )
     command: ClassVar[str]
 
     @classmethod
@@ -27,7 +29,8 @@ class ExportOptions(BaseModel):
         """With what is unset taken from the export that the work is remade from, if that was of this kind."""
         before = work.export if work.export.get("command") == self.command else {}
         dropped = () if before.get("format") == path.suffix.lower() else _OF_ONE_FORMAT
-        kept = {name: value for name, value in before.items() if name in type(self).model_fields.keys() - dropped}
+        names = {field.alias or name for name, field in type(self).model_fields.items()}.difference(dropped)
+        kept = {name: value for name, value in before.items() if name in names}
         return self.given(**kept | self.model_dump(exclude_unset=True))
 
     def record(self, path: Path, **settled: object) -> dict[str, Any]:

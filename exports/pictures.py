@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from pellucid.common.files import atomic_file, check_destination
 from pellucid.common.progress import SILENT, Progress
 from pellucid.engine.piece import Performance, Piece
@@ -79,8 +81,19 @@ def write_pictures(
     with ExitStack() as stack:
         renderer = renderer or stack.enter_context(Renderer())
         for number, plan in enumerate(plans):
+            plan = _with_real_text(plan) if format_of(plan.path).holds_text else plan
             _write(plan, _bands(plan, renderer, progress, number, len(plans)), force)
             yield plan
+
+
+def _with_real_text(plan: PicturePlan) -> PicturePlan:
+    """The same plan, with its caption and labels left to the file's own text, in the file's colours."""
+    (canvas, lines), profile = plan.canvas.text_apart(), plan.spec.profile
+    for index, line in enumerate(lines):
+        if line.color and profile.converts:
+            pixel = profile.converted(np.rint(np.array([[line.color]]) * 65535).astype(np.uint16), plan.intent)
+            lines[index] = line._replace(color=tuple((pixel.ravel() / 65535).tolist()))
+    return replace(plan, canvas=canvas, spec=replace(plan.spec, lines=tuple(lines)))
 
 
 def _write(plan: PicturePlan, bands: Iterator[Pixels], force: bool) -> None:

@@ -38,6 +38,8 @@ class Preset:
     usual_size: Size = (1920, 1080)
     usual_fps: int = 30
     most_fps: int = 240
+    has_sound: bool = True
+    """Whether its files can hold any."""
 
     def check(self, size: Size, fps: Fraction) -> None:
         """Refuse a size or a frame rate that this codec cannot hold or its players cannot show."""
@@ -88,7 +90,14 @@ _MPEG = (".mp4", ".m4v", ".mov", ".mkv")
 _SMALL = (960, 540)
 FRAMES = Preset("a frame sequence", ("",), "rgb48le")
 GIF = Preset(
-    "GIF", (".gif",), "rgb24", encoding=lambda *_: "-c:v gif -loop 0", usual_size=_SMALL, usual_fps=25, most_fps=50
+    "GIF",
+    (".gif",),
+    "rgb24",
+    encoding=lambda *_: "-c:v gif -loop 0",
+    usual_size=_SMALL,
+    usual_fps=25,
+    most_fps=50,
+    has_sound=False,
 )
 PRESETS = {
     "player": Preset("H.264", _MPEG, "yuv420p", "yuv420p", _player, step=2, smallest_side=2, has_levels=True),
@@ -110,6 +119,7 @@ PRESETS = {
         usual_size=_SMALL,
         usual_fps=25,
         most_fps=60,
+        has_sound=False,
         needs_dither=True,
     ),
     "frames": FRAMES,

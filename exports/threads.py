@@ -1,12 +1,16 @@
 """Letting other cores encode while this thread, which holds the OpenGL context, goes on drawing."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import suppress
+from queue import Empty, Full, Queue
+from threading import Event
 from typing import TypeVar
 
 Given = TypeVar("Given")
 Made = TypeVar("Made")
+_POLL_SECONDS = 0.05
 
 
 def threaded_map(work: Callable[[Given], Made], items: Iterable[Given], threads: int = 1) -> Iterator[Made]:
@@ -22,3 +26,38 @@ def threaded_map(work: Callable[[Given], Made], items: Iterable[Given], threads:
             yield under_way.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def fan_out(rows: Iterable[Sequence[Given]], consumers: Sequence[Callable[[Iterator[Given]], None]]) -> None:
+    """Give each consumer its column of the rows, which this thread makes. If anything fails, all are stopped."""
+    if len(consumers) == 1:
+        consumers[0](item for (item,) in rows)
+        return
+    queues, stopped = [Queue[list[Given]](2) for _ in consumers], Event()
+
+    def column(queue: Queue[list[Given]]) -> Iterator[Given]:
+        while not stopped.is_set():
+            with suppress(Empty):
+                if not (items := queue.get(timeout=_POLL_SECONDS)):
+                    return
+                yield from items
+        raise CancelledError
+
+    def give(queue: Queue[list[Given]], consumer: Future[None], items: list[Given]) -> None:
+        while not consumer.done():
+            with suppress(Full):
+                return queue.put(items, timeout=_POLL_SECONDS)
+        consumer.result()
+
+    with ThreadPoolExecutor(len(consumers), "export") as pool:
+        lanes = [(queue, pool.submit(one, column(queue))) for queue, one in zip(queues, consumers, strict=True)]
+        try:
+            for row in rows:
+                for lane, item in zip(lanes, row, strict=True):
+                    give(*lane, [item])
+            for lane in lanes:
+                give(*lane, [])
+            for _, consumer in lanes:
+                consumer.result()
+        finally:
+            stopped.set()

@@ -33,6 +33,16 @@ class Glyph(NamedTuple):
     ink: Bounds
 
 
+class Cluster(NamedTuple):
+    """Characters that are drawn as one, such as a ligature or a letter with its marks. It ends at the next `x`."""
+
+    start: int
+    """The index of its first character in the line's text."""
+    x: float
+    first_glyph: int
+    backward: bool
+
+
 @dataclass(frozen=True, eq=False)
 class ShapedLine:
     """One line, measured from the left end of its baseline."""
@@ -45,6 +55,8 @@ class ShapedLine:
     missing: str
     """The characters that no font has."""
     has_color: bool
+    clusters: tuple[Cluster, ...]
+    """From left to right."""
 
 
 class Paragraph:
@@ -91,10 +103,12 @@ def shape_line(paragraph: Paragraph, start: int, end: int) -> ShapedLine:
         text, run = text[:-1] + "-", runs[-1]
         if not covers(run.face, "-"):
             runs[-1:] = run._replace(end=run.end - 1), run._replace(start=run.end - 1, face=main_face(font))
-    glyphs, pen, missing = [], 0.0, ""
+    glyphs, clusters, pen, missing = list[Glyph](), dict[int, Cluster](), 0.0, ""
     for run in (runs[index] for index in visual_order([run.level for run in runs])):
         buffer, opened = _shaped(text, run, font), open_face(run.face, font.weight, font.italic)
         for info, place in zip(buffer.glyph_infos, buffer.glyph_positions or (), strict=True):
+            if info.cluster not in clusters:
+                clusters[info.cluster] = Cluster(info.cluster, pen, len(glyphs), run.level % 2 == 1)
             x, y = pen + place.x_offset / UNITS_PER_EM, place.y_offset / UNITS_PER_EM
             pen += place.x_advance / UNITS_PER_EM
             if (extents := opened.get_glyph_extents(info.codepoint)) and extents.width:
@@ -104,7 +118,8 @@ def shape_line(paragraph: Paragraph, start: int, end: int) -> ShapedLine:
         missing += _lacking(text[run.start : run.end], run.face)
     lefts, bottoms, rights, tops = zip(*[glyph.ink for glyph in glyphs] or [(0, 0, 0, 0)], strict=True)
     ink = (min(lefts), min(bottoms), max(rights), max(tops))
-    return ShapedLine(text, tuple(glyphs), pen, ink, missing, any(glyph.face.color for glyph in glyphs))
+    has_color = any(glyph.face.color for glyph in glyphs)
+    return ShapedLine(text, tuple(glyphs), pen, ink, missing, has_color, tuple(clusters.values()))
 
 
 def _lacking(text: str, face: Face) -> str:

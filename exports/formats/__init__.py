@@ -27,6 +27,7 @@ class ImageFormat(NamedTuple):
     longest_side: float = math.inf
     most_pixels: int = MOST_PIXELS
     most_xmp_bytes: float = math.inf
+    holds_text: bool = False
 
     def check(self, spec: ImageSpec, path: Path) -> None:
         """Refuse, before any drawing, what could not be written."""
@@ -56,7 +57,7 @@ FORMATS = {
     ".tiff": TIFF,
     ".jpg": _JPEG,
     ".jpeg": _JPEG,
-    ".pdf": ImageFormat("PDF", write_pdf, (8, 16)),
+    ".pdf": ImageFormat("PDF", write_pdf, (8, 16), holds_text=True),
 }
 
 

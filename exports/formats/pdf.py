@@ -1,10 +1,15 @@
-"""A PDF of one page and one picture, written as the rows arrive. PDF libraries need the picture in memory."""
+"""A PDF of one page, with one picture and any lines of text.
+
+It is written as the rows arrive, since PDF libraries need the whole picture in memory.
+"""
 
 import math
+import zlib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO
 
+from pellucid.exports.formats.pdf_font import UNITS, ClusterFont
 from pellucid.exports.formats.png import deflated_rows
 from pellucid.exports.formats.spec import Bands, ImageSpec
 from pellucid.exports.paper import MM_PER_INCH
@@ -73,10 +78,15 @@ def write_pdf(file: Path, spec: ImageSpec, bands: Bands) -> None:
             f"/DecodeParms << /Predictor 15 /Colors {channels} {depth} /Columns {spec.size[0]} >>",
             deflated_rows(bands),
         )
-        contents = pdf.add_stream("", [f"q {width:.4f} 0 0 {height:.4f} 0 0 cm /Picture Do Q".encode()])
+        text, resources = "", f"/XObject << /Picture {picture} >>"
+        if spec.lines:
+            font = ClusterFont()
+            text = _text(spec, font, width / spec.size[0], height / spec.size[1])
+            resources += f" /Font << /Words {_add_font(pdf, font)} >> /ColorSpace << /Ink [/ICCBased {profile}] >>"
+        contents = pdf.add_stream("", [f"q {width:.4f} 0 0 {height:.4f} 0 0 cm /Picture Do Q{text}".encode()])
         page = pdf.add(
             f"/Type /Page /Parent {pdf.next(1)} /MediaBox {whole} /BleedBox {whole} /TrimBox {trimmed} "
-            f"/UserUnit {unit} /Resources << /XObject << /Picture {picture} >> >> /Contents {contents}"
+            f"/UserUnit {unit} /Resources << {resources} >> /Contents {contents}"
         )
         pages = pdf.add(f"/Type /Pages /Kids [{page}] /Count 1")
         press = ""
@@ -87,3 +97,37 @@ def write_pdf(file: Path, spec: ImageSpec, bands: Bands) -> None:
                 f"/Info <{name}> /DestOutputProfile {profile} >>]"
             )
         pdf.finish(pdf.add(f"/Type /Catalog /Pages {pages} /Metadata {metadata} {press}"))
+
+
+def _text(spec: ImageSpec, font: ClusterFont, across: float, down: float) -> str:
+    """The operators that set the lines, for pixels of this width and height. They hold codes, never a user's text."""
+    operators = ["", "BT /Words 1 Tf /Ink cs"]
+    for line, x, y, em, color in spec.lines:
+        ink = "3 Tr" if color is None else f"0 Tr {' '.join(f'{value:.5f}' for value in color)} sc"
+        place = f"{em * across:.5f} 0 0 {em * down:.5f} {x * across:.4f} {(spec.size[1] - y) * down:.4f} Tm"
+        operators.append(f"{ink} {place} <{''.join(f'{code:04x}' for code in font.codes(line))}> Tj")
+    return "\n".join([*operators, "ET"])
+
+
+def _add_font(pdf: _Objects, font: ClusterFont) -> str:
+    program, bounds = font.as_truetype()
+    name = f"/{font.name}"
+    file = pdf.add_stream(f"/Length1 {len(program)} /Filter /FlateDecode", [zlib.compress(program)])
+    descriptor = pdf.add(
+        f"/Type /FontDescriptor /FontName {name} /Flags 4 /FontBBox {_array(bounds)} /ItalicAngle 0 "
+        f"/Ascent 800 /Descent -200 /CapHeight 700 /StemV 80 /FontFile2 {file}"
+    )
+    glyphs = pdf.add(
+        f"/Type /Font /Subtype /CIDFontType2 /BaseFont {name} /FontDescriptor {descriptor} /CIDToGIDMap /Identity "
+        f"/CIDSystemInfo << /Registry (Adobe) /Ordering (Identity) /Supplement 0 >> /W [0 {_array(font.widths)}]"
+    )
+    letters = pdf.add_stream("", [font.to_unicode()])
+    return pdf.add(
+        f"/Type /Font /Subtype /Type0 /BaseFont {name} /Encoding /Identity-H /DescendantFonts [{glyphs}] "
+        f"/ToUnicode {letters}"
+    )
+
+
+def _array(lengths: Iterable[int]) -> str:
+    """A font's lengths, in the thousandths of an em that PDF counts in."""
+    return f"[{' '.join(f'{1000 * length / UNITS:g}' for length in lengths)}]"

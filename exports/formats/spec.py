@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from numpy.typing import NDArray
 
+from pellucid.common.typesetting.shaping import ShapedLine
 from pellucid.exports.paper import PageSize
 from pellucid.exports.profiles import Profile, srgb
 
@@ -15,6 +16,17 @@ Pixels: TypeAlias = NDArray[Any]
 """Rows x width x channels, of uint8 or uint16."""
 Bands: TypeAlias = Iterable[Pixels]
 """The picture from the top down, some rows at a time."""
+
+
+class PlacedLine(NamedTuple):
+    """A line of text whose baseline begins at x, y. These and its `em` are in pixels, from the image's top left."""
+
+    line: ShapedLine
+    x: float
+    y: float
+    em: float
+    color: tuple[float, ...] | None
+    """From 0 to 1, in the image's colour space. None if the pixels show the line already."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +43,8 @@ class ImageSpec:
     compression: Compression = "zip"
     """Of a TIFF."""
     xmp: bytes = b""
+    lines: tuple[PlacedLine, ...] = ()
+    """For a format that holds text."""
 
     @property
     def bytes_per_row(self) -> int:

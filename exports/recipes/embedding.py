@@ -30,6 +30,8 @@ _XMP = """<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
 def as_json(recipe: Recipe) -> dict[str, Any]:
     """The recipe in JSON's types. Defaults are left out only of recorded events, where they take much room."""
     content = recipe.model_dump(mode="json", exclude=None if recipe.camera else {"camera"})
+    if not recipe.venue.outputs:
+        del content["venue"]["outputs"]
     if recipe.visit:
         content["visit"]["acts"] = [act.model_dump(exclude_defaults=True) for act in recipe.visit.acts]
     return content

@@ -14,6 +14,7 @@ from pellucid.common.inputs import note_input
 from pellucid.engine.playing.recording import LONGEST_SECONDS, Recording
 from pellucid.engine.venue.camera import Framing
 from pellucid.engine.venue.exhibition import IDLE_SECONDS, MOST_LANGUAGES, MOST_PIECES, ScreenSettings
+from pellucid.engine.venue.outputs import MOST_OUTPUTS, Output
 from pellucid.engine.venue.sections import Section
 
 FORMAT_VERSION: Final = 2
@@ -116,6 +117,7 @@ class ExhibitionRecord(Section):
     transition: float = Field(default=2.0, ge=0, le=30)
     controls: bool = True
     screen: ScreenSettings = ScreenSettings()
+    outputs: tuple[Output, ...] = Field(default=(), max_length=MOST_OUTPUTS)
     languages: tuple[Annotated[str, Field(min_length=1, max_length=40)], ...] = Field(
         default=(), max_length=MOST_LANGUAGES
     )

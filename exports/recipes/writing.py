@@ -46,7 +46,7 @@ def recipe_of(work: Work, aspect: float, export: Mapping[str, Any]) -> Recipe:
         at_best_moment=work.at_best_moment,
         visit=work.recording,
         venue=ExhibitionRecord(
-            **exhibition.model_dump(include={"idle", "transition", "controls", "screen"}),
+            **exhibition.model_dump(include={"idle", "transition", "controls", "screen", "outputs"}),
             languages=tuple(language.name for language in exhibition.languages),
             wordings=_wordings(work.programme.control_words, CONTROL_WORDS),
         ),

@@ -212,3 +212,17 @@ def test_nothing_cuts_when_a_count_begins_a_picture_is_taken_or_its_showing_ends
     assert change(23, Sight(picture=picture, reading=reading(name))) < 0.01
     assert change(32, Sight(picture=picture, reading=reading(name, named=False))) < 0.01
     assert change(visit.end, Sight()) < 0.01
+
+
+@both
+@pytest.mark.parametrize("touched", [False, True])
+def test_nothing_is_told_of_a_visitors_picture_though_it_is_heard(name, touched):
+    visit = Visit(name)
+    assert not visit.sketch.private(visit.state, visit.frame(1))
+    end = visit.take(1).state.camera.showings[-1].end
+    if touched:
+        visit.give(3, Tap())
+    frames = [visit.frame(time) for time in np.arange(1.01, end - 0.01, 0.5)]
+    assert all(visit.sketch.private(visit.state, frame) for frame in frames)
+    assert touched or any(note.gain > 0.1 for frame in frames for note in visit.performance.notes(visit.state, frame))
+    assert not visit.sketch.private(visit.give(end, Leave()).state, visit.frame(end + 5))
