@@ -7,12 +7,12 @@ from functools import cached_property
 
 from PIL import Image
 
-from pellucid.engine import DARK, Picture, Theme, cut_out, decode_picture
+from pellucid.engine import DARK, Picture, Theme, decode_picture
 from pellucid.explainers.edits import read_edits
 from pellucid.explainers.kinds import kind_named
 from pellucid.explainers.portraits import read_portraits
 from pellucid.explainers.study import Study
-from pellucid.sketches.study_pictures import study_picture
+from pellucid.sketches.study_pictures import concept_picture
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,13 +49,10 @@ def concepts_of(study: Study, theme: Theme = DARK) -> list[ConceptPictures]:
     photos = find_photos(study) if find_photos else {}
     hidden = read_edits(study).hidden
 
-    def drawn(key: str, file: str) -> Picture:
-        return study_picture(study, file, lambda pixels: cut_out(pixels, theme), key)
-
     return [
         ConceptPictures(
             key,
-            drawn(key, one.picture) if one.picture else None,
+            concept_picture(study, one.picture, theme, key) if one.picture else None,
             one.colour or theme.ink,
             study,
             one.patches,

@@ -21,12 +21,18 @@ from pellucid.sketches.acdte.style import STYLES, ClassColors
 from pellucid.sketches.shots import GOLDEN_TURN
 
 
+@lru_cache(maxsize=4)
+def _tree(study: Study) -> PhotoTree:
+    """One for all parameters, so that a change of those keeps the tree's layout."""
+    return PhotoTree(read_explanation(study))
+
+
 class Assets:
     """What all performances of a piece share. Layouts are cached by its identity, so they are shared too."""
 
     def __init__(self, study: Study, params: Params) -> None:
-        explanation = read_explanation(study)
-        self.tree, self.params, self.style = PhotoTree(explanation), params, STYLES[params.theme]
+        self.tree, self.params, self.style = _tree(study), params, STYLES[params.theme]
+        explanation = self.tree.explanation
         self.colors = _class_colors(params, self.style.classes, len(explanation.classes))
         """Each class's colour, (classes, 3)."""
         self.text_colors: list[tuple[float, ...]] = [*map(tuple, params.colors.legible(self.colors).tolist())]

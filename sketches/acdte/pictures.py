@@ -8,11 +8,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
-from pellucid.engine import Picture, Pixels, Theme, cut_out, rgb
+from pellucid.engine import Picture, Pixels, Theme, rgb
 from pellucid.explainers.acdte import Explanation
 from pellucid.sketches.acdte.style import FollowedStyle
 from pellucid.sketches.highlights import highlighted
-from pellucid.sketches.study_pictures import study_picture
+from pellucid.sketches.study_pictures import concept_picture, study_picture
 from pellucid.sketches.visitor_picture import UNLIT
 
 _PHOTOS_CACHED = 64
@@ -25,11 +25,11 @@ class Pictures:
         self._explanation, self._theme, self._style = explanation, theme, style
         self.concepts: dict[int, Picture] = {}
         """For each concept that the tree asks about, its drawn picture, or else a real segment, if it has either."""
-        study, fitted = explanation.study, partial(cut_out, theme=theme)
+        study = explanation.study
         for index in explanation.tree.concepts:
             concept = explanation.concepts[index]
             if concept.picture:
-                self.concepts[index] = study_picture(study, concept.picture, fitted, concept.key)
+                self.concepts[index] = concept_picture(study, concept.picture, theme, concept.key)
             elif concept.patches:
                 self.concepts[index] = study_picture(study, concept.patches[0], _padded, "the photos' segments")
         self.photo = lru_cache(_PHOTOS_CACHED)(self._photo)

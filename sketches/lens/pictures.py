@@ -10,16 +10,17 @@ from functools import partial
 import numpy as np
 
 from pellucid.common.errors import UserError
-from pellucid.engine import Floats, Picture, Pixels, Theme, cut_out, ease
+from pellucid.engine import Floats, Picture, Pixels, Theme, ease
 from pellucid.explainers.lens import LensClass, LensConcept
 from pellucid.explainers.portraits import open_picture
 from pellucid.explainers.study import Study
 from pellucid.sketches.highlights import highlighted, resized
-from pellucid.sketches.study_pictures import study_picture
+from pellucid.sketches.study_pictures import concept_picture, study_picture
 
 _MOST_SHEETS = 5
 _BRIEF_STEPS = 4
 _BUBBLE_PIXELS, _PATCH_PIXELS = 384, 192
+_STEPS_LABEL = "the recorded steps"
 _PATCH_LABEL = "the photos' patches"
 
 
@@ -54,15 +55,17 @@ class ConceptImages:
     """All the pictures of one concept. Without a drawn one it shows its best patch, or else a bubble of its colour."""
 
     def __init__(self, study: Study, concept: LensConcept, rank: int, color: Floats, theme: Theme) -> None:
-        portrait, fitted, cloud = concept.portrait, partial(cut_out, theme=theme), partial(_cloud, theme=theme)
+        portrait, cloud = concept.portrait, partial(_cloud, theme=theme)
         patches = portrait.patches if portrait else ()
         numbers, pictures = [0], [Picture(partial(_bubble, color))]
         if portrait and portrait.picture:
             numbers = [*(each.step for each in portrait.snapshots), portrait.steps]
             pictures = [
-                study_picture(study, each.file, fitted if each.step else cloud, "the recorded steps")
+                concept_picture(study, each.file, theme, _STEPS_LABEL)
+                if each.step
+                else study_picture(study, each.file, cloud, _STEPS_LABEL)
                 for each in portrait.snapshots
-            ] + [study_picture(study, portrait.picture, fitted, concept.key)]
+            ] + [concept_picture(study, portrait.picture, theme, concept.key)]
         elif patches:
             pictures = [study_picture(study, patches[0], partial(_disc, radius=0.78, core=0.9), _PATCH_LABEL)]
         steps = Steps(tuple(numbers), tuple(pictures))

@@ -1,6 +1,8 @@
 """What one performance is made from."""
 
+from copy import copy
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,9 @@ from pellucid.sketches.mlp.params import Params
 from pellucid.sketches.mlp.script import Script
 from pellucid.sketches.mlp.story import replay, story
 from pellucid.sketches.sides import Sides
+
+_IN_THE_STORY = {"task", "examples", "hidden", "boundaries", "theme"}
+"""The parameters that `story` reads, besides whether `open` is 0."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,4 +58,13 @@ def restart(study: Study | None, params: Params, numbers: dict[str, Any]) -> Mod
 
 
 def _generated(params: Params, seed: int) -> Model:
-    return Model(params, Sides.of(params), story(params, np.random.default_rng(seed)), seed=seed)
+    told = Params(**params.model_dump(include=_IN_THE_STORY), open=0 if params.open == 0 else None)
+    script = copy(_story(told, seed))
+    script.params = params
+    return Model(params, Sides.of(params), script, seed=seed)
+
+
+@lru_cache(maxsize=2)
+def _story(params: Params, seed: int) -> Script:
+    """It is kept, so that a change of the look alone trains nothing again."""
+    return story(params, np.random.default_rng(seed))

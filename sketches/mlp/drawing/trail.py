@@ -1,6 +1,5 @@
 """The earlier boundaries: light where they lie in the dark and ink where they lie on paper, blurred by their error."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -74,17 +73,21 @@ def _strokes(
     return strokes
 
 
-def _lines(plane: Plane, boundary: Boundary, spacing: float, blur: float) -> Iterator[Points]:
+@lru_cache(maxsize=420)
+def _lines(plane: Plane, boundary: Boundary, spacing: float, blur: float) -> list[Points]:
     """The curves along which the network's answer was 0. Bends are rounded to the blur, or a stroke would blotch."""
 
     def answers(x: Floats, y: Floats) -> Floats:
         return boundary.network.answers(plane.to_inputs(x + 1j * y).astype("f4")).reshape(x.shape)
 
     box = Box.about(0j, plane.picture.width + 2 * _OVERHANG, plane.picture.height + 2 * _OVERHANG)
+    lines = []
     for line in ScalarField.sampled(answers, box, spacing).contours():
         length = float(abs(np.diff(line)).sum())
         if length > 4 * spacing + 6 * blur:
-            yield _smoothed(line, _SMOOTHING_PER_BLUR * blur * len(line) / length, abs(line[0] - line[-1]) < 1e-9)
+            sigma, is_closed = _SMOOTHING_PER_BLUR * blur * len(line) / length, abs(line[0] - line[-1]) < 1e-9
+            lines.append(_smoothed(line, sigma, is_closed))
+    return lines
 
 
 def _smoothed(line: Points, sigma: float, is_closed: bool) -> Points:

@@ -42,12 +42,17 @@ class Plane:
 @lru_cache(maxsize=4)
 def plane_of(model: Model, aspect: float) -> Plane:
     """The examples fill the stage. Generated ones turn a quarter to lie along a tall picture."""
-    frame, inputs = Frame(aspect=aspect), model.script.inputs_box
-    stage = Page.of(model.params, aspect).stage
-    turned = stage.upright and not model.has_axes
+    return _plane(model.script.inputs_box, Page.of(model.params, aspect).stage, model.has_axes, aspect)
+
+
+@lru_cache(maxsize=4)
+def _plane(inputs: Box, stage: Box, has_axes: bool, aspect: float) -> Plane:
+    """Equal planes are one object, so that what is cached by a plane outlasts a change of the look."""
+    frame = Frame(aspect=aspect)
+    turned = stage.upright and not has_axes
     sides = np.array((inputs.height, inputs.width) if turned else (inputs.width, inputs.height))
     scales = np.multiply(_FILLED, (stage.width, stage.height)) / sides
-    if not model.has_axes:
+    if not has_axes:
         scales = np.minimum(scales, scales.min() * _MOST_STRETCH)
     return Plane(
         stage,
