@@ -79,7 +79,7 @@ def _item(value: object) -> Any:
 def _add(table: Any, key: str, item: object) -> None:
     """Add a key above the comments at a table's end, since those introduce whatever comes next."""
     body = table.value.body if isinstance(table, Table) and not isinstance(item, Table) else []
-    ending: list[object] = []
+    ending: list[Any] = []
     while body and body[-1][0] is None:
         ending.insert(0, body.pop())
     table[key] = item

@@ -31,9 +31,14 @@ _FORMATS: dict[str, dict[str, tuple[str, list[str]]]] = {
     },
 }
 """For each command, its formats' suffixes and the options that choose them."""
-_CHIEF = {"still": ("size", "time"), "video": ("size", "duration"), "print": ("page", "landscape", "caption", "time")}
-_LEFT_OUT = ("seed", "study", "set", "relayout", "each", "preset")
+_CHIEF = {
+    "still": ("size", "time"),
+    "video": ("size", "duration", "sound"),
+    "print": ("page", "landscape", "caption", "time"),
+}
+_LEFT_OUT = ("seed", "study", "set", "relayout", "each", "preset", "subtitles", "outputs")
 _WHOLE = "The whole exhibition"
+_SUBTITLES = Control("subtitles", "switch", "Also write its sentences to a .vtt file.", False)
 _MOST_LISTED = 40
 _THUMBNAIL, _MOST_THUMBNAIL_PIXELS = (320, 320), 40_000_000
 
@@ -49,6 +54,10 @@ async def build(page: Page) -> None:
             queue = _Queue(page)
     page.on_tick(form.follow)
     page.on_tick(queue.update)
+
+
+async def _accept(value: object) -> None:
+    """For a field whose value is only read when the form is sent."""
 
 
 class _ExportForm:
@@ -71,6 +80,7 @@ class _ExportForm:
             checked_stem(stem or "default")
 
         self._stem = Field(Control("file name"), None, check, placeholder="The piece's title")
+        self._subtitles = Field(_SUBTITLES, False, _accept) if kind == "video" else None
         given: dict[str, Any] = {name: page.query.get(name) for name in ("size", "time")}
         self._form = CommandForm(page.session.commands[kind], page.session.folder, _CHIEF[kind], _LEFT_OUT, given)
         with box("buttons ready"):
@@ -103,6 +113,8 @@ class _ExportForm:
         language = self._languages.index(self._language.value) if self._language else 0
         try:
             output = session.export_path(stem, suffix)
+            if self._subtitles and self._subtitles.value:
+                options.append(f"--subtitles={session.export_path(output.stem, '.vtt')}")
             self._job = session.export(self._file, name, language, self._kind, output, [*preset, *options])
             self._problem.set_text("")
             self._page.say(f"{output.name} is in the queue.")

@@ -7,7 +7,7 @@ from pellucid.studio.pages.shell import Page
 from pellucid.studio.widgets.field import more
 from pellucid.studio.widgets.tags import box, heading, text
 
-_TITLES = {"tuio": "Touch tracker (TUIO)", "kiosk": "Running unattended"}
+_TITLES = {"tuio": "Touch tracker (TUIO)", "osc": "Show control (OSC)", "kiosk": "Running unattended"}
 _HOURS = (
     "Write “10:00-18:00”, “10:00-13:00, 14:00-21:00” or “closed”. "
     "An empty day is as Daily. Outside these hours the screen is black."

@@ -41,7 +41,7 @@ class _Stage:
         self._watching = False
         self._programme: Programme | None = None
         self._player: Player | None = None
-        self._player_for: tuple[object, ...] = ()
+        self._player_for: tuple[Programme, int] | None = None
         self._visit, self._fingers = 0, Recogniser()
 
     def programme(self, subject: Subject) -> Programme:
@@ -56,7 +56,7 @@ class _Stage:
 
     def player(self, subject: Subject, request: FrameRequest, thrifty: bool) -> Player:
         programme, aspect = self.programme(subject), request.width / request.height
-        if self._player is None or self._player_for != (programme, request.visit, thrifty):
+        if self._player is None or self._player_for != (programme, request.visit):
             # After a change of parameter, the touches so far are played again on the new piece.
             goes_on = request.visit and request.visit == self._visit
             recording: Recording | None = self._player.recorded if goes_on and self._player else None
@@ -64,7 +64,7 @@ class _Stage:
             self._player = Player(
                 programme, aspect, live=live, thrifty=thrifty, records=live, recording=recording, repeating=not live
             )
-            self._player_for = (programme, request.visit, thrifty)
+            self._player_for = (programme, request.visit)
             self._visit, self._fingers = request.visit, self._fingers if goes_on else Recogniser()
         self._player.aspect = aspect
         return self._player
@@ -132,7 +132,7 @@ class Drawer:
     def frame(self, stage: int, subject: Subject, request: FrameRequest) -> Picture:
         """Give a piece the touches since the last frame, and draw it."""
         held = self._stage(stage, subject)
-        player = held.player(subject, request, (request.playing or bool(request.visit)) and self._renderer.in_software)
+        player = held.player(subject, request, thrifty=self._renderer.in_software)
         performance = player.programme.exhibits[0].first_performance
         assert performance
         best = performance.best_moment / performance.speed

@@ -51,7 +51,6 @@ class FrameRequest(BaseModel, frozen=True, allow_inf_nan=False):
     width: int = Field(ge=16, le=2560)
     height: int = Field(ge=16, le=2560)
     time: float | None = Field(default=None, ge=0, le=86_400)
-    playing: bool = False
     visit: int = 0
     """Numbers the visit that is going on, or is 0 if there is none. Another number forgets all earlier touches."""
     touches: list[Touch] = Field(default=[], max_length=1000)

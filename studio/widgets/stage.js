@@ -76,8 +76,8 @@ export default {
       }
       const aspect = SHAPES[this.shape];
       const height = Math.round(Math.sqrt((this.playing ? MOVING_PIXELS : STILL_PIXELS) / aspect));
-      const { time, playing, visit } = this;
-      const request = { width: Math.round(height * aspect), height, time, playing, visit, clock: clock() };
+      const { time, visit } = this;
+      const request = { width: Math.round(height * aspect), height, time, visit, clock: clock() };
       const body = JSON.stringify({ ...request, touches: this.touches.splice(0, 1000) });
       const answer = await fetch(this.address, { method: "POST", headers: { "Content-Type": "application/json" }, body });
       const timeline = JSON.parse(answer.headers.get("Timeline"));
