@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 
 from pellucid.explainers.naming.appearance import Appearance, blank_colour
 from pellucid.explainers.naming.giveaways import stems
-from pellucid.explainers.naming.topics import PHRASES, SUBJECTS, TOPICS
+from pellucid.explainers.naming.topics import PHRASES, SETTINGS, SUBJECTS, TOPICS
 
 Scores = NDArray[np.floating]
 
 ALTERNATIVES_KEPT = 5
-_CONTRAST = 0.5
+_CONTRAST = 0.6
 """How much of a phrase's mean cosine over the group is taken off. What fits every concept tells none apart."""
 _SHARPNESS = 100
 """Turns cosines into logits. It is about SigLIP's own scale."""
@@ -21,8 +21,10 @@ _ON_TOPIC = 0.25
 """A topic's phrases are offered freely where it is at least this likely."""
 _BLANK_BONUS = 0.04
 _SURFACES = frozenset(stems("fur feathers skin hide scales wood brass steel plastic petals leaves water grass sky"))
-_SURFACE_BONUS = 0.004
+_SURFACE_BONUS = 0.008
 """A name for a surface is true of more of a concept's patches than a name for one part, so it wins a close call."""
+_SETTING_PENALTY = 0.008
+"""The model sees skies, snow and water in patches that have little in common, so a setting loses a close call."""
 _SAME_NOUN = 0.006
 """What a phrase loses for each name in the group that has its noun, as "thin legs" beside "sturdy legs"."""
 
@@ -60,6 +62,7 @@ def choose(scores: Scores, phrases: Sequence[str]) -> list[list[str]]:
     """
     nouns = np.array([" ".join(stems(phrase)[-1:]) for phrase in phrases])
     scores = scores + _SURFACE_BONUS * np.array([noun in _SURFACES for noun in nouns])
+    scores = scores - _SETTING_PENALTY * np.isin(phrases, SETTINGS.phrases)
     left, chosen = scores.astype(np.float64), {}
     for _ in range(min(scores.shape)):
         row, column = np.unravel_index(left.argmax(), left.shape)

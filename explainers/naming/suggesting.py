@@ -1,52 +1,22 @@
 """Giving a study's concepts names from their patches."""
 
 import os
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cache
-
-import numpy as np
+from collections.abc import Callable, Iterator, Sequence
 
 from pellucid.common.progress import SILENT, Progress
-from pellucid.explainers.naming.appearance import APPEARANCE, Appearance, appearance_measurer, describe
-from pellucid.explainers.naming.choosing import Scores, blank_bonus, choose, phrase_scores, topic_chances
+from pellucid.explainers.naming.appearance import APPEARANCE, describe
+from pellucid.explainers.naming.choosing import Scores, choose
 from pellucid.explainers.naming.giveaways import giveaway_test
-from pellucid.explainers.naming.model import (
-    DEFAULT_MODEL,
-    PICTURES_AT_ONCE,
-    Embeddings,
-    ImageTextModel,
-    ModelUnavailable,
-    find_model,
-)
+from pellucid.explainers.naming.model import DEFAULT_MODEL, ImageTextModel, ModelUnavailable, find_model
+from pellucid.explainers.naming.scoring import ConceptPatches, Group, Scorer
 from pellucid.explainers.naming.suggestions import SUGGESTED, first_free, with_alternatives, with_automatic_names
-from pellucid.explainers.naming.table import CLOSE_UP, PHOTO, text_embeddings, usual_patches
-from pellucid.explainers.naming.topics import PHRASES, SUBJECTS
+from pellucid.explainers.naming.topics import PHRASES
 from pellucid.explainers.study import Name, Study
 from pellucid.explainers.vision.context import PhotoContext
-from pellucid.explainers.vision.photos.decoding import Pixels
-from pellucid.explainers.vision.photos.photo import shuffled
-from pellucid.explainers.vision.running.cache import digest
+
+__all__ = ["ConceptPatches", "with_suggested_names"]
 
 _REPLACED_SOURCES = ("numbered", APPEARANCE)
-_USUAL_WEIGHT = 0.6
-"""How much of `usual_patches` is taken off a concept's embedding."""
-
-
-@dataclass(frozen=True)
-class ConceptPatches:
-    """What one concept is named from."""
-
-    key: str
-    """Its key in `Study.names`."""
-    patches: Sequence[Pixels]
-    """Cuttings from the photos, best first: RGB, or RGBA where alpha marks a segment within its surroundings."""
-    classes: Sequence[int]
-    """The indices of the classes that the patches come from."""
-
-
-Group = Sequence[ConceptPatches]
-"""Concepts that visitors see together, and whose names must differ."""
 
 
 def with_suggested_names(
@@ -56,87 +26,60 @@ def with_suggested_names(
 
     Where the model cannot be had, a note says so, and the names tell colour and texture.
     """
-    name = context.options.naming_model or os.environ.get("PELLUCID_NAMING_MODEL") or DEFAULT_MODEL
+    model = context.options.naming_model or os.environ.get("PELLUCID_NAMING_MODEL") or DEFAULT_MODEL
     unnamed = [[one for one in group if _needs_name(study, one)] for group in groups]
-    if name.casefold() == "none" or not any(unnamed):
+    if model.casefold() == "none" or not any(unnamed):
         return study
-    try:
-        scorer = _Scorer(ImageTextModel(find_model(name, progress), context.network.device), context, progress)
-        scores = scorer.scores(unnamed)
-    except ModelUnavailable as error:
-        progress.note(
-            f"Concepts are named by colour and texture alone, without the naming model {name}: {error}. "
-            "For better names, run this again online, or give a copy of the model with --naming-model FOLDER."
-        )
-        scores = []
+    phrases = tuple(dict.fromkeys(context.options.phrases)) or PHRASES
     names, alternatives = {}, {}
-    for index, group in enumerate(unnamed):
-        gives_away = _giveaway_test(context, group)
-        taken = {study.names[one.key].text for one in groups[index] if not _needs_name(study, one)}
-        phrases = _phrases(context)
-        free = [column for column, phrase in enumerate(phrases) if phrase not in taken and not gives_away(phrase)]
-        ranked: list[list[str]] = [[] for _ in group]
-        if scores and group:
-            ranked = choose(scores[index][:, free], [phrases[column] for column in free])
-        taken |= {texts[0] for texts in ranked if texts}
-        for concept, texts in zip(group, ranked, strict=True):
-            present = study.names[concept.key]
-            if texts:
-                names[concept.key], alternatives[concept.key] = Name(text=texts[0], source=SUGGESTED), texts
-            elif present.source != APPEARANCE and (
-                texts := [text for text in describe(_appearances(concept, context)) if not gives_away(text)]
-            ):
-                taken.add(text := first_free(texts, taken))
-                names[concept.key], alternatives[concept.key] = Name(text=text, source=APPEARANCE), texts
+    for group, scores in zip(groups, _scores(model, unnamed, phrases, context, progress), strict=True):
+        for key, name, texts in _group_names(study, group, scores, phrases, context):
+            names[key], alternatives[key] = name, texts
     return with_alternatives(with_automatic_names(study, names), alternatives) if names else study
 
 
-@dataclass(frozen=True)
-class _Scorer:
-    """Scores the phrases for concepts, and keeps every embedding in the cache."""
+def _scores(
+    model: str, groups: Sequence[Group], phrases: Sequence[str], context: PhotoContext, progress: Progress
+) -> Sequence[Scores | None]:
+    """For each group, concepts x phrases, or None if the model of this name cannot be had."""
+    try:
+        loaded = ImageTextModel(find_model(model, progress), context.network.device)
+        return Scorer(loaded, context, progress).scores(groups, phrases)
+    except ModelUnavailable as error:
+        progress.note(
+            f"Concepts are named by colour and texture alone, without the naming model {model}: {error}. "
+            "For better names, run this again online, or give a copy of the model with --naming-model FOLDER."
+        )
+        return [None] * len(groups)
 
-    model: ImageTextModel
-    context: PhotoContext
-    progress: Progress
 
-    def scores(self, groups: Sequence[Group]) -> list[Scores]:
-        """For each group, concepts x phrases."""
-        phrases = self._texts([CLOSE_UP.format(phrase) for phrase in _phrases(self.context)])
-        chances_for = cache(self._topic_chances)
-        usual = _USUAL_WEIGHT * usual_patches(self.model)
-        scores, done = [], 0
-        for group in groups:
-            cosines, chances = np.zeros((2, len(group), len(phrases)))
-            for row, concept in enumerate(group):
-                cosines[row] = phrases @ (self._pictures([patch[..., :3] for patch in concept.patches]) - usual)
-                cosines[row] += blank_bonus(_appearances(concept, self.context), _phrases(self.context))
-                chances[row] = np.mean([chances_for(label) for label in concept.classes], axis=0)
-                self.progress.update("Naming concepts", done := done + 1, sum(map(len, groups)))
-            scores.append(phrase_scores(cosines, chances) if group else cosines)
-        return scores
+def _group_names(
+    study: Study, group: Group, scores: Scores | None, phrases: Sequence[str], context: PhotoContext
+) -> Iterator[tuple[str, Name, list[str]]]:
+    """The key, new name and best texts of each concept that gets one. `scores` has a row for each that needs one.
 
-    def _topic_chances(self, label: int) -> Scores:
-        if self.context.options.phrases:  # A user's own list is all on topic.
-            return np.ones(1)
-        photos = shuffled(self.context.of_class(label), self.context.options.seed)[:PICTURES_AT_ONCE]
-        seen = self._pictures([self.context.pixels(photo) for photo in photos])
-        return topic_chances(self._texts([PHOTO.format(subject) for subject in SUBJECTS]) @ seen)
-
-    def _pictures(self, pictures: Sequence[Pixels]) -> Scores:
-        first = pictures[:PICTURES_AT_ONCE]
-        key = digest("picture embedding", self.model.fingerprint, *first)
-        return self.context.cache.arrays(key, lambda: {"row": self.model.embed_pictures(first)})["row"]
-
-    def _texts(self, texts: Sequence[str]) -> Embeddings:
-        return text_embeddings(self.model, texts, self.context.cache, self.progress)
+    A concept for which no phrase is left is named by its appearance.
+    """
+    unnamed = [one for one in group if _needs_name(study, one)]
+    taken = {study.names[one.key].text for one in group if not _needs_name(study, one)}
+    gives_away = _giveaway_test(context, unnamed)
+    ranked: list[list[str]] = [[] for _ in unnamed]
+    if scores is not None and unnamed:
+        free = [column for column, phrase in enumerate(phrases) if phrase not in taken and not gives_away(phrase)]
+        ranked = choose(scores[:, free], [phrases[column] for column in free])
+    taken |= {texts[0] for texts in ranked if texts}
+    for concept, texts in zip(unnamed, ranked, strict=True):
+        if texts:
+            yield concept.key, Name(text=texts[0], source=SUGGESTED), texts
+        elif study.names[concept.key].source != APPEARANCE and (
+            texts := [text for text in describe(concept.appearances(context.network.size)) if not gives_away(text)]
+        ):
+            taken.add(text := first_free(texts, taken))
+            yield concept.key, Name(text=text, source=APPEARANCE), texts
 
 
 def _needs_name(study: Study, concept: ConceptPatches) -> bool:
     return study.names[concept.key].source in _REPLACED_SOURCES and len(concept.patches) > 0
-
-
-def _phrases(context: PhotoContext) -> Sequence[str]:
-    return tuple(dict.fromkeys(context.options.phrases)) or PHRASES
 
 
 def _giveaway_test(context: PhotoContext, group: Group) -> Callable[[str], bool]:
@@ -144,10 +87,3 @@ def _giveaway_test(context: PhotoContext, group: Group) -> Callable[[str], bool]
     own = [context.classes[label] for label in {label for concept in group for label in concept.classes}]
     outputs = [context.network.output_names[output] for each in own for output in each.outputs]
     return giveaway_test([*(each.name for each in own), *outputs], [each.name for each in context.classes])
-
-
-def _appearances(concept: ConceptPatches, context: PhotoContext) -> list[Appearance]:
-    return [
-        appearance_measurer(patch[..., :3], context.network.size)(np.asarray((patch[..., 3:] > 0).all(axis=2)))
-        for patch in concept.patches
-    ]

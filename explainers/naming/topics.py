@@ -18,6 +18,15 @@ def _topic(subjects: str, phrases: str) -> Topic:
     return Topic(*(tuple(" ".join(item.split()) for item in text.split(",") if item) for text in (subjects, phrases)))
 
 
+SETTINGS = _topic(
+    "",
+    """blue sky, a pale sky, clouds, an evening sky, the horizon, distant hills, distant trees, branches,
+    green leaves, dense foliage, green grass, dry grass, undergrowth, fallen leaves, bare earth, sandy ground,
+    gravel, rock, snow, rippling water, calm water, blue water, reflections in water, waves, a shoreline,
+    a stone wall, a brick wall, a plain wall, wood grain, folds of cloth, people, a person's face,
+    fingers""",
+)
+"""What may surround any subject."""
 TOPICS = (
     _topic(
         "",
@@ -30,14 +39,7 @@ TOPICS = (
         deep purple, deep blue, warm brown, printed letters, pencil lines, a drawn outline,
         brush strokes""",
     ),
-    _topic(
-        "",
-        """blue sky, a pale sky, clouds, an evening sky, the horizon, distant hills, distant trees, branches,
-        green leaves, dense foliage, green grass, dry grass, undergrowth, fallen leaves, bare earth, sandy ground,
-        gravel, rock, snow, rippling water, calm water, blue water, reflections in water, waves, a shoreline,
-        a stone wall, a brick wall, a plain wall, wood grain, folds of cloth, people, a person's face,
-        fingers""",
-    ),
+    SETTINGS,
     _topic(
         "a street, a building, a car, a truck or bus, a motorcycle, a bicycle, a dog, a farm animal, a horse, a crowd",
         "a paved road, a fence, distant buildings",
@@ -50,11 +52,12 @@ TOPICS = (
         "a mammal, a wild animal with fur, a dog, a cat, a big cat, a bear, a monkey, a rodent, a farm animal, "
         "a horse, a deer or antelope",
         """brown fur, golden fur, grey fur, white fur, black fur, reddish fur, shaggy fur, spotted fur, striped fur,
-        black and white fur, a sleek coat, thick wool, a mane, prickly spines, whiskers, a muzzle, a dark nose,
-        a long snout, an eye, a pair of eyes, a furry face, pointed ears, round ears, floppy ears,
-        an open mouth, teeth, horns, antlers, paws, hooves, slender legs, sturdy legs, a long neck, a tail,
-        a rounded back, a flank, a head in profile, a collar""",
+        black and white fur, a sleek coat, a mane, prickly spines, whiskers, a muzzle, a dark nose, a long snout,
+        an eye, a pair of eyes, a furry face, pointed ears, round ears, an open mouth, teeth, paws, slender legs,
+        sturdy legs, a long neck, a tail, a rounded back, a flank, a head in profile""",
     ),
+    _topic("a farm animal, a horse, a deer or antelope", "thick wool, horns, antlers, hooves"),
+    _topic("a dog, a cat, a farm animal", "floppy ears, a collar"),
     _topic(
         "a large thick-skinned animal, an elephant, a rhinoceros or hippopotamus, a pig",
         """wrinkled skin, a grey hide, folds of skin, tusks, a trunk, a horn, large ears, sturdy legs, a rounded back,
@@ -81,16 +84,13 @@ TOPICS = (
         "a fish, a sea mammal, a sea creature, an underwater scene, a turtle",
         "deep blue water, coral, the seabed, seaweed",
     ),
-    _topic(
-        "a sea creature, a mollusc",
-        "tentacles, suckers, tapering arms, knobbly skin, spines, a curled tail, a spiral shell, a striped shell",
-    ),
+    _topic("a sea creature, a mollusc", "tentacles, suckers, tapering arms, knobbly skin, spines, a curled tail"),
     _topic(
         "a crustacean",
         "pincers, jointed legs, feelers, a hard shell, a segmented body, spines, the seabed",
     ),
     _topic(
-        "a seashell, a fossil",
+        "a seashell, a fossil, a mollusc",
         "a spiral shell, a striped shell, a ribbed shell, a segmented body, spines",
     ),
     _topic(
@@ -159,9 +159,11 @@ TOPICS = (
     ),
     _topic(
         "a string instrument, a keyboard instrument, an accordion or organ, a drum",
-        """strings, frets, tuning pegs, a sound hole, a long neck, a curved body, black and white keys,
-        rows of buttons, bellows, a raised lid, pedals, wooden legs, polished wood, black lacquer, knobs""",
+        "strings, a curved body, polished wood, black lacquer, knobs",
     ),
+    _topic("a string instrument", "frets, tuning pegs, a sound hole, a long neck"),
+    _topic("a keyboard instrument, an accordion or organ", "black and white keys, a raised lid, pedals, wooden legs"),
+    _topic("an accordion or organ", "rows of buttons, bellows"),
     _topic(
         "a brass instrument, a wind instrument, an antique machine",
         """polished brass, shining silver, a flared horn, coiled tubing, valves, metal keys, a mouthpiece, a crank,

@@ -74,7 +74,7 @@ def named(tmp_path):
     """Names a study of the class "cherry", whose concepts are plain paints."""
     Image.new("RGB", (64, 64), "red").save(tmp_path / "photo.png")
 
-    def name(paints=("red", "green", "blue"), progress=None, model="stand-in", phrases=OWN, fit="one"):
+    def name(paints=("red", "green", "blue"), progress=None, model="stand-in", phrases=OWN, fit="one", later=()):
         keys = [f"cherry-{rank + 1}" for rank in range(len(paints))]
         directions = [np.random.default_rng(PAINTS[paint]).normal(size=64) for paint in paints]
         study = Study(
@@ -96,7 +96,7 @@ def named(tmp_path):
             pixels=lambda _: np.full((64, 64, 3), 99, np.uint8),
         )
         group = [
-            ConceptPatches(key, [np.full((20, 20, 3), PAINTS[paint], np.uint8)], [0])
+            ConceptPatches(key, [np.full((20, 20, 3), PAINTS[each], np.uint8) for each in [*[paint] * 4, *later]], [0])
             for key, paint in zip(keys, paints, strict=True)
         ]
         name.before = study
@@ -118,6 +118,12 @@ def test_each_concept_gets_the_nearest_phrase_that_does_not_name_its_class(colou
     for key, identity in study.identities.items():
         assert identity._replace(first_name="") == named.before.identities[key]._replace(first_name="")
         assert identity.is_first_name(study.names[key].text)
+
+
+def test_all_of_a_concepts_best_patches_have_a_say(colour_model, named):
+    assert texts(named(["red"], later=["blue"] * 2)) == ["red paint"]
+    mauve = named(["red"], later=["blue"] * 4 + ["green"] * 9, phrases=("red ink", "green ink", "red and blue ink"))
+    assert texts(mauve) == ["red and blue ink"] and ColourModel.calls.count(4) == 2
 
 
 def test_a_second_run_embeds_only_what_is_new(colour_model, named):
