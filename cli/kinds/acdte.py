@@ -9,8 +9,9 @@ from cyclopts import Parameter
 from pellucid import explainers
 from pellucid.cli.options import Force, Output
 from pellucid.cli.photo_options import PhotoFlags
+from pellucid.cli.previews import PreviewWriter
 from pellucid.cli.reports.acdte import print_findings, print_photo, print_summary
-from pellucid.cli.studies import check_study_destination, save_study
+from pellucid.cli.studies import check_study_destination
 from pellucid.cli.terminal import console, terminal_progress
 from pellucid.common.text import quoted
 from pellucid.explainers.kinds import PhotoExplainer, PhotoQuestion, StudyKind
@@ -67,6 +68,7 @@ def acdte(
     from pellucid.explainers.acdte.segments import choose_segmenter
 
     with terminal_progress() as progress:
+        writer = PreviewWriter(output, force, progress)
         study = explainers.explain_acdte(
             photos,
             options,
@@ -79,8 +81,9 @@ def acdte(
                 segmenter, shapes, mask_labels, ignore or (), options.device, reference=reference
             ),
             progress=progress,
+            preview=writer.write,
         )
-    study = save_study(study, output, force)
+    study = writer.finish(study)
     print_summary(explainers.acdte.Findings.of(study))
     console.print(f"Wrote {output}. To play it, and to read its rules:")
     console.print(f"  pellucid show {quoted(output)}\n  pellucid inspect {quoted(output)}")

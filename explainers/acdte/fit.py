@@ -1,5 +1,6 @@
 """Computing an ACDTE study from folders of photos."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -43,12 +44,14 @@ def explain_acdte(
     probe_fitter: ProbeFitter | None = None,
     grower: TreeGrower | None = None,
     progress: Progress = SILENT,
+    preview: Callable[[Study], object] = lambda study: None,
 ) -> Study:
     """Explain a network's choice among folders of photos with a tree of at most `depth` questions.
 
     A photo has a concept if its detector's probability is above `threshold`. `query` is a photo to explain. With
     `neighbours`, only that many training photos, the nearest to it, are used. `reference` follows the published method
     instead of ours. The modules `segments` and `stages` have the protocols of the four replaceable stages.
+    `preview` gets a playable study once the concepts are named, and again as it gains pictures.
     """
     _check_settings(depth, threshold, query, neighbours)
     method = reference_method(depth, local=bool(neighbours)) if reference else Method(depth)
@@ -100,7 +103,7 @@ def explain_acdte(
         commonest = context.classes[fitted.tree.nodes[0].answer].name
         advice = " More --neighbours would bring in other answers." if neighbours else ""
         progress.note(f"The tree has no questions: none does better than always answering {commonest}.{advice}")
-    return build_study(segmented, fitted, method, progress)
+    return build_study(segmented, fitted, method, progress, preview)
 
 
 def _check_settings(depth: int, threshold: float | None, query: Path | str | None, neighbours: int | None) -> None:

@@ -1,5 +1,8 @@
 """Assembling an ACDTE study from a fit: names, facts, arrays, photos, and a picture of each concept in the tree."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 import numpy as np
 
 from pellucid.common.identity import Identity
@@ -11,19 +14,36 @@ from pellucid.explainers.acdte.segmented_photos import SegmentedPhotos
 from pellucid.explainers.acdte.segments import Slic
 from pellucid.explainers.acdte.targets import portrait_requests
 from pellucid.explainers.inference.export import graph_arrays
+from pellucid.explainers.lens.pictures import draw_in_turn
 from pellucid.explainers.maco.illustrating import illustrate
 from pellucid.explainers.naming.suggesting import ConceptPatches, with_suggested_names
 from pellucid.explainers.portraits import encode_picture
 from pellucid.explainers.study import Name, Study, class_key
 from pellucid.explainers.vision.name_digests import digests_to_keep
 from pellucid.explainers.vision.running.cache import digest
+from pellucid.explainers.vision.unfinished import unfinished
 
 _THUMBNAIL_QUALITY = 82
 _NAMED_SEGMENTS = 8
 
 
-def build_study(segmented: SegmentedPhotos, fit: TreeFit, method: Method, progress: Progress) -> Study:
-    """The study of a fit, with its pictures drawn."""
+def build_study(
+    segmented: SegmentedPhotos, fit: TreeFit, method: Method, progress: Progress, preview: Callable[[Study], object]
+) -> Study:
+    """The study of a fit, with its concepts named and drawn. `preview` gets each playable state before the last."""
+    context, asked = segmented.context, fit.clusters[: len(fit.tree.concepts)]
+    patches = [_patches(segmented, schema.concept_key(i), cluster) for i, cluster in enumerate(asked)]
+    study = with_suggested_names(_undrawn_study(segmented, fit, method, progress), [patches], context, progress)
+    requests = portrait_requests(segmented, asked)
+    study = illustrate(study, [replace(each, drawing=None) for each in requests], context.network, context.cache)
+    preview(unfinished(study))
+    for drawn in draw_in_turn(study, [each for each in requests if each.drawing], context, progress):
+        preview(unfinished(study := drawn))
+    return study
+
+
+def _undrawn_study(segmented: SegmentedPhotos, fit: TreeFit, method: Method, progress: Progress) -> Study:
+    """The study's facts, arrays and photos, with names from labels or from appearance."""
     context, options, segmenter = segmented.context, segmented.context.options, segmented.embedder.segmenter
     answers = np.array([photo.answer for photo in segmented.features], np.int16)
     classes = [group.name.replace("_", " ").strip() or group.name for group in context.classes]
@@ -54,7 +74,7 @@ def build_study(segmented: SegmentedPhotos, fit: TreeFit, method: Method, progre
     )
     # The fit's fingerprint is of the clusters' members, since the detectors' last digits depend on the machine.
     members = [np.sort(cluster.photos * 256 + cluster.segments) for cluster in fit.clusters]
-    study = Study(
+    return Study(
         kind=schema.KIND,
         provenance=context.provenance({"depth": method.depth}, "scikit-image"),
         facts={schema.KIND: facts.model_dump(mode="json"), **context.facts()},
@@ -79,11 +99,6 @@ def build_study(segmented: SegmentedPhotos, fit: TreeFit, method: Method, progre
         },
         fit=digest([photo.digest for photo in context.photos], *members),
     )
-    asked = fit.clusters[: len(fit.tree.concepts)]
-    patches = [_patches(segmented, schema.concept_key(i), cluster) for i, cluster in enumerate(asked)]
-    study = with_suggested_names(study, [patches], context, progress)
-    requests = portrait_requests(segmented, asked)
-    return illustrate(study, requests, context.network, context.cache, progress, context.workers)
 
 
 def _patches(segmented: SegmentedPhotos, key: str, cluster: Cluster) -> ConceptPatches:

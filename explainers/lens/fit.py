@@ -24,6 +24,7 @@ from pellucid.explainers.vision.ground import prepare
 from pellucid.explainers.vision.name_digests import digests_to_keep
 from pellucid.explainers.vision.networks.network import Network
 from pellucid.explainers.vision.photos.listing import MAX_PHOTOS, list_classes
+from pellucid.explainers.vision.unfinished import unfinished
 
 _CONCEPT_COUNTS = range(2, 65)
 _PATCH_FRACTION = 80 / 224
@@ -87,16 +88,16 @@ def explain_lens(
         efforts.append(defaults.picture_efforts(fit.importance.sum(axis=0), fit.bank, pixels))
         progress.update("Describing concepts", label + 1, len(fits))
     study = illustrate(study, list(requests.values()), network, context.cache)
-    preview(_unfinished(study))
+    preview(unfinished(study))
 
     study = with_suggested_names(study, groups, context, progress)
     if not options.draft:
-        preview(_unfinished(study))
+        preview(unfinished(study))
         study = with_umap_places(study, [umap_places(context, fit, progress) for fit in fits])
     drawings = plan.drawings(keys, efforts, options.seed) if plan else {}
     queue = [replace(requests[key], drawing=drawing) for key, drawing in drawings.items()]
     for drawn in draw_in_turn(study, queue, context, progress):
-        preview(_unfinished(study := drawn))
+        preview(unfinished(study := drawn))
     return study
 
 
@@ -159,9 +160,3 @@ def _first_study(
         facts=context.facts(),
         arrays={**context.arrays(), **graph_arrays(network, context.cache)},
     )
-
-
-def _unfinished(study: Study) -> Study:
-    """A copy that says so, in case the run is stopped and this is the file that stays."""
-    settings = {**study.provenance.settings, "unfinished": True}
-    return replace(study, provenance=study.provenance.model_copy(update={"settings": settings}))

@@ -4,9 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-import numpy as np
-from numpy.typing import NDArray
-
 from pellucid.common.errors import UserError, suggest
 from pellucid.explainers.vision.names import comparable_name, find_class
 from pellucid.explainers.vision.networks import imagenet
@@ -20,11 +17,6 @@ _MIN_EXTRA_OUTPUT_SHARE = 0.08
 _MOST_OUTPUTS = 5
 _MIN_SHARE_IF_NAMES_AGREE, _MIN_SHARE_OTHERWISE = 0.5, 0.7
 """The share of a folder's photos that its outputs must win together, for a stock network to keep its head."""
-
-
-def answers(logits: NDArray[np.float32], outputs: Sequence[Sequence[int]]) -> NDArray[np.intp]:
-    """For each row of logits (photos x outputs), the index of the best class. A class scores as its best output."""
-    return np.asarray(np.argmax([logits[:, list(group)].max(axis=1) for group in outputs], axis=0))
 
 
 def class_names(folders: Sequence[str]) -> list[str]:

@@ -137,6 +137,16 @@ def test_a_study_with_detectors_for_one_stage_gives_the_same_answers(photos):
     )
 
 
+def test_a_study_can_be_played_before_its_pictures_are_drawn(photos):
+    states = []
+    options = PhotoOptions(model=tiny_network(), fit_head=True, draft=True, picture_steps=1)
+    study = explain_acdte(photos, options, preview=states.append)
+    first, last = (read_explanation(each) for each in (states[0], study))
+    assert first.tree == last.tree and first.concepts[0].patches and not first.concepts[0].picture
+    assert last.concepts[0].picture in study.files
+    assert states[-1].provenance.settings["unfinished"] and "unfinished" not in study.provenance.settings
+
+
 def test_names_are_suggested_for_the_trees_concepts(photos, monkeypatch):
     asked = []
     monkeypatch.setattr(writing, "with_suggested_names", lambda study, groups, *_: asked.extend(groups) or study)
