@@ -143,7 +143,7 @@ def check_kiosk(command, bundle, **options):
     with subprocess.Popen(list(map(str, command)), stdin=subprocess.DEVNULL, **options) as process:
         try:
             deadline = time.monotonic() + 300
-            while not (seen.get("frames", 0) > 5 and seen["piece"] == "Wellen für alle"):
+            while not (seen.get("frames", 0) > 5 and seen["camera"] == "ok"):
                 assert process.poll() is None and time.monotonic() < deadline, seen
                 time.sleep(0.5)
                 with suppress(OSError, ValueError):
@@ -185,7 +185,7 @@ def try_windows(bundle, folder):
     settings = {"WINEPREFIX": prefix, "WINEDEBUG": "-all", "WINEDLLOVERRIDES": overrides, "LC_ALL": "C.UTF-8"}
     options = {"env": {**settings, "PATH": "/usr/bin:/bin", "HOME": folder}, "cwd": bundle}
     # Python under Wine starts only if its standard streams are pipes.
-    piped = ': | { wine "$@"; echo "status $?"; wineserver --kill; } 2>&1 | cat'
+    piped = ': | { timeout 300 wine "$@"; echo "status $?"; wineserver --kill; } 2>&1 | cat'
     wine = ["unshare", "--net", "xvfb-run", "-a", "sh", "-c", piped, "wine"]
 
     def windows(*command):
@@ -193,13 +193,20 @@ def try_windows(bundle, folder):
         assert "status 0" in output, output
         return output
 
-    windows("cmd", "/c", "pellucid.cmd", "still", "exhibition/Herbst & Winter.toml", *SIZE, "-o", "../../windows.png")
+    assert "will start" in windows("cmd", "/c", r".\start-at-login.cmd")
+    try:
+        check_kiosk([*wine, "cmd", "/c", r".\start.cmd"], bundle, stdout=subprocess.DEVNULL, **options)
+    finally:
+        subprocess.run(["wineserver", "--kill"], **options)
+    assert "no longer" in windows("cmd", "/c", r".\do-not-start-at-login.cmd")
+    assert "Every file is as it was made" in windows("cmd", "/c", r".\verify.cmd")
+    # Wine's cmd drops a % from the path of a script, so this one, which is run from elsewhere, needs another folder.
+    bundle.rename(folder / "Größe & Co")
+    options["cwd"] = folder
+    still = ["still", "Größe & Co/exhibition/Herbst & Winter.toml", *SIZE, "-o", "windows.png"]
+    windows("cmd", "/c", "call", "Größe & Co\\pellucid.cmd", *still)
     check_still(folder / "windows.png", folder / "reference.png")
-    assert "will start" in windows("cmd", "/c", "start-at-login.cmd")
-    check_kiosk([*wine, "cmd", "/c", "start.cmd"], bundle, stdout=subprocess.DEVNULL, **options)
-    assert "no longer" in windows("cmd", "/c", "do-not-start-at-login.cmd")
-    assert "Every file is as it was made" in windows("cmd", "/c", "verify.cmd")
-    windows(bundle / "python-x86_64/python.exe", "-I", "../../reading.py")
+    windows("Größe & Co/python-x86_64/python.exe", "-I", "reading.py")
 
 
 def load_commands(content, processor):

@@ -37,7 +37,7 @@ def files_in(folder: Path) -> Iterator[str]:
 
 def write_checksums(bundle: Path, progress: Progress = SILENT) -> None:
     """List every file that the bundle has now."""
-    paths, lines = list(files_in(bundle)), []
+    paths, lines = [path for path in files_in(bundle) if path != CHECKSUMS], []
     for done, path in enumerate(paths, 1):
         lines.append(f"{_digest(bundle / path)}  {path}\n")
         progress.update("Writing checksums", done, len(paths))

@@ -19,12 +19,12 @@ _NO_PROGRAM = re.compile(r"\.(py|so|dylib)\b")
 _WINDOWS = """\
 @echo off
 setlocal DisableDelayedExpansion
-if exist "%~dp0{python}" goto whole
+{enter}if exist "{python}" goto whole
 echo Python is missing from this folder. Unpack or copy the whole folder, and start from there.
 pause
 exit /b 2
 :whole
-"%~dp0{python}" -I -m {command} %*
+"{python}" -I -m {command} %*
 set status=%errorlevel%
 {ending}
 exit /b %status%
@@ -73,7 +73,10 @@ def write_launchers(bundle: Path, targets: Sequence[Target]) -> None:
     for name, command in commands.items():
         if system == "windows":
             ending = {"start": "if not %status%==0 pause", "pellucid": ""}.get(name, "pause")
-            text = _WINDOWS.format(python=targets[0].python.replace("/", "\\"), command=command, ending=ending)
+            # The command line keeps the working folder, from which its arguments name files.
+            enter, folder = ("", "%~dp0") if name == "pellucid" else ('pushd "%~dp0" 2>nul\n', "")
+            python = folder + targets[0].python.replace("/", "\\")
+            text = _WINDOWS.format(enter=enter, python=python, command=command, ending=ending)
         else:
             # macOS leaves a terminal open by itself.
             waits = system == "linux" and name not in ("start", "pellucid")

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from subprocess import DEVNULL
 
 from pellucid.common.errors import UserError
 from pellucid.common.files import atomic_file, check_kind
@@ -15,7 +16,7 @@ from pellucid.engine.live.kiosk.services import SCHEDULED, service_file
 
 _TASK, _UNIT = "Pellucid", "pellucid.service"
 _RUN_KEY = r"Software\Microsoft\Windows\CurrentVersion\Run"
-_LONGEST_RUN_COMMAND = 260
+_LONGEST_RUN_COMMAND, _LONGEST_SECONDS = 260, 30
 
 
 def start_at_login(command: Sequence[str], folder: Path) -> str:
@@ -117,6 +118,7 @@ def _remove_unit(unit: Path) -> bool:
 
 def _succeeds(*command: str) -> bool:
     try:
-        return not subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False).returncode
-    except OSError:
+        # Not pipes, which a service that the command starts would hold open.
+        return not subprocess.call(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, timeout=_LONGEST_SECONDS)
+    except (OSError, subprocess.TimeoutExpired):
         return False

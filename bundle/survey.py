@@ -23,7 +23,7 @@ from pellucid.common.typesetting.missing import check_letters
 from pellucid.common.typesetting.shaping import ShapedLine, shape
 from pellucid.engine import Frame, Images
 from pellucid.engine.camera.schedule import load_reader
-from pellucid.engine.live.kiosk.child import Child, ParentLink
+from pellucid.engine.live.child import Child, ParentLink
 from pellucid.engine.params import LookParams, fonts_of
 from pellucid.engine.piece import Piece, blamed_on
 from pellucid.engine.text.batch import check_scenes
