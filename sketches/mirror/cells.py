@@ -19,6 +19,8 @@ STAGES = 4
 LAST_STAGE = STAGES - 1
 _DOTS = 5200
 """About how many dots show the camera's own picture."""
+_FOOT = 0.45
+"""The height at the bottom of the picture that things leave to the words."""
 _LUMA = np.array([0.3, 0.59, 0.11])
 
 
@@ -115,21 +117,22 @@ def _things(stage: StageReading, count: int, aspect: float, picture: Image.Image
         things.places[concept], things.colors[concept] = shares @ cell_places, shares @ cell_colors
         area = totals[patch] * 4 * aspect / (rows * columns)
         things.radii[concept] = np.clip(BEADS.thing * (area / np.pi) ** 0.5, *BEADS.thing_radii) * min(aspect, 1)
+    things.radii[:] *= min((BEADS.things_cover * 4 * aspect / max(np.pi * (things.radii**2).sum(), 1e-9)) ** 0.5, 1)
     found = things.radii > 0
     things.places[found] = _parted(things.places[found], things.radii[found], aspect)
     return things
 
 
 def _parted(places: Points, radii: Floats, aspect: float) -> Points:
-    """The places of discs, moved just far enough that none hides another or leaves the picture."""
+    """The places of discs, moved just far enough that none hides another or leaves the picture or lies on its foot."""
     points = places.real * aspect + 1j * places.imag
     yielding = radii**2 / (radii[:, None] ** 2 + radii**2)  # The smaller of two gives way.
-    for _ in range(12):
+    for _ in range(20):
         apart = points[:, None] - points
-        overlap = np.maximum(0.8 * (radii[:, None] + radii) - abs(apart), 0)
+        overlap = np.maximum(0.86 * (radii[:, None] + radii) - abs(apart), 0)
         points = points + 0.6 * (overlap * yielding * apart / np.maximum(abs(apart), 1e-6)).sum(axis=1)
         across, up = aspect - 0.9 * radii, 1 - 0.9 * radii
-        points = points.real.clip(-across, across) + 1j * points.imag.clip(-up, up)
+        points = points.real.clip(-across, across) + 1j * points.imag.clip(np.minimum(_FOOT - up, up), up)
     return np.asarray(points.real / aspect + 1j * points.imag)
 
 

@@ -51,15 +51,17 @@ class BeadLook:
     """How far a bead lies from its place in the grid, at random."""
     sway: float = 0.12
     """How far it drifts, as a share of its radius."""
-    tint: ByStage = (0.93, 0.75, 0.45, 0.0)
+    tint: ByStage = (0.8, 0.75, 0.5, 0.0)
     """How far its colour is the picture's and not its concept's."""
     feather: ByStage = (0.0, 0.03, 0.05, 0.22)
     thing: float = 1.45
     """The radius of a thing, over that of a disc with the area of its cells."""
     thing_radii: tuple[float, float] = (0.22, 0.72)
     """The least and the greatest, in halves of the picture's height."""
-    contrast: ByStage = (1.5, 1.1, 1.05, 1.0)
-    """What the contrast of the concepts' pictures is multiplied by, so that it shows at a bead's size."""
+    things_cover: float = 0.5
+    """The most that all things together cover, as a share of the picture."""
+    contrast: ByStage = (0.8, 0.9, 1.0, 1.0)
+    """What the contrast of the concepts' pictures is multiplied by. At a bead's size, the full contrast is harsh."""
     roundness: ByStage = (0.26, 0.34, 0.3, 0.0)
     """How much a bead darkens toward its lower rim."""
     underlay: float = 0.5

@@ -74,7 +74,7 @@ def place_beads(cells: Cells, stage: int | None, sheet: Sheet, showing: Showing)
     order = _wave_order(places)
     points, focused = sheet.points(places), np.zeros(len(places))
     if stage == LAST_STAGE:
-        points, radii = _fitted(points, radii, sheet, showing)
+        points, radii = _fitted(places, radii, sheet, showing)
     size = _risen(showing.share, order)
     if stage != LAST_STAGE:
         size = size * _within_edge(places, points, cells.radii, sheet, showing)
@@ -132,14 +132,15 @@ def _within_edge(places: Points, points: Points, radii: Floats, sheet: Sheet, at
     return mix(closed, opened, at.opened)
 
 
-def _fitted(points: Points, radii: Floats, sheet: Sheet, at: Showing) -> tuple[Points, Floats]:
+def _fitted(places: Points, radii: Floats, sheet: Sheet, at: Showing) -> tuple[Points, Floats]:
     """Things are too large to shrink at an edge. They move into their room, or when open into the glass."""
-    room = at.room
+    room, points = at.room, sheet.points(places)
     large = np.minimum(radii, max(min(room.width, room.height) / 2, 0))
     x = points.real.clip(room.left + large, room.right - large)
     y = points.imag.clip(room.bottom + large, room.top - large)
-    offsets, half = points - sheet.centre, sheet.glass_reach
-    small = np.minimum(1.15 * radii, 0.7 * min(half.real, half.imag))
+    glass, half = sheet.glass, sheet.glass_reach
+    offsets = sheet.points(places.real * glass.real + 1j * (places.imag - 0.2) * 1.15 * glass.imag) - sheet.centre
+    small = np.minimum((glass.real * glass.imag) ** 0.5 * radii, 0.7 * min(half.real, half.imag))
     outward = np.hypot(offsets.real / (0.95 * half.real - small), offsets.imag / (0.95 * half.imag - small))
     closed, opened = x + 1j * y, sheet.centre + offsets / np.maximum(outward, 1)
     return closed + (opened - closed) * at.opened, mix(large, small, at.opened)
