@@ -37,6 +37,8 @@ class Control:
     choices: tuple[Any, ...] = ()
     several: bool = False
     title: str = ""
+    count: int | None = None
+    """With `several`, how many there must be."""
 
     @property
     def label(self) -> str:
@@ -64,7 +66,11 @@ class Control:
             return None
         if self.several:
             items = text.splitlines() if self.kind == "prose" else text.split(",")
-            return [self._parse_one(item.strip()) for item in items if item.strip()] or None
+            values = [self._parse_one(item.strip()) for item in items if item.strip()]
+            if self.count not in (None, len(values)):
+                between = "one to a line" if self.kind == "prose" else "with commas between them"
+                raise UserError(f"Type {self.count} values, {between}.")
+            return values or None
         return self._parse_one(text.strip())
 
     def _parse_one(self, text: str) -> Any:
@@ -141,8 +147,11 @@ def _of_field(name: str, field: FieldInfo) -> Control | None:
 def _control(name: str, annotation: Any, marks: tuple[Any, ...], description: str, default: Any) -> Control | None:
     members = list(_members(annotation, marks))
     several = len(members) == 1 and get_origin(members[0][0]) in (list, tuple, set, frozenset)
+    count = None
     if several:
-        members = list(_members(next(iter(get_args(members[0][0])), str), ()))
+        items = get_args(members[0][0])
+        count = len(items) if get_origin(members[0][0]) is tuple and items and ... not in items else None
+        members = list(_members(items[0] if items else str, ()))
     if not members or any(_is_model(kind) for kind, _ in members):
         return None
     kind, marks = members[0] if len(members) == 1 else (str, ())
@@ -153,7 +162,9 @@ def _control(name: str, annotation: Any, marks: tuple[Any, ...], description: st
         form = "prose"  # One to a line, since a text may hold commas.
     low, high = (_mark(marks, *names) for names in (("ge", "gt"), ("le", "lt")))
     default = to_jsonable_python(default, fallback=str)
-    return Control(name, form, " ".join(description.replace("`", "").split()), default, low, high, choices, several)
+    return Control(
+        name, form, " ".join(description.replace("`", "").split()), default, low, high, choices, several, count=count
+    )
 
 
 def _kind_of(kind: Any, marks: tuple[Any, ...]) -> tuple[Kind, tuple[Any, ...]]:

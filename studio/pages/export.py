@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from PIL import Image
+from rich.filesize import decimal
 
 from pellucid.common.errors import UserError
 from pellucid.exports.presets import PRESETS
@@ -161,7 +162,7 @@ class _Queue:
                 with box("grow"):
                     text(file.name, "name", dir="auto")
                     text(
-                        "A folder of frames" if file.is_dir() else f"{max(file.stat().st_size / 1e6, 0.1):,.1f} MB",
+                        "A folder of frames" if file.is_dir() else decimal(file.stat().st_size),
                         "help",
                     )
                     text(notes.get(file, ""), "help lines")

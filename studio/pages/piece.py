@@ -14,7 +14,7 @@ from pellucid.engine.venue.exhibition import Entry
 from pellucid.studio.controls import Control, controls_of
 from pellucid.studio.files.history import OpenFile
 from pellucid.studio.files.references import is_sketch
-from pellucid.studio.pages.add_piece import add, new_entry
+from pellucid.studio.pages.add_piece import PICTURE_SUFFIXES, add, new_entry
 from pellucid.studio.pages.shell import Page
 from pellucid.studio.pages.titles import entry_title
 from pellucid.studio.preview.messages import PieceFacts, Subject
@@ -107,7 +107,9 @@ class _PiecePage:
                 self._field(control, usual if control.kind == "prose" else None, placeholder=usual)
             # One that the piece does not know must still have a field, in which it can be cleared.
             unknown = [Control(name) for name in settings if all(name != one.name for one in facts.controls)]
-            if parameters := [*facts.controls, *unknown]:
+            is_picture = self._entry["piece"].lower().endswith(PICTURE_SUFFIXES)  # Its file is the piece itself.
+            declared = [control for control in facts.controls if not (is_picture and control.name == "file")]
+            if parameters := [*declared, *unknown]:
                 text("Look and behaviour", tag="h2")
             for control in parameters:
                 place = ("set", control.name)

@@ -43,7 +43,7 @@ class Page:
             text("This was changed in another tab or program. Nothing more is saved here until you reload.")
             button("Reload", self.rebuild)
         self._banner.set_visibility(False)
-        self.main = box("", "main")
+        self.main = box()
         ui.timer(_TICK_SECONDS, self._tick, immediate=False)
 
     def watch(self, file: File) -> File:

@@ -11,7 +11,7 @@ window.studio = {
   refocus() {
     setTimeout(() => {
       if (document.activeElement !== document.body || !studio.focused) return;
-      const same = [...document.querySelectorAll("main [aria-label], main [data-key]")].find((one) => studio.keyOf(one) === studio.focused);
+      const same = [...document.querySelectorAll("[aria-label], [data-key]")].find((one) => studio.keyOf(one) === studio.focused);
       same?.focus({ preventScroll: true });
     }, 50);
   },

@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -216,6 +217,18 @@ def test_translations_are_what_the_engine_then_shows(session):
     shown = load_programme(read_exhibition(file.path), load_piece).exhibits[0].words[0]
     assert (shown("title"), shown.name("class-0")) == ('Linse "1"', "Ding")
     assert words.texts("a", original) == {"title": 'Linse "1"', "class-0": "Ding"}
+
+
+def test_translating_after_a_refit_keeps_the_earlier_names_with_their_concepts(session):
+    before = words_of({}, lens_fixtures.made_up_study())
+    one, other, third = [key for key, identity in before.identities[before.fit].items() if identity.signature][:3]
+    identities = dict(before.identities[before.fit])
+    identities[one], identities[other] = identities[other], identities[one]
+    after = replace(before, fit="later", identities={"later": identities})
+    words = TranslationFile(session.history, session.folder.path("de.toml"), ["a"])
+    words.set("", "a", before, one, "Flosse")
+    words.set("", "a", after, third, "Panzer")
+    assert words.texts("a", after) == {other: "Flosse", third: "Panzer"}
 
 
 def test_controls_follow_a_sketchs_declarations():
