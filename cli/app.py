@@ -12,6 +12,7 @@ from pathlib import Path
 from cyclopts import App, CycloptsError, MissingArgumentError
 
 from pellucid.cli.bundle import bundle
+from pellucid.cli.calibrate import calibrate
 from pellucid.cli.doctor import doctor
 from pellucid.cli.edit import edit
 from pellucid.cli.explain_photo import photo
@@ -39,7 +40,8 @@ app = App(
     help="Generative art that shows how machine-learning models decide. With no command, it plays the built-in pieces.",
 )
 _COMMANDS: list[Callable[..., None]] = [
-    studio, show, kiosk, doctor, bundle, selftest, still, video, print_, sheet, inspect, words, rename, edit, redraw
+    studio, show, kiosk, doctor, calibrate, bundle, selftest,
+    still, video, print_, sheet, inspect, words, rename, edit, redraw,
 ]  # fmt: skip
 for place, command in enumerate(_COMMANDS):
     app.command(command, sort_key=place)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from pellucid.cli.options import LiveSound
 from pellucid.cli.piece_options import PLAY_DEFAULTS, PlayOptions, parse_size
 from pellucid.common.errors import UserError
 from pellucid.common.text import counted
@@ -21,6 +22,7 @@ def doctor(
     size: Annotated[str | None, Parameter(help="Time the pieces at this size, not at the screen's.")] = None,
     test_card: Annotated[bool, Parameter(negative="", help="Only show a card that checks touch alignment.")] = False,
     camera_card: Annotated[bool, Parameter(negative="", help="Only show the camera's picture and its crop.")] = False,
+    sound: LiveSound = None,
     options: PlayOptions = PLAY_DEFAULTS,
 ) -> None:
     """Check this computer and an exhibition, and say what to put right."""
@@ -33,7 +35,7 @@ def doctor(
     if test_card or camera_card:
         findings = chain(align_touch(settings) if test_card else (), align_camera(settings) if camera_card else ())
     else:
-        findings = chain(examine(settings, load, parse_size(size) if size else None))
+        findings = chain(examine(settings.with_sound(sound), load, parse_size(size) if size else None))
     faults = 0
     for level, topic, text in findings:
         console.print(Text.assemble((f"{level:<5}", _STYLES[level]), f"{topic}: {text}"))

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
+from pellucid.cli.options import LiveSound
 from pellucid.cli.piece_options import PLAY_DEFAULTS, PieceName, PlayOptions
 from pellucid.common.errors import UserError
 
@@ -23,6 +24,7 @@ def kiosk(
         Parameter(help="Only print a file that starts this kiosk at login."),
     ] = None,
     scheduled: Annotated[bool, Parameter(negative="", show=False)] = False,
+    sound: LiveSound = None,
     options: PlayOptions = PLAY_DEFAULTS,
 ) -> None:
     """Run an exhibition or a piece fullscreen and unattended. Ctrl+Alt+Q ends it."""
@@ -42,12 +44,13 @@ def kiosk(
 
     if service:
         _check_pieces(piece, options)
-        sys.stdout.buffer.write(service_file(service, _command(piece, status, options), Path.cwd()).encode())
+        command = _command(piece, status, options) + ([] if sound is None else ["--sound" if sound else "--no-sound"])
+        sys.stdout.buffer.write(service_file(service, command, Path.cwd()).encode())
         sys.stdout.flush()
         return
     try:
         exhibition, load = options.exhibition(piece)
-        folder = exhibition.kiosk.logs or folder
+        exhibition, folder = exhibition.with_sound(sound), exhibition.kiosk.logs or folder
         with kiosk_log(folder) as log:
             Supervisor(exhibition, load, folder, StatusFile(status or exhibition.kiosk.status, folder, log), log).run()
     except UserError as error:

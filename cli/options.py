@@ -15,3 +15,6 @@ Seed = Annotated[int, SEED]
 def split_list(text: str) -> list[str]:
     """Names with commas between them, and quotes round any name that holds one."""
     return next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True))
+
+
+LiveSound = Annotated[bool | None, Parameter(help="Turn the sound on or off, whatever the exhibition says.")]

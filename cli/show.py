@@ -1,11 +1,12 @@
 """`pellucid show`, and `pellucid` alone."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from pellucid.cli.options import Force
+from pellucid.cli.options import Force, LiveSound
 from pellucid.cli.piece_options import DEFAULTS, PLAY_DEFAULTS, PieceName, PlayOptions, parse_size
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ def show(
     size: Annotated[str | None, Parameter(help="The window's width and height, such as 1280x720.")] = None,
     watch: Annotated[bool, Parameter(negative="", help="Reload whenever the piece's files are saved.")] = False,
     record: Annotated[Path | None, Parameter(help="Save the visit to this file, for --touches.")] = None,
+    sound: LiveSound = None,
     options: PlayOptions = PLAY_DEFAULTS,
     force: Force = False,
 ) -> None:
@@ -42,7 +44,8 @@ def show(
     window = parse_size(size) if size else None
 
     def load() -> "Programme":
-        return options.load_all(piece).programme
+        programme = options.load_all(piece).programme
+        return replace(programme, exhibition=programme.exhibition.with_sound(sound))
 
     source = Watcher(Path(piece), lambda: options.exhibition(piece)[0], load) if watch and piece else load()
     _play(source, window, fullscreen, display, record, force)

@@ -1,4 +1,4 @@
-"""A process that runs pieces' code, and may therefore crash or hang at any moment."""
+"""A process that runs pieces' code or a driver's, and may therefore crash or hang at any moment."""
 
 import faulthandler
 import multiprocessing
@@ -50,13 +50,13 @@ class ExitReport(NamedTuple):
 
 
 class Child:
-    """The parent's handle on a new process that calls `work(link)`. Its stacks are kept in `folder` while it lives."""
+    """The parent's handle on a new process that calls `work(link)`. Any `folder` keeps its stacks while it lives."""
 
-    def __init__(self, work: Callable[[ParentLink], None], folder: Path) -> None:
+    def __init__(self, work: Callable[[ParentLink], None], folder: Path | None) -> None:
         # A fresh interpreter: nothing of SDL or OpenGL survives a fork.
         context = multiprocessing.get_context("spawn")
         (self._inbox, their_outbox), (their_inbox, self._outbox) = context.Pipe(False), context.Pipe(False)
-        self._stack = folder.absolute() / f"{_STACK_PREFIX}{secrets.token_hex(8)}"
+        self._stack = folder and folder.absolute() / f"{_STACK_PREFIX}{secrets.token_hex(8)}"
         self.process = context.Process(target=_main, args=(work, their_inbox, their_outbox, self._stack))
         self.gone = False
         """Whether it has ended, and all its messages have been received."""
@@ -89,8 +89,9 @@ class Child:
         self._outbox.close()
         stack = ""
         with suppress(OSError):
-            stack = self._stack.read_text(errors="replace").strip()
-            self._stack.unlink()
+            if self._stack:
+                stack = self._stack.read_text(errors="replace").strip()
+                self._stack.unlink()
         return ExitReport(self.process.exitcode, stack)
 
 
@@ -112,7 +113,7 @@ def _safe_path() -> Iterator[None]:
         os.environ["PYTHONSAFEPATH"] = before
 
 
-def _main(work: Callable[[ParentLink], None], inbox: Connection, outbox: Connection, stack_file: Path) -> None:
+def _main(work: Callable[[ParentLink], None], inbox: Connection, outbox: Connection, stack_file: Path | None) -> None:
     lock, nowhere = threading.Lock(), open(os.devnull, "w", encoding="utf-8")  # noqa: PTH123, SIM115
 
     def send(message: object) -> None:
@@ -128,7 +129,7 @@ def _main(work: Callable[[ParentLink], None], inbox: Connection, outbox: Connect
     suppress_crash_dialogs()
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
-        stack = stack_file.open("x")
+        stack = stack_file.open("x") if stack_file else nowhere
     except OSError:  # A full disk must not stop the show.
         stack = nowhere
     faulthandler.enable(stack)

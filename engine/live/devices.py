@@ -47,34 +47,34 @@ class InputDevices:
         """The gestures since the last call. `time` is in seconds, on any steady clock."""
         self.keys = []
         gestures: list[Gesture] = []
-        events, size, aspect = pygame.event.get(), self._screen.size, self._screen.aspect
-        turns = self._screen.settings.touch_quarter_turns
-        span = min(HAND_SPAN_MM / self._screen.settings.mm_per_unit(aspect), WIDEST_HAND_SPAN)
+        events, screen = pygame.event.get(), self._screen
+        span = min(HAND_SPAN_MM / screen.settings.mm_per_unit(screen.aspect), WIDEST_HAND_SPAN)
         self._recogniser.hand_span = span if self.joins_fingers else 0.0
 
-        def recognise(contact: Contact) -> None:
-            x, y = in_picture(contact.x, contact.y, turns, aspect)
+        def recognise(contact: Contact, window: pygame.Window | None = None) -> None:
+            x, y = screen.locate(contact.x, contact.y, window)
             gestures.extend(getattr(self._recogniser, contact.phase)(contact.finger, x, y, time))
 
-        notches = 0.0
+        notches, wheeled = 0.0, None
         for event in events:
-            if contact := _contact(event, size):
-                recognise(contact)
+            window = getattr(event, "window", None)
+            if contact := contact_of(event, screen.size_of(window) if window else screen.size):
+                recognise(contact, window)
             elif event.type == pygame.MOUSEWHEEL:
-                notches += getattr(event, "precise_y", event.y)
+                notches, wheeled = notches + getattr(event, "precise_y", event.y), window
             elif event.type == pygame.KEYDOWN:
                 held = (name for name, mask in _MODIFIERS.items() if getattr(event, "mod", 0) & mask)
                 self.keys.append("+".join([*held, pygame.key.name(event.key)]))
                 gestures += [_KEYS[event.key]] if event.key in _KEYS else []
             elif event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
                 self.keys.append(CLOSE)
-            elif event.type == pygame.WINDOWFOCUSLOST:
+            elif event.type == pygame.WINDOWFOCUSLOST and not screen.keeps_focus:
                 self._recogniser.cancel()
         for contact in self._tuio.contacts(time) if self._tuio else ():
             recognise(contact)
         if notches:
-            across, down = pygame.mouse.get_pos()
-            x, y = in_picture(across / size[0], down / size[1], turns, aspect)
+            (across, down), (width, height) = pygame.mouse.get_pos(), screen.size_of(wheeled)
+            x, y = screen.locate(across / width, down / height, wheeled)
             gestures.append(Pinch(x=x, y=y, scale=_ZOOM_PER_NOTCH ** min(max(notches, -_MOST_NOTCHES), _MOST_NOTCHES)))
         return gestures + self._recogniser.tick(time)
 
@@ -84,14 +84,8 @@ def is_typed(gesture: Gesture) -> bool:
     return any(gesture is typed for typed in _KEYS.values())
 
 
-def in_picture(across: float, down: float, quarter_turns: int, aspect: float) -> tuple[float, float]:
-    """From shares of a sensor's width and height, against which the picture is turned clockwise."""
-    for _ in range(quarter_turns):
-        across, down = down, 1 - across
-    return (2 * across - 1) * max(aspect, 1), (1 - 2 * down) * max(1 / aspect, 1)
-
-
-def _contact(event: pygame.Event, size: tuple[int, int]) -> Contact | None:
+def contact_of(event: pygame.Event, size: tuple[int, int]) -> Contact | None:
+    """The finger or left button in an event of a window of this size, if it is about one."""
     if event.type in _FINGERS:
         finger: Hashable = (event.touch_id, event.finger_id)
         return Contact(_FINGERS[event.type], finger, min(max(event.x, 0), 1), min(max(event.y, 0), 1))

@@ -18,7 +18,9 @@ from pellucid.common.signals import stop_requested
 from pellucid.common.text import counted
 from pellucid.engine.live.camera_check import check_camera, show_camera_card
 from pellucid.engine.live.kiosk.trials import SLOW_SECONDS, try_sketches
+from pellucid.engine.live.room_check import check_osc, check_outputs, check_sound
 from pellucid.engine.live.screen import NoDisplay, Screen, displays
+from pellucid.engine.live.spread import open_screen
 from pellucid.engine.live.testcard import show_card
 from pellucid.engine.live.tuio import listening
 from pellucid.engine.live.windows import touch_points
@@ -53,6 +55,8 @@ def examine(exhibition: Exhibition, load: Loader, size: tuple[int, int] | None =
         yield Finding("ok", "Files", "Every piece loads.")
     yield from proofread(programme)
     yield from _tuio(exhibition)
+    yield from check_osc(exhibition.osc)
+    yield from check_sound(exhibition.sound)
     yield from check_camera(programme)
     yield from _mounting(exhibition.screen)
     settings, screen = exhibition.screen, None
@@ -60,7 +64,7 @@ def examine(exhibition: Exhibition, load: Loader, size: tuple[int, int] | None =
         try:
             try:
                 yield from _displays(exhibition)
-                screen = None if size else stack.enter_context(Screen("Pellucid", locked=True, settings=settings))
+                screen = None if size else stack.enter_context(_fullscreen(exhibition))
             except NoDisplay:
                 yield Finding("note", "Display", "There is none. Run this again on the exhibition's own desktop.")
             renderer = screen.renderer if screen else stack.enter_context(Renderer())
@@ -86,7 +90,7 @@ def align_touch(exhibition: Exhibition) -> Iterator[Finding]:
     """Show the test card, and say whether the touches on it landed where they should."""
     with (
         listening(exhibition.tuio) as tuio,
-        Screen("Pellucid", locked=True, settings=exhibition.screen) as screen,
+        _fullscreen(exhibition) as screen,
         stop_requested() as stop,
     ):
         aligned, text = show_card(screen, tuio, stop)
@@ -97,9 +101,13 @@ def align_camera(exhibition: Exhibition) -> Iterator[Finding]:
     """Show the camera's picture with its crop, on the exhibition's screen."""
     if exhibition.camera.source is None:
         raise UserError("--camera-card needs a camera. Give --camera 0, or set source under [camera].")
-    with Screen("Pellucid", locked=True, settings=exhibition.screen) as screen, stop_requested() as stop:
+    with _fullscreen(exhibition) as screen, stop_requested() as stop:
         finding = show_camera_card(screen, exhibition.camera, stop)
     yield finding
+
+
+def _fullscreen(exhibition: Exhibition) -> Screen:
+    return open_screen(exhibition.screen, exhibition.outputs, locked=True)
 
 
 def _touch(tuio_enabled: bool) -> Iterator[Finding]:
@@ -128,10 +136,11 @@ def _touch(tuio_enabled: bool) -> Iterator[Finding]:
 def _displays(exhibition: Exhibition) -> Iterator[Finding]:
     sizes, wanted = displays(), exhibition.screen.display
     listed = "; ".join(f"{number} is {width}x{height}" for number, (width, height) in enumerate(sizes))
-    if wanted < len(sizes):
+    if wanted < len(sizes) or exhibition.outputs:
         yield Finding("ok", "Display", f"{listed}.")
     else:
         yield Finding("fix", "Display", f"There is no display {wanted}: {listed}. Connect it, or change [screen].")
+    yield from check_outputs(exhibition, sizes) if exhibition.outputs else ()
     yield from _touch(exhibition.tuio.enabled)
     if xset := shutil.which("xset"):
         settings = subprocess.run([xset, "q"], capture_output=True, text=True, check=False).stdout

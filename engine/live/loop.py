@@ -6,23 +6,25 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import islice
-from typing import Any, Protocol, Self
+from typing import Any, Literal, Protocol, Self
 
 from pellucid.engine.camera.feed import Report
 from pellucid.engine.camera.live import LiveCamera
 from pellucid.engine.clocks import PlayerTime
 from pellucid.engine.events import Event, Gesture
 from pellucid.engine.live.devices import InputDevices, is_typed
+from pellucid.engine.live.dimmer import BLACK, Dimmer
 from pellucid.engine.live.memory import trim_heap
+from pellucid.engine.live.room import Room
 from pellucid.engine.live.screen import Screen
 from pellucid.engine.live.tuio import TuioReceiver
 from pellucid.engine.playing.commands import Stay
 from pellucid.engine.playing.limiter import GestureLimiter
 from pellucid.engine.playing.player import Player
-from pellucid.engine.shapes.scene import Mix, Scene
+from pellucid.engine.shapes.scene import Mix
 from pellucid.engine.venue.programme import Programme
 
-BLACK = Scene(background="#000000")
+LoopState = Literal["playing", "resting", "closed"]
 _LONGEST_STEP = 2.0
 """After a longer gap, as when the computer has slept, the piece goes on from where it was."""
 _MOST_WARM_UP_FRAMES = 300
@@ -42,7 +44,7 @@ class Loop:
     """Plays a programme in a window, one frame for each call of `step`.
 
     Events come from the window's own input devices, with the `tuio` tracker, and from any further `sources`.
-    If the programme's exhibition names a camera and a piece uses it, that is opened too.
+    If the programme's exhibition names a camera and a piece uses it, that is opened too, as are its OSC and sound.
     With `public`, keys are limited as touches are, since they may be in a child's hands too. Run it inside
     `stop_requested`: it takes a `KeyboardInterrupt` for a piece's error.
     """
@@ -64,7 +66,11 @@ class Loop:
         self.sources: list[EventSource] = [self._devices, *sources]
         self._clock, self._start = clock, start
         self.report: Report = lambda level, text: None
-        """Given the camera's lines for the log. Set it before `play`."""
+        """Given the equipment's lines for the log. Set it before `play`."""
+        self.room = Room(self._limiter.may_change, lambda level, text: self.report(level, text))
+        self.state: LoopState = "playing"
+        """As of the last `advance`. It rests while a sensor finds the room empty."""
+        self._dimmer = Dimmer()
         self.camera: LiveCamera | None = None
         self._last_reading: float | None = None
         self.failed_frames = 0
@@ -79,6 +85,7 @@ class Loop:
     def __exit__(self, *_: object) -> None:
         if self.camera:
             self.camera.close()
+        self.room.close()
         self._executor.shutdown(wait=False, cancel_futures=True)
         sys.setswitchinterval(self._usual_slice)
 
@@ -93,6 +100,7 @@ class Loop:
             executor=self._executor,
             **options,
         )
+        self.room.equip(programme.exhibition)
         self._prepare_camera(programme)
         self._start_warm_up()
 
@@ -115,6 +123,17 @@ class Loop:
     def _start_warm_up(self) -> None:
         self._warm_up = islice(self.player.warm_up_scenes(), _MOST_WARM_UP_FRAMES)
 
+    def advance(self, finish: Callable[[Mix], Mix] = list, is_open: bool = True) -> list[str]:
+        """Take a `step`, or outside opening hours and in an empty room fade to black and `rest`. Gives the keys."""
+        reading = self._clock()
+        wanted = is_open and (not self.room.is_empty(reading) or bool(self.camera and self.camera.holds_piece))
+        self._dimmer.move(wanted, reading)
+        if wanted or self._dimmer.level:
+            self.state = "playing"
+            return self.step(lambda mix: self._dimmer.dimmed(finish(mix)))
+        self.state = "resting" if is_open else "closed"
+        return self.rest()
+
     def step(self, finish: Callable[[Mix], Mix] = list) -> list[str]:
         """Draw one frame, as `finish` leaves it, and give the keys that were pressed."""
         # Shaders, letters and pictures are made ready in the first moments, so that no change of piece stalls later.
@@ -128,12 +147,14 @@ class Loop:
         # Events date from the frame that the visitor saw, so this one already shows their effect.
         for event in self._limiter.admit(self._poll(reading), reading, self._is_exempt):
             player.handle(event, seen)
+        self.room.listen(player, seen, reading)
         if self.camera:
             for sight in self.camera.poll(player.recipient):
                 player.handle(sight, seen)
             if self.camera.holds_piece and player.may_stay:
                 player.handle(Stay(), seen)
         mix, upcoming = finish(player.scenes(self.time)), player.upcoming(self.time)
+        self.room.tell(player, "playing", self._dimmer.level, reading)
         try:
             self.screen.draw(mix)
             if upcoming:
@@ -151,9 +172,14 @@ class Loop:
         self._last_reading = None
         if self.camera:
             self.camera.rest()
-        for event in self._poll(self._clock()):
+        reading, state = self._clock(), "resting" if self.state == "resting" else "closed"
+        for event in self._poll(reading):
             if not isinstance(event, Gesture):
                 self.player.handle(event, self.time)
+            elif state == "resting":
+                self.room.occupancy.last_seen = reading  # A touch wakes it, in case the sensor has failed.
+        self.room.listen(self.player, self.time, reading, is_open=state == "resting")
+        self.room.tell(self.player, state, 0.0, reading)
         self.screen.draw([(BLACK, 1.0)])
         return self._devices.keys
 

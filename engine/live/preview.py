@@ -13,7 +13,7 @@ from pellucid.engine.clocks import PlayerTime
 from pellucid.engine.frame import Frame
 from pellucid.engine.live.devices import CLOSE
 from pellucid.engine.live.loop import Loop
-from pellucid.engine.live.screen import Screen
+from pellucid.engine.live.spread import SpreadScreen, open_screen
 from pellucid.engine.live.tuio import listening
 from pellucid.engine.live.watch import Watcher
 from pellucid.engine.motion import ease
@@ -29,6 +29,7 @@ SaveView = Callable[[Programme, Recording, PlayerTime, tuple[int, int]], Path]
 _NOTICE_SECONDS = 4.0
 _LONGEST_NOTICE = 400
 _CHECK_SECONDS = 0.2
+_PORTRAIT = (360, 640)
 _WITHOUT_CAMERA = ", without the camera's picture. To keep one, use 'pellucid still' with --camera."
 
 
@@ -41,7 +42,9 @@ class Preview:
         self._loop, self._save, self._report, self._watcher = loop, save, report, watcher
         self._notice, self._notice_ends = "", -math.inf
         self._checked = loop.time
-        loop.report = self._tell_of_camera
+        loop.report = self._tell_of_equipment
+        if isinstance(loop.screen, SpreadScreen):
+            loop.screen.report_to(loop.report)
         self._play(programme, None)
 
     @property
@@ -56,7 +59,7 @@ class Preview:
             self._checked = loop.time
             if self._watcher.changed():
                 self._reload(self._watcher)
-        keys = set(loop.step(self._with_notice))
+        keys = set(loop.advance(self._with_notice))
         loop.screen.pace()
         if keys & {"f", "f11"}:
             loop.screen.toggle_fullscreen()
@@ -68,7 +71,7 @@ class Preview:
         """The error stays in the picture until the next reload."""
         self._notify(str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}", math.inf)
 
-    def _tell_of_camera(self, level: int, text: str) -> None:
+    def _tell_of_equipment(self, level: int, text: str) -> None:
         if level > logging.INFO:
             self._notify(text, 2 * _NOTICE_SECONDS)
         else:
@@ -129,7 +132,7 @@ def preview(
     fullscreen: bool = False,
     display: int = 0,
 ) -> Iterator[Preview]:
-    """A preview: an exhibition's hours, display and rotations are for the kiosk alone."""
+    """A preview: it ignores an exhibition's hours, display and rotations, unless its outputs fill their displays."""
     watcher, broken = source if isinstance(source, Watcher) else None, None
     try:
         programme = source.load() if isinstance(source, Watcher) else source
@@ -137,10 +140,14 @@ def preview(
         if not (watcher and watcher.file.is_file()):
             raise
         programme, broken = Programme.of([]), error
-    settings = programme.exhibition.screen.model_copy(update={"display": display, "rotation": 0, "touch_rotation": 0})
+    settings, outputs = programme.exhibition.screen, programme.exhibition.outputs
+    if not (outputs and fullscreen):
+        settings = settings.model_copy(update={"display": display, "rotation": 0, "touch_rotation": 0})
+    if outputs and not fullscreen and programme.exhibition.screen.rotation % 180:
+        size = size or _PORTRAIT
     with (
         listening(programme.exhibition.tuio) as tuio,
-        Screen("Pellucid", size, fullscreen=fullscreen, settings=settings) as screen,
+        open_screen(settings, outputs, size, fullscreen=fullscreen) as screen,
         Loop(screen, tuio) as loop,
     ):
         window = Preview(loop, programme, save, report, watcher)

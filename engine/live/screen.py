@@ -51,7 +51,7 @@ class Screen:
                     f"There is no display {settings.display}. This computer has {len(desktops)}, numbered from 0."
                 )
             width, height = (round(side * (1 if locked else _SHARE_OF_DESKTOP)) for side in desktops[self.display])
-            self._window = _open_window(title, size or (width, height), self._fullscreen, self.display, locked)
+            self._window = open_window(title, size or (width, height), self._fullscreen, self.display, locked)
             self.renderer = Renderer(in_window=True)
         except BaseException:
             pygame.display.quit()
@@ -81,13 +81,12 @@ class Screen:
     @property
     def size(self) -> tuple[int, int]:
         """The window's, in the units of mouse events."""
-        width, height = self._window.size
-        return max(width, 1), max(height, 1)
+        return self.size_of(None)
 
     @property
     def pixels(self) -> tuple[int, int]:
         """The picture's, upright."""
-        width, height = (max(side, 1) for side in sdl.drawable_size())
+        width, height = sdl.drawable_size()
         return (height, width) if self.settings.rotation % 180 else (width, height)
 
     @property
@@ -107,6 +106,20 @@ class Screen:
         """Whether the window is fullscreen, visible and on the right display."""
         return sdl.is_fullscreen() and sdl.window_display() == self.display
 
+    @property
+    def keeps_focus(self) -> bool:
+        """Whether the keyboard, when a window has lost it, has only gone to another of this screen's."""
+        return False
+
+    def size_of(self, window: pygame.Window | None) -> tuple[int, int]:
+        """That of the window which an event names, in the units of mouse events."""
+        width, height = (window or self._window).size
+        return max(width, 1), max(height, 1)
+
+    def locate(self, across: float, down: float, window: pygame.Window | None = None) -> tuple[float, float]:
+        """Where a touch is in picture units, from shares of its sensor's width and height."""
+        return in_picture(across, down, self.settings.touch_quarter_turns, self.aspect)
+
     def draw(self, mix: Mix) -> None:
         """Draw these scenes and show them."""
         self.render(mix)
@@ -114,9 +127,8 @@ class Screen:
 
     def render(self, mix: Mix) -> None:
         """Draw without showing."""
-        width, height = (max(side, 1) for side in sdl.drawable_size())
         turns, scale = self.settings.rotation // 90, self.settings.render_scale
-        self.renderer.present(mix, (width, height), quarter_turns=turns, scale=scale)
+        self.renderer.present(mix, sdl.drawable_size(), quarter_turns=turns, scale=scale)
 
     def pace(self) -> None:
         """Drivers don't wait for a refresh when the window is hidden, and some never do."""
@@ -140,11 +152,29 @@ class Screen:
 
     def fill_display(self) -> None:
         """Return to filling its display, which a monitor's power cycle can undo."""
-        self._window.show()
-        self._window.restore()
-        self._window.set_windowed()
-        self._window.position = (pygame.WINDOWPOS_CENTERED | self.display,) * 2
-        self._window.set_fullscreen(desktop=True)
+        fill(self._window, self.display)
+
+
+def fill(window: pygame.Window, display: int) -> None:
+    """Show a window on the whole of this display, wherever and however it is now."""
+    window.show()
+    window.restore()
+    window.set_windowed()
+    window.position = (pygame.WINDOWPOS_CENTERED | display,) * 2
+    window.set_fullscreen(desktop=True)
+
+
+def turned(across: float, down: float, quarter_turns: int) -> tuple[float, float]:
+    """Shares of a picture's width and height, from those of a sensor against which it is turned clockwise."""
+    for _ in range(quarter_turns):
+        across, down = down, 1 - across
+    return across, down
+
+
+def in_picture(across: float, down: float, quarter_turns: int, aspect: float) -> tuple[float, float]:
+    """The same, in picture units."""
+    across, down = turned(across, down, quarter_turns)
+    return (2 * across - 1) * max(aspect, 1), (1 - 2 * down) * max(1 / aspect, 1)
 
 
 def displays() -> list[tuple[int, int]]:
@@ -162,7 +192,10 @@ def displays() -> list[tuple[int, int]]:
     return pygame.display.get_desktop_sizes()
 
 
-def _open_window(title: str, size: tuple[int, int], fullscreen: bool, display: int, locked: bool) -> pygame.Window:
+def open_window(
+    title: str, size: tuple[int, int], fullscreen: bool, display: int, locked: bool, hidden: bool = False
+) -> pygame.Window:
+    """A window with a new OpenGL context, which becomes the current one."""
     for attribute, value in (
         (pygame.GL_CONTEXT_MAJOR_VERSION, 3),
         (pygame.GL_CONTEXT_MINOR_VERSION, 3),
@@ -180,6 +213,7 @@ def _open_window(title: str, size: tuple[int, int], fullscreen: bool, display: i
             size,
             (centred, centred),
             opengl=True,
+            hidden=hidden,
             resizable=True,
             allow_high_dpi=True,
             fullscreen_desktop=fullscreen,

@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from pellucid.engine import DARK, SANS, Ellipses, Frame, Scene, Strokes, Text
-from pellucid.engine.live.devices import CLOSE, InputDevices, in_picture
-from pellucid.engine.live.screen import Screen
+from pellucid.engine.live.devices import CLOSE, InputDevices
+from pellucid.engine.live.screen import Screen, in_picture
 from pellucid.engine.live.tuio import TuioReceiver
 from pellucid.engine.playing.commands import Press
 from pellucid.engine.venue.exhibition import ScreenSettings

@@ -1,30 +1,24 @@
 """Fingers from a TUIO 1.1 tracker."""
 
-import logging
 import math
-import socket
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Self
 
 from pythonosc.osc_message import OscMessage
 
-from pellucid.common.errors import UserError
+from pellucid.engine.live.osc.packets import LARGEST_PACKET, listen, messages_in
 from pellucid.engine.venue.exhibition import Tuio
 
 Phase = Literal["down", "move", "up"]
 _CURSORS = b"/tuio/2Dcur\0"
-_BUNDLE, _BUNDLE_HEAD = b"#bundle\0", 16
-_LARGEST_PACKET = 65_535
 _MOST_BYTES_A_FRAME = 65_536
 _LEAST_COST = 256
 _MOST_TRACKERS, _MOST_FINGERS = 16, 64
 _RESTART_GAP = 100
 """A frame further behind than this comes from a tracker that has restarted."""
 _RESTART_SILENCE = 1.0
-# python-osc tells the root logger of each unknown type, which would let a sender fill the log.
-logging.getLogger().addFilter(lambda record: record.module != "osc_message")
 
 
 class Contact(NamedTuple):
@@ -80,18 +74,7 @@ class TuioReceiver:
         self.dropped = 0
         """How many packets were malformed."""
         self._trackers: dict[Hashable, _Tracker] = {}
-        self._socket = socket.socket(
-            socket.AF_INET6 if settings.address.version == 6 else socket.AF_INET, socket.SOCK_DGRAM
-        )
-        self._socket.setblocking(False)
-        try:
-            self._socket.bind((str(settings.address), settings.port))
-        except OSError as error:
-            self._socket.close()
-            raise UserError(
-                f"Cannot listen for TUIO at {settings.address}, port {settings.port}: {error.strerror}. "
-                "End the program that has the port, or change [tuio] in the exhibition."
-            ) from error
+        self._socket = listen(settings.address, settings.port, "tuio")
 
     def __enter__(self) -> Self:
         return self
@@ -105,7 +88,7 @@ class TuioReceiver:
         allowance = _MOST_BYTES_A_FRAME
         while allowance > 0:
             try:
-                packet, sender = self._socket.recvfrom(_LARGEST_PACKET)
+                packet, sender = self._socket.recvfrom(LARGEST_PACKET)
             except OSError:
                 break
             allowance -= max(len(packet), _LEAST_COST)
@@ -116,7 +99,7 @@ class TuioReceiver:
         return contacts
 
     def _read(self, packet: bytes, sender: Hashable, time: float) -> list[Contact]:
-        messages = [OscMessage(part).params for part in _messages(packet) if part.startswith(_CURSORS)]
+        messages = [OscMessage(part).params for part in messages_in(packet) if part.startswith(_CURSORS)]
         if not messages:
             return []
         key = (sender, next((str(values[1]) for values in messages if values[0] == "source"), ""))
@@ -133,19 +116,3 @@ class TuioReceiver:
 def listening(settings: Tuio) -> AbstractContextManager[TuioReceiver | None]:
     """An open receiver, or None if TUIO is not enabled."""
     return TuioReceiver(settings) if settings.enabled else nullcontext()
-
-
-def _messages(packet: bytes) -> Iterator[bytes]:
-    """python-osc's own reader of bundles never returns from an element whose length is -4."""
-    if packet.startswith(b"/"):
-        yield packet
-        return
-    if not packet.startswith(_BUNDLE) or len(packet) < _BUNDLE_HEAD:
-        raise ValueError("neither a message nor a bundle")
-    start = _BUNDLE_HEAD
-    while start < len(packet):
-        end = start + 4 + int.from_bytes(packet[start : start + 4])
-        if end > len(packet):
-            raise ValueError("an element runs past its bundle's end")
-        yield from _messages(packet[start + 4 : end])
-        start = end

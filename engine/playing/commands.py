@@ -33,3 +33,20 @@ class About(Gesture):
 @dataclass(frozen=True, kw_only=True)
 class Stay(Gesture):
     """Someone stands before the camera, so the piece stays on for one more performance. It engages no visitor."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChoosePiece(Gesture):
+    """Show control asks for the piece of this name, or without one for the next. It engages no visitor."""
+
+    piece: str | None = None
+    by: int = 1
+    """-1 asks for the previous piece instead."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChooseLanguage(Gesture):
+    """Show control asks for a language, to which idleness then returns. It engages no visitor."""
+
+    language: int = 0
+    """Its index in the exhibition's list."""

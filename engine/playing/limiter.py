@@ -80,6 +80,13 @@ class GestureLimiter:
             admitted[index] = replace(drag, dx=drag.dx * share, dy=drag.dy * share)
         return [event for index, event in enumerate(admitted) if share or index not in drags]
 
+    def may_change(self, time: float) -> bool:
+        """Take one change of the picture from the allowance, and say whether there was one."""
+        if len(self._changes) == _MOST_CHANGES and time - self._changes[0] < _WINDOW_SECONDS:
+            return False
+        self._changes.append(time)
+        return True
+
     def _limited(self, gesture: Gesture, time: float) -> Gesture | None:
         match gesture:
             case Drag(dx=dx, dy=dy):
@@ -90,16 +97,10 @@ class GestureLimiter:
                 pan = self._pan.share(dx, dy, time, self._may_reverse)
                 moves = scale != 1 or (pan and (dx or dy))
                 return replace(gesture, scale=scale, dx=dx * pan, dy=dy * pan) if moves else None
-        return gesture if self._may_change(time) else None
+        return gesture if self.may_change(time) else None
 
     def _may_reverse(self, time: float) -> bool:
         """All the reversals of one frame are one change of the picture."""
-        if time != self._last_reversal and self._may_change(time):
+        if time != self._last_reversal and self.may_change(time):
             self._last_reversal = time
         return time == self._last_reversal
-
-    def _may_change(self, time: float) -> bool:
-        if len(self._changes) == _MOST_CHANGES and time - self._changes[0] < _WINDOW_SECONDS:
-            return False
-        self._changes.append(time)
-        return True

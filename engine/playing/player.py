@@ -12,7 +12,7 @@ from pellucid.engine.clocks import PlayerTime
 from pellucid.engine.events import HOMING, Drag, Event, Gesture, Hold, Leave, Pinch, SetParameter, Signal, Tap
 from pellucid.engine.frame import Frame
 from pellucid.engine.piece import Performance, Piece, blamed_on
-from pellucid.engine.playing.commands import About, Press, SetLanguage, Stay, SwitchPiece
+from pellucid.engine.playing.commands import About, ChooseLanguage, ChoosePiece, Press, SetLanguage, Stay, SwitchPiece
 from pellucid.engine.playing.controls.overlays import Overlays
 from pellucid.engine.playing.dissolve import dissolved
 from pellucid.engine.playing.playback import Playback
@@ -196,6 +196,10 @@ class Player:
                 event = self._overlays.interpret(event, playback, self.aspect, time)
         self._dispatch(event, time, self.aspect)
 
+    def piece_named(self, name: str | None) -> Piece:
+        """The piece of this name in the exhibition, with its parameters as they have been changed."""
+        return self._playlist.queues[self.programme.index_of(name or "")].piece
+
     def is_eased(self, gesture: Gesture) -> bool:
         """Whether this would now go straight to a sketch that keeps the flash limit itself, and not to the player."""
         playback = self._playlist.current
@@ -300,6 +304,11 @@ class Player:
         with self._guarded(time, playback):
             if isinstance(event, Stay):
                 playback.stays = True
+            elif isinstance(event, ChoosePiece):
+                self.visitor.read(False, time)
+                self._playlist.switch(event.by, time, self.programme.index_of(event.piece) if event.piece else None)
+            elif isinstance(event, ChooseLanguage):
+                self.visitor.language = self.visitor.usual_language = event.language % len(self.programme.control_words)
             elif isinstance(event, Gesture):
                 self._answer(playback, event, time, aspect)
             elif isinstance(event, Signal):
@@ -330,7 +339,7 @@ class Player:
                 visitor.language = language % len(exhibit.words)
             case SwitchPiece(by=by):
                 visitor.read(False, time)
-                self._playlist.switch(1 if by >= 0 else -1, time)
+                self._playlist.switch(by, time)
             case _ if visitor.reading:
                 visitor.read(isinstance(gesture, Drag | Pinch), time)
             case About():

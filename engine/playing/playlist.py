@@ -176,10 +176,10 @@ class Playlist:
             else:
                 self._follow(current, time)
 
-    def switch(self, by: int, time: PlayerTime) -> None:
-        """Dissolve to the next piece, or by -1 to the previous one, unless too many are in view already."""
-        if self.current and len(self.weighted(time)) < _MOST_LAYERS:
-            index = self.neighbour(self.current.index, by, time)
+    def switch(self, by: int, time: PlayerTime, to: int | None = None) -> None:
+        """Dissolve to the piece `to`, or else the next, or by -1 the previous, unless too many are in view already."""
+        if self.current and len(self.weighted(time)) < _MOST_LAYERS and (to is None or not self.suspended(to, time)):
+            index = self.neighbour(self.current.index, 1 if by >= 0 else -1, time) if to is None else to
             if index is not None and index != self.current.index:
                 self._dissolve_to(index, time, min(self._transition, _SWITCH_SECONDS))
 

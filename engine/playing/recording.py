@@ -12,7 +12,7 @@ from pellucid.common.text import read_text
 from pellucid.common.validation import validated_file
 from pellucid.engine.clocks import PlayerTime
 from pellucid.engine.events import Drag, Event, Hold, Pinch, SetParameter, Signal, Step, Tap, Toggle
-from pellucid.engine.playing.commands import About, Press, SetLanguage, Stay, SwitchPiece
+from pellucid.engine.playing.commands import About, ChooseLanguage, ChoosePiece, Press, SetLanguage, Stay, SwitchPiece
 from pellucid.engine.venue.exhibition import IDLE_SECONDS
 from pellucid.engine.venue.sections import Section
 
@@ -23,6 +23,8 @@ _CLASSES: dict[str, type[Event]] = {
     **{kind.__name__.lower(): kind for kind in (Tap, Toggle, Hold, Drag, Pinch, Step, Press, About, Stay, Signal)},
     "turn": SwitchPiece,
     "speak": SetLanguage,
+    "choose_piece": ChoosePiece,
+    "choose_language": ChooseLanguage,
     "set_parameter": SetParameter,
 }
 _KINDS = {event_class: kind for kind, event_class in _CLASSES.items()}

@@ -11,7 +11,7 @@ _LETTERS_A_SECOND = 12
 """A slow reader's pace."""
 _LETTERS_IN_A_WIDE_ONE = 3
 """A Chinese, Japanese or Korean character takes about as long to read as this many Latin letters."""
-_WALL_FADE = 0.9
+_WALL_FADE, _INVITATION_FADE = 0.9, 1.5
 _AWAY = Tween.at(0.0)
 
 
@@ -26,6 +26,11 @@ class Visitor:
     language: int = 0
     wall: Tween = _AWAY
     """How far the wall text has come up."""
+    usual_language: int = 0
+    """The one to which idleness returns."""
+    invited: Tween = _AWAY
+    """How far the invitation has come up for someone who has approached."""
+    approached: PlayerTime = 0.0
 
     @property
     def reading(self) -> bool:
@@ -44,7 +49,13 @@ class Visitor:
         if wanted != self.reading:
             self.wall = self.wall.towards(wanted, time, _WALL_FADE)
 
+    def invite(self, wanted: bool, time: PlayerTime) -> None:
+        """Bring the invitation up, or let it take its turns again."""
+        if wanted != (self.invited.target > 0):
+            self.approached = time if wanted and self.invited(time) < 0.5 else self.approached
+            self.invited = self.invited.towards(wanted, time, _INVITATION_FADE)
+
     def leave(self, time: PlayerTime) -> None:
-        """Put the wall text away, and return to the first language."""
+        """Put the wall text away, and return to the usual language."""
         self.read(False, time)
-        self.leaves, self.language = None, 0
+        self.leaves, self.language = None, self.usual_language

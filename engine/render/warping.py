@@ -52,7 +52,7 @@ def _draw(
     **defines: int,
 ) -> None:
     """`to_display` leads from the buffer's pixels to shares of the display."""
-    whole, shared = Window(0, 0, *display.size), len(display.warps) > 1
+    whole, shared = Window(0, 0, *display.size), len(display.warps) != 1
     buffer.use()
     buffer.viewport = buffer.scissor = whole
     if shared:

@@ -212,6 +212,11 @@ class Exhibition(Section):
 
         return tuple(styled(entry, self.style.model_dump(exclude_unset=True)) for entry in self.pieces)
 
+    def with_sound(self, enabled: bool | None) -> Self:
+        """The exhibition with its sound on or off, or for None as it is."""
+        update = {} if enabled is None else {"sound": self.sound.model_copy(update={"enabled": enabled})}
+        return self.model_copy(update=update)
+
     @model_validator(mode="after")
     def _names_differ(self) -> Self:
         for names in ([one.name for one in self.languages], ["controls", *(one.name for one in self.pieces)]):

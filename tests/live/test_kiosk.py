@@ -191,9 +191,11 @@ def test_restarts_back_off_but_stay_quick_while_there_is_a_picture():
 @pytest.fixture
 def drawn(offscreen, monkeypatch):
     """Runs the drawing process's loop here. The script is a generator, which yields until it has seen enough."""
-    for name, quick in {"_CHECK_SECONDS": 0, "_FADE_SECONDS": 0.2, "HEARTBEAT_SECONDS": 0}.items():
+    for name, quick in {"_CHECK_SECONDS": 0, "HEARTBEAT_SECONDS": 0}.items():
         monkeypatch.setattr(drawing, name, quick)
     monkeypatch.setattr(watchdog, "HEARTBEAT_SECONDS", 0)
+    for name in ("_FADE_IN_SECONDS", "_FADE_OUT_SECONDS"):
+        monkeypatch.setattr(f"pellucid.engine.live.dimmer.{name}", 0.2)
     for name in ("dump_traceback_later", "dump_traceback"):
         monkeypatch.setattr(watchdog.faulthandler, name, lambda *_, **__: None)
 
@@ -357,7 +359,7 @@ def test_heartbeats_end_with_a_restart_when_the_picture_is_no_longer_drawn(drawn
         yield from range(3)
         said.append("reset")
         if fault == "commands do nothing":
-            sdl._library().SDL_GL_MakeCurrent(None, None)
+            sdl.library().SDL_GL_MakeCurrent(None, None)
         elif fault == "textures are lost":
             probes[0]._pixels.clear()
         else:

@@ -12,19 +12,18 @@ from datetime import datetime
 
 from pellucid.common.errors import UserError
 from pellucid.engine.live.child import ParentLink
+from pellucid.engine.live.kiosk.counts import VisitCounter
 from pellucid.engine.live.kiosk.loading import PieceLoader
 from pellucid.engine.live.kiosk.messages import ExitReason, LogLine, Startup
 from pellucid.engine.live.kiosk.watchdog import HEARTBEAT_SECONDS, Watchdog
-from pellucid.engine.live.loop import BLACK, Loop
+from pellucid.engine.live.loop import Loop
 from pellucid.engine.live.macos import display_layout
 from pellucid.engine.live.screen import NoDisplay, Screen
+from pellucid.engine.live.spread import SpreadScreen, open_screen
 from pellucid.engine.live.tuio import listening
-from pellucid.engine.motion import ease
 from pellucid.engine.render.probe import ContextProbe
-from pellucid.engine.shapes.scene import Mix
 from pellucid.engine.venue.programme import Programme, names_of
 
-_FADE_SECONDS = 3.0
 _CHECK_SECONDS = 1.0
 _REFOCUS_SECONDS = 60.0
 """For so long the window takes the keyboard back from the other programs that start at login."""
@@ -41,7 +40,7 @@ class DrawingProcess:
         self._watchdog = Watchdog(link, startup.exhibition.kiosk.hang_seconds)
         self._failure, self._incomplete = "", False
         self._geometry: tuple[object, ...] = ()
-        self._open, self._brightness = True, 0.0
+        self._open, self._counter = True, VisitCounter()
         self._misplaced = 0
 
     def run(self) -> None:
@@ -62,6 +61,8 @@ class DrawingProcess:
                 loop = stack.enter_context(Loop(stack.enter_context(screen), tuio, public=True))
                 self._log(logging.INFO, f"Drawing with {screen.renderer.device}.")
                 loop.report = lambda level, text: self._log(level, text[:_LONGEST_LOG_LINE])
+                if isinstance(screen, SpreadScreen):
+                    screen.report_to(loop.report)
                 loop.play(
                     programme,
                     first=self._first(programme),
@@ -76,7 +77,7 @@ class DrawingProcess:
 
     def _keep_drawing(self, loop: Loop) -> ExitReason | None:
         staff_keys, day, probe = self._startup.exhibition.kiosk.staff_keys, self._calendar().date(), ContextProbe()
-        began = last = time.monotonic()
+        began = time.monotonic()
         frames, checked = 0, -math.inf
         while not self._link.stop():
             now = time.monotonic()
@@ -85,7 +86,7 @@ class DrawingProcess:
                 checked = now
                 if now < began + _REFOCUS_SECONDS:
                     loop.screen.come_to_front()
-                if ending := self._reason_to_restart(probe):
+                if ending := self._reason_to_restart(probe, loop.screen):
                     return ending
                 self._check_hours_and_display(loop.screen)
                 if loop.player.visitor.leaves is None:
@@ -95,17 +96,13 @@ class DrawingProcess:
                             return ExitReason("renewal")
                         day = today
                         loop.player.forget()
-            change, last = (now - last) / _FADE_SECONDS, now
-            self._brightness = min(max(self._brightness + (change if self._open else -change), 0), 1)
-            # After a restart the picture is back at once, without fading in.
-            self._brightness = float(self._open) if frames == 0 else self._brightness
-            resting = not self._open and self._brightness == 0
-            if staff_keys in (loop.rest() if resting else loop.step(self._dimmed)):
+            if staff_keys in loop.advance(is_open=self._open):
                 return ExitReason("staff")
+            self._count_visits(loop)
+            resting = loop.state != "playing"
             if resting or not loop.failed_frames:
                 frames += 1
-                piece, camera = None if resting else loop.player.name, loop.camera.state if loop.camera else None
-                self._watchdog.drew("closed" if resting else "playing", frames, piece, camera)
+                self._watchdog.drew(loop.state, frames, None if resting else loop.player.name, _equipment(loop))
             # Each failed frame takes one piece off. After the last, it is an empty picture that cannot be drawn.
             elif loop.failed_frames > len(loop.player.programme.exhibits):
                 return _GRAPHICS_LOST
@@ -114,10 +111,10 @@ class DrawingProcess:
             loop.screen.pace()
         return None
 
-    def _reason_to_restart(self, probe: ContextProbe) -> ExitReason | None:
+    def _reason_to_restart(self, probe: ContextProbe, screen: Screen) -> ExitReason | None:
         if not probe.works():
             return _GRAPHICS_LOST
-        if display_layout() != self._displays:
+        if display_layout() != self._displays or (isinstance(screen, SpreadScreen) and screen.numbered_late):
             return ExitReason("restart", "A display has come or gone.")
         if name := self._watchdog.stuck:
             faulthandler.dump_traceback(self._link.stack)
@@ -130,15 +127,19 @@ class DrawingProcess:
             for exhibit in newly_loaded:
                 self._log(logging.INFO, f"{exhibit.name} has loaded, and takes its place among the pieces.")
 
-    def _dimmed(self, mix: Mix) -> Mix:
-        # Cubed, because weights act on linear light.
-        light = ease(self._brightness) ** 3
-        return mix if light == 1 else [*((scene, weight * light) for scene, weight in mix), (BLACK, 1 - light)]
+    def _count_visits(self, loop: Loop) -> None:
+        if loop.state != "closed" or self._counter.counting:
+            languages = self._startup.exhibition.languages
+            language = languages[loop.player.visitor.language].name if languages else ""
+            for count in self._counter.observe(loop.room.occupancy, self._calendar().date(), language):
+                self._link.send(count)
 
     def _check_hours_and_display(self, screen: Screen) -> None:
         if (is_open := self._startup.exhibition.hours.open_at(self._calendar())) != self._open:
             self._open = is_open
             self._log(logging.INFO, "Opening." if is_open else "Closed, by the exhibition's hours.")
+        if isinstance(screen, SpreadScreen):  # It looks after its own windows.
+            return
         # A desktop that keeps refusing is asked ever more rarely, since each attempt flickers.
         self._misplaced = 0 if screen.fills_display else self._misplaced + 1
         if self._misplaced > 1 and self._misplaced.bit_count() == 1:
@@ -156,7 +157,7 @@ class DrawingProcess:
             # Before SDL lists them, so that no change in between is missed.
             self._displays = display_layout()
             try:
-                screen = Screen("Pellucid", locked=True, settings=self._startup.exhibition.screen)
+                screen = open_screen(self._startup.exhibition.screen, self._startup.exhibition.outputs, locked=True)
             except NoDisplay:
                 if not waited:
                     self._log(logging.WARNING, "There is no display. Waiting for one.")
@@ -196,6 +197,11 @@ def draw(startup: Startup, link: ParentLink) -> None:
         DrawingProcess(startup, link).run()
     except Exception as error:
         link.send(ExitReason("restart", _reason(error)))
+
+
+def _equipment(loop: Loop) -> dict[str, str]:
+    states = {"camera": loop.camera.state} if loop.camera else {}
+    return states | loop.room.states | ({"outputs": loop.screen.state} if isinstance(loop.screen, SpreadScreen) else {})
 
 
 def _reason(error: Exception) -> str:

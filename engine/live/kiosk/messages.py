@@ -1,6 +1,7 @@
 """What the supervisor and the drawing process tell each other. All times are in seconds."""
 
 from collections.abc import Mapping
+from datetime import date
 from typing import Literal, NamedTuple
 
 from pellucid.engine.venue.exhibition import Exhibition
@@ -8,7 +9,8 @@ from pellucid.engine.venue.programme import Loader
 
 STARTING_SECONDS = 120.0
 """What starting Python or opening the window may take before it counts as a hang."""
-KioskState = Literal["starting", "waiting for a display", "playing", "closed", "stopped"]
+EQUIPMENT = ("camera", "osc", "sound", "outputs")
+KioskState = Literal["starting", "waiting for a display", "playing", "resting", "closed", "stopped"]
 
 
 class TrialResult(NamedTuple):
@@ -41,8 +43,19 @@ class Heartbeat(NamedTuple):
     frames: int = 0
     piece: str | None = None
     timeout: float = STARTING_SECONDS
-    camera: str | None = None
-    """Its state, if there is one."""
+    equipment: Mapping[str, str] = {}
+    """The state of each of `EQUIPMENT` that the exhibition has."""
+
+
+class Count(NamedTuple):
+    """What to add to one day's counts for one language. It may be negative."""
+
+    day: date
+    language: str
+    visits: int = 0
+    touched: int = 0
+    """The visits in which the screen was touched."""
+    seconds: int = 0
 
 
 class RunningPiece(NamedTuple):

@@ -16,7 +16,7 @@ import psutil
 
 from pellucid.common.errors import UserError
 from pellucid.common.files import atomic_file, check_destination
-from pellucid.engine.live.kiosk.messages import Heartbeat, KioskState
+from pellucid.engine.live.kiosk.messages import EQUIPMENT, Heartbeat, KioskState
 
 _KEYS = {"pid", "frames", "fps", "piece", "memory_mb", "restarts", "state", "updated"}
 _LARGEST_STATUS = 4096
@@ -87,7 +87,7 @@ class StatusFile:
             "memory_mb": round(memory / 2**20, 1),
             "restarts": self.restarts,
             "state": self._beat.state,
-            **({"camera": self._beat.camera} if self._beat.camera else {}),
+            **self._beat.equipment,
             "updated": datetime.now().astimezone().isoformat(timespec="seconds"),
         }
         try:
@@ -119,5 +119,5 @@ def _may_replace(file: Path) -> bool:
         return True
     with suppress(OSError, ValueError, AttributeError, RecursionError):
         if file.is_file() and (size := file.stat().st_size) <= _LARGEST_STATUS:
-            return not size or json.loads(file.read_bytes()).keys() - {"camera"} == _KEYS
+            return not size or json.loads(file.read_bytes()).keys() - set(EQUIPMENT) == _KEYS
     return False

@@ -14,8 +14,10 @@ from pellucid.common.errors import UserError
 from pellucid.common.signals import stop_requested
 from pellucid.engine.live.child import Child, ExitReport, ParentLink, clear_stacks
 from pellucid.engine.live.kiosk.blame import culprits
+from pellucid.engine.live.kiosk.counts import CountsFile
 from pellucid.engine.live.kiosk.messages import (
     STARTING_SECONDS,
+    Count,
     ExitReason,
     Heartbeat,
     LogLine,
@@ -65,6 +67,7 @@ class Supervisor:
     ) -> None:
         self._exhibition, self._load, self._folder, self._status, self._log = exhibition, load, folder, status, log
         self._trials = Trials(exhibition, load, folder, log.log)
+        self._counts = CountsFile(exhibition.kiosk.counts, folder, log)
         self._failures: list[tuple[str, ...]] = []
         self._banned: set[str] = set()
         self._record, self._last_housekeeping = _ProcessRecord(), 0.0
@@ -88,6 +91,7 @@ class Supervisor:
                     self._pause(pause_before_restart(failures, self._status.frames > frames), stop)
                 self._log.info("Stopped by a signal." if stop() else "Stopped from the keyboard.")
             finally:
+                self._counts.write()
                 self._status.follow(None, "stopped")
 
     @property
@@ -137,6 +141,8 @@ class Supervisor:
                     record.last = piece if piece and not thread else record.last
                 case LogLine(level=level, text=text):
                     self._log.log(level, text)
+                case Count():
+                    self._counts.add(message)
                 case ExitReason():
                     record.ending = message
             suspended = silence > self._exhibition.kiosk.hang_seconds and self._status.suspended
@@ -190,6 +196,7 @@ class Supervisor:
             self._last_housekeeping = time.monotonic()
             with suppress(OSError):  # With no memory for another process, a trial waits.
                 self._trials.advance()
+        self._counts.write_if_due()
         if self._status.write_if_due():
             _notify_systemd("WATCHDOG=1")
 

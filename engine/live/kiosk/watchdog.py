@@ -4,6 +4,7 @@ import faulthandler
 import math
 import threading
 import time
+from collections.abc import Mapping
 
 from pellucid.engine.live.child import ParentLink
 from pellucid.engine.live.kiosk.messages import STARTING_SECONDS, Heartbeat, KioskState, RunningPiece
@@ -37,10 +38,10 @@ class Watchdog:
         """Report a step on the way to the first frame."""
         self._send(Heartbeat(state, timeout=self._to_start(None) if window_open else STARTING_SECONDS))
 
-    def drew(self, state: KioskState, frames: int, piece: str | None, camera: str | None = None) -> None:
+    def drew(self, state: KioskState, frames: int, piece: str | None, equipment: Mapping[str, str]) -> None:
         """Report that a frame has been drawn, the last of so many."""
         if frames == 1 or time.monotonic() >= self._sent + HEARTBEAT_SECONDS:
-            self._send(Heartbeat(state, frames, piece, self._hang_seconds, camera))
+            self._send(Heartbeat(state, frames, piece, self._hang_seconds, equipment))
 
     def running(self, name: str | None) -> None:
         """Report that this thread is about to run a piece's code, or with None that it has finished."""

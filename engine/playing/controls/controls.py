@@ -22,6 +22,7 @@ from pellucid.engine.venue.programme import Programme
 
 _WARNING_SECONDS = 20.0
 _FADE = 0.3
+_INVITATION_SECONDS = 6.0
 _WEIGHT = 480
 _GOLDEN_ANGLE = 2.399963
 
@@ -98,13 +99,18 @@ class Controls:
         words, index, visitor = self._programme.control_words, playback.index, self._visitor
         if visitor.leaves is None:
             turn, shown = turn_at(playback.sketch_time(time))
-            language = turn // 2 % len(words)
+            language, shown, invited = turn // 2, shown * (turn % 2), 2 * visitor.invited(time) - 1
+            if invited > 0:  # Someone has approached, so it is said in each language without a pause.
+                since = time - visitor.approached
+                turn = language = int(since // _INVITATION_SECONDS)
+                shown = swell(since % _INVITATION_SECONDS, 0, _INVITATION_SECONDS, 2 * _FADE)
+            language = (visitor.usual_language + language) % len(words)
             invitation = Button(words[language]("invitation"), "home")
             # It never returns to the same place, where it would burn in.
             cells = self._laid_out((invitation,), index, aspect, language).cells
             margin = max(style_of(playback.performance.piece.params).taken_at_foot, 0.1)
             drift = math.sin(turn * _GOLDEN_ANGLE) * min(max(max(aspect, 1) - cells[0].width / 2 - margin, 0), 0.3)
-            yield (cells[0]._replace(x=drift),), shown * (turn % 2)
+            yield (cells[0]._replace(x=drift),), shown * abs(invited)
             return
         warning, since = _warning_time(visitor), time - self._changed
         visible = 1 - ease(time, warning - 1, warning)

@@ -1,0 +1,1 @@
+"""The screen on which a technician drags the outputs' corners into place."""

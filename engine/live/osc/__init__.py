@@ -1,0 +1,1 @@
+"""Open Sound Control: its packets, which TUIO shares, and the show control that is built on them."""
