@@ -49,7 +49,7 @@ class Canvas:
 
     def text_apart(self) -> tuple["Canvas", list[PlacedLine]]:
         """The canvas without its lines of text, and those lines, in sRGB. One with coloured emoji stays in both."""
-        pictures, lines = [], []
+        pictures, lines = list[Placement](), list[PlacedLine]()
         for placement in self.placements:
             own = list(_lines_of(placement)) if placement.is_text else []
             drawn = not placement.is_text or any(one.line.has_color for one in own)

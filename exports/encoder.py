@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import wave
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -26,6 +27,8 @@ Frames = Iterable[Pixels]
 
 _CONTAINERS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska", ".gif": "gif", ".webp": "webp"}
 _SOUND_ENCODINGS = {"mp4": "aac -b:a 256k", "mov": "pcm_s24le", "matroska": "flac"}
+_AAC_CONTEXT = 2048
+"""The samples on either side on which a block of AAC depends."""
 _BT709 = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv"
 _ROTATIONS = {0: [], 90: ["transpose=clock"], 180: ["hflip", "vflip"], 270: ["transpose=cclock"]}
 _WEBP_FLAGS_AT, _WEBP_HAS_XMP = 20, 4
@@ -106,7 +109,7 @@ class Encoder:
             else:
                 second.write_text(_as_metadata(tags), "utf-8")
                 options = ["-i", f"file:{second}"]
-                options += ["-i", f"file:{sound}", "-c:a", *self._sound_encoding] if sound else []
+                options += self._sound_options(sound) if sound else []
                 options += ["-map_metadata", "1", "-vf", self._filters(*self._conversion())]
             if container in ("mp4", "mov"):
                 options += ["-movflags", "+faststart+write_colr+use_metadata_tags"]
@@ -122,6 +125,17 @@ class Encoder:
     @property
     def _sound_encoding(self) -> list[str]:
         return _SOUND_ENCODINGS[_CONTAINERS[self.path.suffix.lower()]].split()
+
+    def _sound_options(self, sound: Path) -> list[str]:
+        options = ["-i", f"file:{sound}", "-c:a", *self._sound_encoding]
+        with wave.open(str(sound)) as opened:
+            count = opened.getnframes()
+        if "aac" not in options or count < _AAC_CONTEXT:
+            return options
+        # AAC would click at a loop's seam. So it gets a little of the laps on either side, which the file skips.
+        around = f"atrim=start_sample={count - _AAC_CONTEXT}:end_sample={2 * count + _AAC_CONTEXT}"
+        cut = rf"noise=amount=0:drop=gte(pts\,{count}),setts=duration=min(DURATION\,{count}-PTS)"
+        return ["-stream_loop", "2", *options, "-af", f"{around},asetpts=N-{_AAC_CONTEXT}", "-bsf:a", cut]
 
     def _filters(self, *last: str) -> str:
         tagged = [_BT709] if self.preset.drawn_as == "yuv420p" else []

@@ -59,7 +59,7 @@ def test_commands_that_need_no_data_and_no_display_run(pellucid, name):
         assert outcome.status == 0, outcome.err
 
 
-@pytest.mark.parametrize("name", ["sketches", "formats", "exports", "editing"])
+@pytest.mark.parametrize("name", ["sketches", "formats", "exports", "sound", "editing"])
 def test_python_examples_run(tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)
     examples = blocks(ROOT / f"docs/{name}.md", "python")

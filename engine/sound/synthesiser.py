@@ -172,4 +172,4 @@ class _String:
 def _panned(note: Tone | Pluck) -> Floats:
     """2 x 1: its gains on the left and on the right, whose power is the same wherever it stands."""
     angle = (note.pan + 1) * math.pi / 4
-    return note.gain * np.array([[math.cos(angle)], [math.sin(angle)]])
+    return np.array([[note.gain * math.cos(angle)], [note.gain * math.sin(angle)]])

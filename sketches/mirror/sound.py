@@ -28,8 +28,8 @@ def sound(model: Model, state: State, frame: Frame) -> Sound:
                 chords.append(_chord(shot, stages, level * share))
     if live := state.live:
         level = seen * swelling(LIVE_SCRIPT.shots, state.cues, replace(frame, playhead=live.playhead(time)), 0.0)
-        stages = [stage.at(time) for stage in live.stages] if level > 0 else []
-        chords += (_chord(shot, stages, level * share) for shot, share in state.shots(model, frame, live=True).items())
+        eased = [stage.at(time) for stage in live.stages] if level > 0 else []
+        chords += (_chord(shot, eased, level * share) for shot, share in state.shots(model, frame, live=True).items())
     return chords
 
 

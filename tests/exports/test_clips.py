@@ -2,6 +2,7 @@
 
 import html
 import re
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -64,7 +65,7 @@ def test_decoded_sound_has_its_pitch_beats_loudness_length_and_sync(pellucid, fi
     outcome = pellucid("video", written(FLASH), "-o", file, *TINY, "--sound", *options.split())
     assert "sound at -23.0 LUFS" in outcome.out, outcome.err
     samples, (picture, sound) = samples_of(file), probe(file, "-show_streams")["streams"]
-    fps, frames = eval(picture["r_frame_rate"]), decoded(file)
+    fps, frames = float(Fraction(picture["r_frame_rate"])), decoded(file)
     assert (sound["codec_name"], sound["sample_rate"], sound["channels"]) == (codec, "48000", 2)
     length = float(sound["duration"]) * RATE if codec == "aac" else len(samples)
     assert length == pytest.approx(len(frames) / fps * RATE, abs=1)
@@ -90,9 +91,10 @@ def test_retiming_moves_a_pluck_and_keeps_its_pitch_and_the_recipe_keeps_the_sou
     assert "sound.wav" not in names_in("frames")
 
 
-def test_a_loop_has_no_click_dip_or_lost_ring_at_its_seam(pellucid):
-    assert pellucid("video", written(DRONE), "-o", "a.mkv", *TINY, "--fps", 2, "--sound").status == 0
-    twice = np.tile(samples_of("a.mkv"), (2, 1))
+@pytest.mark.parametrize("file", ["a.mkv", "a.mp4"])
+def test_a_loop_has_no_click_dip_or_lost_ring_at_its_seam(pellucid, file):
+    assert pellucid("video", written(DRONE), "-o", file, *TINY, "--fps", 2, "--sound").status == 0
+    twice = np.tile(samples_of(file)[: 2 * RATE], (2, 1))
     assert click_of(twice) < 1e-3
     loudest = abs(twice[:, 0]).reshape(-1, RATE // 50).max(axis=1)
     assert loudest.min() > 0.9 * np.median(loudest[50:85])
