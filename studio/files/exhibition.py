@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pellucid.common.errors import UserError
+from pellucid.common.toml_text import Place, with_sections, with_value
 from pellucid.common.validation import validated_file
 from pellucid.engine.venue.exhibition import Exhibition
 from pellucid.engine.venue.programme import names_of
@@ -15,7 +16,6 @@ from pellucid.studio.files.folder import Folder
 from pellucid.studio.files.history import History
 from pellucid.studio.files.references import check_inside, without_outside
 from pellucid.studio.files.toml_file import TomlFile
-from pellucid.studio.files.toml_text import Place, with_sections, with_value
 
 USUAL_NAME = "exhibition.toml"
 _HEADING = "# An exhibition. Change it here, or with: pellucid studio\n"

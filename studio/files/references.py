@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pellucid.common.errors import UserError
+from pellucid.common.toml_text import Place
 from pellucid.studio.files.folder import Folder
-from pellucid.studio.files.toml_text import Place
 
 _PROSE = ("name", "title", "subtitle", "wall_text")
 

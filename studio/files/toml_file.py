@@ -8,9 +8,9 @@ from typing import Any
 from pellucid.common.errors import UserError
 from pellucid.common.files import atomic_file, locked
 from pellucid.common.text import read_text
+from pellucid.common.toml_text import Place
 from pellucid.engine.words import MAX_FILE_BYTES, read_toml
 from pellucid.studio.files.history import History, OpenFile
-from pellucid.studio.files.toml_text import Place
 
 
 class TomlFile(OpenFile):

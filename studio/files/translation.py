@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from pellucid.common.errors import UserError
+from pellucid.common.toml_text import with_value
 from pellucid.engine.venue.programme import read_translation
 from pellucid.engine.words import Words
 from pellucid.studio.files.history import History
 from pellucid.studio.files.toml_file import TomlFile
-from pellucid.studio.files.toml_text import with_value
 
 HEADING = "# What visitors read, by piece. Change what stands between the quotes. You may move or drop a {blank}.\n"
 

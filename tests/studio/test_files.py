@@ -19,6 +19,7 @@ from pydantic import Field
 from pellucid.cli.app import app
 from pellucid.cli.export import print_, still, video
 from pellucid.common.errors import UserError
+from pellucid.common.toml_text import with_sections, with_value
 from pellucid.engine import BaseParams, HexColor, Palette
 from pellucid.engine.venue.exhibition import read_exhibition
 from pellucid.engine.venue.programme import load_programme
@@ -28,7 +29,6 @@ from pellucid.studio.controls import command_options, controls_of
 from pellucid.studio.files.history import Conflict
 from pellucid.studio.files.photo_folders import photo_counts
 from pellucid.studio.files.study import StudyFile, editing_of
-from pellucid.studio.files.toml_text import with_sections, with_value
 from pellucid.studio.files.translation import TranslationFile
 from pellucid.studio.session import NotChosen, Session
 
