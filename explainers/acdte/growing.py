@@ -52,11 +52,14 @@ class Questions:
             excess += (shown > 0) * (shown - max(1, MAX_COVER * len(photo))) / len(photo)
         steps, concepts = np.nonzero(levels < best.max(axis=0))
         cut_offs, widths = levels[steps, concepts], _SOFTNESS * best.std(axis=0)[concepts] + 1e-6
-        return cls(concepts, cut_offs, expit((best[:, concepts] - cut_offs) / widths), excess[steps, concepts] <= 0)
+        # Clipped, since arithmetic on numbers that are all but zero is many times slower.
+        chances = expit(((best.take(concepts, axis=1) - cut_offs) / widths).clip(-12, 12))
+        return cls(concepts, cut_offs, chances, excess[steps, concepts] <= 0)
 
     def only(self, kept: NDArray[np.bool_]) -> "Questions":
         """The questions that this mask marks."""
-        return Questions(self.concepts[kept], self.cut_offs[kept], self.chances[:, kept], self.parts[kept])
+        chances = self.chances.compress(kept, axis=1)  # Indexing would scatter each photo's row in memory.
+        return Questions(self.concepts[kept], self.cut_offs[kept], chances, self.parts[kept])
 
 
 @dataclass

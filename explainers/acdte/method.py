@@ -32,7 +32,7 @@ from pellucid.explainers.acdte.tree import Tree
 
 _MAX_CLUSTERED_SEGMENTS = 30_000
 """k-means takes time in proportion to n^1.5, so a larger collection gives a sample of its photos."""
-_MAX_GROWING_SCORES = 2**21
+_MAX_GROWING_SCORES = 2**19
 """Photos times concepts. Each takes up to 64 bytes while a tree grows, so with more it grows on a sample of photos."""
 
 
