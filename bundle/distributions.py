@@ -190,7 +190,7 @@ def _editable_modules(found: metadata.Distribution) -> set[str]:
 
 
 def _editable_files(found: metadata.Distribution, folder: Path) -> dict[str, Path]:
-    files = {}
+    files: dict[str, Path] = {}
     for spec in filter(None, map(find_spec, sorted(_editable_modules(found)))):
         for package in map(Path, spec.submodule_search_locations or ()):
             shown = (path for path in files_in(package) if "/." not in f"/{path}")

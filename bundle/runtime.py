@@ -16,6 +16,7 @@ from urllib.request import url2pathname
 
 import rattler
 import yaml
+from rattler.exceptions import GatewayError
 from rattler.package_streaming import PackageArchive, download_to_path
 
 from pellucid.bundle.targets import OLDEST, PYTHON, Target
@@ -89,7 +90,7 @@ async def _fetch(target: Target, cache: Path, progress: Progress) -> list[CondaP
     client = rattler.Client.from_config(rattler.Config.load_from_default_locations("pellucid"))
     try:
         records = await _solve(target, rattler.Gateway(cache / "index", client=client))
-    except rattler.exceptions.GatewayError as error:
+    except GatewayError as error:
         try:
             cached = rattler.SourceConfig(cache_action="force-cache-only")
             records = await _solve(target, rattler.Gateway(cache / "index", cached, client=client))
