@@ -42,8 +42,10 @@ class Room:
 
     def close(self) -> None:
         """Give up the port, and let the sound fade out."""
-        for one in filter(None, (self._control, self._speaker)):
-            one.close()
+        if self._control:
+            self._control.close()
+        if self._speaker:
+            self._speaker.close()
         self._control, self._speaker, self._equipped = None, None, ()
 
     def is_empty(self, reading: float) -> bool:

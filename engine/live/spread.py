@@ -72,15 +72,14 @@ class SpreadScreen(Screen):
         for pane in self._panes if not self._fullscreen else ():
             if max(numbers) >= len(desktops):  # Side by side.
                 pane.window.position = (numbers.index(pane.number) * size[0], max(desktops[0][1] - size[1], 0) // 2)
-        sdl.make_current(self._window, self._context)
         self._numbers, self._listed, self._checked = DisplayNumbers(), [0], -math.inf
         self._sizes: dict[int, Size] = {}
         self._laid_out: tuple[object, ...] = ()
         self._follow_displays()
+        self._restore_context()
         self._displays_at_start = self._numbers.count
 
     def __exit__(self, *_: object) -> None:
-        sdl.make_current(self._window, self._context)
         for pane in self._panes[1:]:
             pane.window.destroy()
         sdl.make_current(self._window, self._context)
@@ -134,10 +133,12 @@ class SpreadScreen(Screen):
     def draw(self, mix: Mix) -> None:
         """Draw these scenes on every display, and show them."""
         self._follow_displays()
+        self._restore_context()
         self.renderer.present_outputs(mix, self.layout, self._in_turn(), scale=self.settings.render_scale)
 
     def render(self, mix: Mix) -> None:
         """Compose the picture, and show it nowhere."""
+        self._restore_context()
         self.renderer.present_outputs(mix, self.layout, (), scale=self.settings.render_scale)
 
     def toggle_fullscreen(self) -> None:
@@ -151,11 +152,17 @@ class SpreadScreen(Screen):
                 pane.shows = pane.number
                 pane.window.set_windowed()
                 pane.window.show()
+        self._restore_context()
 
     def come_to_front(self) -> None:
         """As for a `Screen`, unless one of its windows has the keyboard already."""
         if not self.keeps_focus:
             super().come_to_front()
+
+    def _restore_context(self) -> None:
+        """pygame gives each window a context of its own, and makes that current whenever the window changes size."""
+        if sdl.current_context().value != self._context.value:
+            sdl.make_current(self._window, self._context)
 
     def _in_turn(self) -> Iterator[DisplayLayout]:
         """Make each window current for the renderer, and show it when the renderer comes back."""

@@ -85,7 +85,7 @@ class OutputLayout(NamedTuple):
         ]
         warps: dict[int, list[Warp]] = {number: [] for number in numbers}
         for index, (output, fade, (across, down)) in enumerate(zip(outputs, fades, densities, strict=True)):
-            others = tuple(one for one in fades if one is not fade and _overlap(one.region, fade.region))
+            others = tuple(one for one in fades if one is not fade and overlap(one.region, fade.region))
             matrix = homography(output.corners, corners_of(fade.region)) @ np.linalg.matrix_power(_QUARTER_TURN, turns)
             warp = Warp(index, matrix, fade, None if output.blend else others, output.gamma, (1 / across, 1 / down))
             warps[numbers[index]].append(warp)
@@ -124,7 +124,8 @@ def _on_whole_pixels(region: _Edges, width: int, height: int) -> _Edges:
     return (left, top, right, bottom) if left < right and top < bottom else region
 
 
-def _overlap(one: _Edges, other: _Edges) -> bool:
+def overlap(one: _Edges, other: _Edges) -> bool:
+    """Whether two regions share any area."""
     return all(max(one[axis], other[axis]) < min(one[axis + 2], other[axis + 2]) for axis in (0, 1))
 
 
@@ -132,7 +133,7 @@ def _overlaps(region: _Edges, regions: Sequence[_Edges]) -> _Edges:
     """For each edge, how far in reaches any region that goes on beyond it."""
     widths = [0.0] * 4
     for other in regions:
-        for near, far in ((0, 2), (1, 3)) if _overlap(region, other) else ():
+        for near, far in ((0, 2), (1, 3)) if overlap(region, other) else ():
             shared = min(region[far], other[far]) - max(region[near], other[near])
             if other[near] < region[near]:
                 widths[near] = max(widths[near], shared)

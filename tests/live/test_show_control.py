@@ -134,9 +134,9 @@ def test_a_frame_takes_only_its_share_of_a_flood_and_the_rest_is_lost(desk):
     inbox.messages(0)
     for _ in range(5000):
         desk.say("signal/x", 1)
-    counts = [len(inbox.messages(0)) for _ in range(40)]
+    counts = [len(inbox.messages(frame / 30)) for frame in range(1, 60)]
     inbox.close()
-    assert max(counts) == 32 and counts[-1] == 0
+    assert counts[:3] == pytest.approx([64, 17, 17], abs=1) and counts[-1] == 0
 
 
 def test_messages_and_taps_together_keep_the_flash_limit_and_taps_still_count(show, desk):

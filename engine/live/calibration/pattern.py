@@ -6,6 +6,7 @@ import numpy as np
 
 from pellucid.engine import SANS, Ellipses, Frame, Rectangles, Scene, Strokes, Text
 from pellucid.engine.live.screen import in_picture
+from pellucid.engine.shapes.batch import Batch
 from pellucid.engine.venue.warps import OutputLayout, corners_of
 
 _COLORS = ("#ff6a4d", "#4dd2ff", "#7dff6a", "#e08aff")
@@ -20,7 +21,8 @@ _KEYS = (
 def pattern(layout: OutputLayout, selected: tuple[int, int], blended: bool, message: str) -> Scene:
     """A grid, or with `blended` bands of grey, with each output named. `selected` is an output and a corner."""
     aspect = layout.size[0] / layout.size[1]
-    frame, marks = Frame(aspect=aspect), []
+    frame = Frame(aspect=aspect)
+    marks: list[Batch] = []
     for display in layout.displays:
         for warp in display.warps:
             x, y = np.transpose([in_picture(*corner, 0, aspect) for corner in corners_of(warp.fade.region)])
@@ -35,16 +37,16 @@ def pattern(layout: OutputLayout, selected: tuple[int, int], blended: bool, mess
                 Ellipses(x, y, rx=0.11 * unit, color=color, opacity=1.0 * lit),
             ]
             marks += [
-                [] if blended else outline,
+                *([] if blended else outline),
                 Rectangles(
                     x.mean(),
                     y.mean(),
-                    width=1.5 * unit,
-                    height=(0.92 if chosen else 0.16) * unit,
+                    width=1.3 * unit,
+                    height=(0.8 if chosen else 0.16) * unit,
                     color="#000000",
                     blend="over",
                 ),
-                Text(words, x.mean(), y.mean(), size=0.062 * unit, wrap=1.4 * unit, font=SANS, color=color),
+                Text(words, x.mean(), y.mean(), size=0.062 * unit, wrap=1.25 * unit, font=SANS, color=color),
             ]
     return Scene(_bands(frame) if blended else _grid(frame), marks, background="#000000")
 

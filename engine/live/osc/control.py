@@ -48,7 +48,8 @@ class ShowControl:
 
     def close(self) -> None:
         """Give up its port and sockets."""
-        for box in (self._inbox, *self._outboxes):
+        self._inbox.close()
+        for box in self._outboxes:
             box.close()
 
     def answer(self, player: Player, now: PlayerTime, reading: float) -> None:

@@ -2,10 +2,10 @@
 
 import math
 import socket
+import struct
 from contextlib import suppress
 from typing import NamedTuple
 
-import numpy as np
 from pythonosc.osc_message import OscMessage
 
 from pellucid.common.errors import UserError
@@ -14,13 +14,14 @@ from pellucid.engine.venue.osc import OscSettings
 
 ROOT = "/pellucid/"
 Argument = bool | int | float | str | None
-_MOST_MESSAGES_A_FRAME = 32
-_BYTES_IN_A_MESSAGE = 128
+_MESSAGES_A_SECOND, _MOST_AT_ONCE = 500, 64
+_MOST_VALUES = 32
+_BYTES_IN_A_MESSAGE = 64
 """A longer one counts as several, since it takes longer to parse."""
 _BACKLOG_BYTES = 65_536
 """The system drops what does not fit, so a flood is over soon after it ends."""
 _RETRY_SECONDS = 2.0
-_LARGEST_FLOAT = float(np.finfo(np.float32).max)
+_LARGEST_FLOAT = 3e38
 
 
 class Message(NamedTuple):
@@ -36,6 +37,8 @@ class Inbox:
     def __init__(self, settings: OscSettings) -> None:
         self._settings, self._tried = settings, -math.inf
         self._socket: socket.socket | None = None
+        self._spent_until = -math.inf
+        """When the messages taken so far will have been paid for."""
         self.trouble = ""
         """Why the port cannot be had."""
         self.dropped = 0
@@ -51,21 +54,23 @@ class Inbox:
         if not self._socket and time >= self._tried + _RETRY_SECONDS:
             self._open(time)
         messages: list[Message] = []
-        allowance = _MOST_MESSAGES_A_FRAME
-        while self._socket and allowance > 0:
+        self._spent_until = max(self._spent_until, time - _MOST_AT_ONCE / _MESSAGES_A_SECOND)
+        while self._socket and self._spent_until < time:
             try:
                 packet = self._socket.recv(LARGEST_PACKET)
             except OSError:
                 break
-            cost = len(packet) // _BYTES_IN_A_MESSAGE + 1
+            cost = max(math.ceil(len(packet) / _BYTES_IN_A_MESSAGE), 1)
             try:
-                parts = [] if cost > _MOST_MESSAGES_A_FRAME else list(messages_in(packet))
+                if cost > _MOST_AT_ONCE:
+                    cost = 1
+                    raise ValueError("too large")
+                parts = list(messages_in(packet))
                 cost = max(cost, len(parts))
-                self.dropped += not parts
                 messages += [_parsed(part) for part in parts if part.startswith(ROOT.encode())]
             except Exception:  # python-osc lets errors of many kinds through.
                 self.dropped += 1
-            allowance -= cost
+            self._spent_until += cost / _MESSAGES_A_SECOND
         return messages
 
     def _open(self, time: float) -> None:
@@ -80,6 +85,9 @@ class Inbox:
 
 
 def _parsed(part: bytes) -> Message:
+    tags = part.partition(b"\0")[2].lstrip(b"\0").partition(b"\0")[0]
+    if len(tags) > len(",") + _MOST_VALUES:
+        raise ValueError("too many values")
     message = OscMessage(part)
     return Message(message.address.removeprefix(ROOT).rstrip("/").split("/"), list(map(_plain, message.params)))
 
@@ -87,8 +95,8 @@ def _parsed(part: bytes) -> Message:
 def _plain(value: object) -> Argument:
     """A whole float becomes an int, and one of 32 bits the decimal that was meant: 0.1, not 0.10000000149."""
     if isinstance(value, float) and abs(value) <= _LARGEST_FLOAT:
-        meant = float(str(np.float32(value))) if float(np.float32(value)) == value else value
-        return int(value) if value.is_integer() else meant
+        is_single = struct.unpack("f", struct.pack("f", value)) == (value,)
+        return int(value) if value.is_integer() else float(f"{value:.7g}") if is_single else value
     if value is None or isinstance(value, int | str):
         return value
     raise ValueError("only finite numbers, texts, true, false and nil are taken")

@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -11,6 +12,7 @@ from pellucid.engine.camera.feed import Report
 from pellucid.engine.live.child import Child
 from pellucid.engine.live.sound.process import Answer, Order, play
 from pellucid.engine.sound.mix import SoundMix
+from pellucid.engine.sound.notes import Tone
 from pellucid.engine.venue.sound import SoundSettings
 
 STARTING_SECONDS = 60.0
@@ -91,5 +93,5 @@ def _portable(sound: SoundMix | None) -> SoundMix | None:
     """A key or a tone's name may be any object, which another process could neither unpickle nor recognise."""
     if sound is None:
         return None
-    tones = {hash(key): replace(tone, name=None) for key, tone in sound.tones.items()}
+    tones: dict[Hashable, Tone] = {hash(key): replace(tone, name=None) for key, tone in sound.tones.items()}
     return SoundMix(tones, {hash(key): struck for key, struck in sound.plucks.items()})

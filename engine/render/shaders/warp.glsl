@@ -1,6 +1,6 @@
 // The last pass for one of several outputs: its region of the picture, pinned to four corners and faded at its edges.
-// FADES counts its own fade and its neighbours'. GAMMA is for a projector that does not follow sRGB, and LIGHT gives
-// linear light instead of code values. Points are in shares of the picture.
+// FADES counts its own fade and its neighbours', and is 0 for the middle, where none reaches.
+// GAMMA is for a projector that does not follow sRGB, and LIGHT gives linear light instead of code values. Points are in shares of the picture.
 FLAT mat3 homography;  // From this buffer's pixels.
 FLAT mat4 regions, slopes;  // A column for each fade: its edges, and one over the width of each edge's ramp.
 FLAT vec4 to_source;  // The scale to the texture's coordinates, and the last pixel there.
@@ -38,6 +38,9 @@ float fade(vec2 point, vec4 region, vec4 slope) {
 void main() {
     vec3 seen = homography * vec3(gl_FragCoord.xy, 1.0);
     vec2 point = seen.xy * (1.0 / max(seen.z, 1e-9));
+#if FADES == 0
+    const float weight = 1.0;
+#else
     vec2 covered = clamp(min(point - regions[0].xy, regions[0].zw - point) * densities.xy + 0.5, 0.0, 1.0);
     point = clamp(point, regions[0].xy + 1e-5, regions[0].zw - 1e-5);
     float own = fade(point, regions[0], slopes[0]), sum = own;
@@ -45,6 +48,7 @@ void main() {
         sum += fade(point, regions[other], slopes[other]);
     }
     float weight = covered.x * covered.y * own / max(sum, response.y);
+#endif
     vec3 light = clamp(textureLod(source, min(point * to_source.xy, to_source.zw), 0.0).rgb, 0.0, 1.0);
 #if GAMMA
     vec3 code = encoded(light) * pow(max(weight, 1e-20), response.x);
