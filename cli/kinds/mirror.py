@@ -36,14 +36,14 @@ def mirror(
     concepts
         How many to find in each of the four stages, as A,B,C,D.
     leave_out
-        Concepts to drop, such as those that look like faces, as 3-17,4-2: a stage, and a place on its sheet.
+        Concepts to drop, such as any with a face, as 3-17,4-2: the names on the sheets of inspect --pictures.
     """
     check_study_destination(output, force)
     options = (shared or PhotoFlags()).options()
     try:
         counts = [int(count) for count in split_list(concepts)] if concepts else []
     except ValueError:
-        raise UserError(f"--concepts takes four numbers, such as 256,96,96,64, not '{concepts}'.") from None
+        raise UserError(f"--concepts takes four numbers, such as 320,112,104,40, not '{concepts}'.") from None
     from pellucid.explainers.mirror.fit import explain_mirror
 
     with terminal_progress() as progress:
@@ -59,4 +59,10 @@ def _read(study: "Study") -> "MirrorFindings":
     return MirrorFindings(study)
 
 
-kind = StudyKind(command=mirror, read=_read, report=print_findings, piece="mirror")
+def _write_pictures(study: "Study", folder: Path, *, force: bool) -> list[Path]:
+    from pellucid.explainers.mirror.sheets import write_sheets
+
+    return write_sheets(study, folder, force=force)
+
+
+kind = StudyKind(command=mirror, read=_read, report=print_findings, piece="mirror", write_pictures=_write_pictures)

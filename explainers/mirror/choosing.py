@@ -15,7 +15,7 @@ from pellucid.explainers.mirror.stored import StoredReading, Votes
 from pellucid.explainers.vision.context import PhotoContext
 from pellucid.explainers.vision.photos.decoding import Pixels
 
-_STORED = 20
+_STORED = 16
 _CANDIDATES_A_WORD, _MOST_CANDIDATES = 5, 120
 _LEADING_OUTPUTS = 12
 
@@ -78,16 +78,11 @@ def _read(
 
 
 def _merit(picture: Pixels, stored: StoredReading) -> float:
-    """How well a reading will show: sure of its answer, colourful, wide, varied, and without glare or black corners.
-
-    It is better still if rubbing out a part makes it say another word.
-    """
+    """How well a reading will show: confident, colourful, wide, varied, and without glare or black corners."""
     rgb, answer = picture[::4, ::4] / 255, stored.reading.answer
     blank = ((rgb.min(axis=2) > 0.94) | (rgb.max(axis=2) < 0.02)).mean()
     look = 2 * min(np.ptp(rgb, axis=2).mean(), 0.3) - blank - 1.5 * abs(np.log(stored.aspect / 1.5))
     look += 0.05 * min(len(np.unique(stored.stages[-1].concepts)), 6)
-    if answer is None:
-        return float(look)
-    y, x = np.mgrid[:9, :9]
-    others = (stored.answer_without(1.0 * (np.hypot(y - row, x - column) < 3)) for row, column in np.ndindex(9, 9))
-    return float(10 + look + answer.probability / 2 + any(other and other.name != answer.name for other in others))
+    black = rgb.max(axis=2) < 0.04
+    turned = black[[0, 0, -1, -1], [0, -1, 0, -1]].sum() >= 2 and black.mean() < 0.4
+    return float(look - turned + (10 + answer.probability / 2 if answer else 0))

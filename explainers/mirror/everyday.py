@@ -3,7 +3,7 @@
 A visitor stands in the picture, and hears any word as meant for them. So the list has no people, nothing that is worn
 or put on the body, no weapons or blades, nothing religious or medical, no animal that people are called, no word that
 is an insult, and no furniture of a whole room. Nor has it what a bare face, hand or body is often taken for, such as a
-wig, a microphone, a harmonica, a dumbbell or a hair dryer.
+wig, a microphone, a harmonica, a dumbbell or a hair dryer, or what a bare wall is: a wall clock.
 """
 
 _WORDS = """
@@ -14,9 +14,9 @@ bottle = water bottle, pop bottle, wine bottle, beer bottle; bottle top = bottle
 box = carton; bread = French loaf; broccoli; bucket; burger = cheeseburger; bus = school bus, trolleybus, minibus;
 butterfly = monarch, admiral, ringlet, cabbage butterfly, sulphur butterfly, lycaenid;
 camera = reflex camera, Polaroid camera; candle; car = sports car, convertible, beach wagon, jeep, racer, Model T, cab;
-cassette; cauliflower; cello; chair = folding chair, rocking chair; clock = analog clock, wall clock, digital clock;
+cassette; cauliflower; cello; chair = folding chair, rocking chair; clock = analog clock, digital clock;
 coffee = espresso; coffee pot = coffeepot; compass = magnetic compass; computer mouse = mouse; corn; cucumber;
-crossword = crossword puzzle; cup = cup, coffee mug; daisy; dragonfly = dragonfly, damselfly; drum; envelope;
+crossword = crossword puzzle; cup = cup, coffee mug; flower = daisy; dragonfly = dragonfly, damselfly; drum; envelope;
 fan = electric fan; fig; fire engine; flowerpot = pot; football = soccer ball; frying pan; glass = goblet, beer glass;
 goldfish; golf ball; guitar = acoustic guitar, electric guitar; harp; hourglass; ice cream; jigsaw = jigsaw puzzle;
 jug = pitcher, water jug; keyboard = computer keyboard, typewriter keyboard; ladybird = ladybug;

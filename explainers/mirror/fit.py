@@ -31,7 +31,7 @@ from pellucid.explainers.vision.photos.splitting import draft_sample
 from pellucid.explainers.vision.running.cache import Cache, digest
 from pellucid.explainers.vision.running.workers import workers_for
 
-_CONCEPTS, _DRAFT_CONCEPTS = (320, 112, 104, 44), (192, 48, 32, 16)
+_CONCEPTS, _DRAFT_CONCEPTS = (320, 112, 104, 40), (192, 48, 32, 16)
 _LEAST_PHOTOS, _DRAFT_PHOTOS, _MOST_PHOTOS = 8, 100, 1000
 _DRAFT_STEPS = 24
 

@@ -21,11 +21,11 @@ from pellucid.explainers.vision.running.cache import Arrays, digest
 
 _SIZE = 48
 """The side of a picture, in pixels."""
-_CELLS_SEEN, _CELLS_SHOWN = 5, 2.6
+_CELLS_SEEN, _CELLS_SHOWN = 5, 2.3
 """The patch's side in cells: as the network sees it, and the middle of it that is kept."""
-_FOCUS = 0.75
+_FOCUS = 0.85
 """How far from the middle cell the others count, in cells."""
-_RATE, _SMOOTHING = 0.02, 20
+_RATE, _SMOOTHING, _CURVATURE = 0.02, 0.8, 8
 _MOST_GAIN, _MOST_CONTRAST = 3.5, 0.3
 """A faint pattern is strengthened by up to the first, so that it shows. Its deviation stays under the second."""
 
@@ -34,7 +34,7 @@ def invert_concepts(context: PhotoContext, concepts: Concepts, steps: int, progr
     """A picture of each concept, (concepts, size, size, 3), whose mean colour is the concept's."""
     network, vocabulary = context.network.as_loaded(), concepts.vocabulary
     wanted = (concepts.features[0], concepts.colors, vocabulary.deviation)
-    key = digest("mirror inversion", 1, network.fingerprint, vocabulary.stage, steps, *wanted)
+    key = digest("mirror inversion", 2, network.fingerprint, vocabulary.stage, steps, *wanted)
     compute = partial(_invert, network, vocabulary, concepts.features[0], concepts.colors, steps, progress)
     return context.cache.arrays(key, compute)["pictures"]
 
@@ -59,7 +59,10 @@ def _invert(
         found = (maps * torch.outer(weights, weights)).sum(dim=(2, 3), keepdim=True)
         # Colour is smoother than lightness, as in photographs.
         planes = patches + 2 * (patches - patches.mean(dim=1, keepdim=True))
-        roughness = planes.diff(n=2, dim=2).square().mean() + planes.diff(n=2, dim=3).square().mean()
+        # Total variation leaves edges sharp, and carries them on to the patch's border.
+        down, across = planes.diff(dim=2)[..., 1:], planes.diff(dim=3)[:, :, 1:]
+        roughness = ((down.square() + across.square()).mean(dim=1) + 1e-4).sqrt().mean()
+        roughness += _CURVATURE * (down.diff(dim=2).square().mean() + across.diff(dim=3).square().mean())
         loss = ((found - wanted) / deviation).square().mean() + _SMOOTHING * roughness
         optimiser.param_groups[0]["lr"] = 2 * _RATE * (1 - step / steps)
         (patches.grad,) = torch.autograd.grad(loss * len(patches), patches)

@@ -27,7 +27,12 @@ from pellucid.explainers.vision.running.cache import Arrays, digest
 
 _CACHE_VERSION = 2
 """Raise it whenever the same settings give another picture."""
-_GROUND_BLUR, _GROUND_GAMMA, _GROUND_LIGHT = 0.04, 1.6, 0.75
+_GROUND_BLUR, _GROUND_GAMMA, _GROUND_LIGHT = 0.03, 1.5, 0.8
+"""What surrounds a subject is blurred by this share of the picture's side, raised to this power, and dimmed."""
+_MARGIN = 0.1
+"""The share of each side that is cut away, so that the subject fills its bead."""
+_SHARPENING, _SATURATION, _LEAST_LIGHT = 0.6, 1.15, 0.42
+"""A subject whose brightest channel has a lower mean than the last is lightened toward it."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,7 @@ class Style:
     """How one stage's concepts are drawn."""
 
     size: int
-    """The side of a picture, in pixels."""
+    """The side of the canvas, in pixels. The picture is its middle."""
     seen: int
     """The side at which the network sees it."""
     steps: int
@@ -56,7 +61,7 @@ class Style:
 STYLES = (
     Style(80, 64, 44, 16, 1.1, (0.3,), 1.35, 1.7, 1.5, 0.3, 2),
     Style(128, 96, 56, 8, 0.7, (0.7, 0.25), 1.38, 1.7, 1.7, 0.2, 2),
-    Style(320, 160, 88, 2, 0.6, (1, 0.5, 0.25), 1.38, 1.7, 1.7, -0.1, 2),
+    Style(320, 128, 88, 4, 0.6, (1, 0.5, 0.25), 1.38, 1.7, 1.7, -0.1, 2),
 )
 """From the second stage on."""
 
@@ -73,7 +78,7 @@ class _Job:
 def draw_stage(
     context: PhotoContext, stages: Sequence[Concepts], index: int, style: Style, progress: Progress
 ) -> Pixels:
-    """The picture of each concept of one stage after the first, (concepts, size, size, 3)."""
+    """The picture of each concept of one stage after the first, (concepts, side, side, 3)."""
     colors = stages[index].colors
     network = context.network.as_loaded()
     jobs = [_job(stages, index, row, style, context.options.seed) for row in range(len(colors))]
@@ -157,6 +162,17 @@ def _resized(planes: Tensor, size: int) -> Floats:
 def _lit(arrays: Arrays) -> Pixels:
     """The subject on a smooth, deep ground of its own colours. MACO leaves its noise in what surrounds the subject."""
     rgb, alpha = arrays["rgb"] / np.float32(255), arrays["alpha"] / np.float32(255)
-    ground = ndimage.gaussian_filter(rgb, len(rgb) * _GROUND_BLUR, axes=(0, 1)) ** _GROUND_GAMMA * _GROUND_LIGHT
-    alpha = ndimage.gaussian_filter(alpha, len(rgb) * _GROUND_BLUR / 2, axes=(0, 1))
-    return np.asarray((255 * (alpha * rgb + (1 - alpha) * ground)).round(), np.uint8)
+    size = len(rgb)
+
+    def blurred(values: Floats, deviation: float) -> Floats:
+        return np.asarray(ndimage.gaussian_filter(values, deviation, axes=(0, 1)))
+
+    light = np.average(rgb.max(axis=2), weights=alpha[..., 0] + 1e-6).clip(0.01, _LEAST_LIGHT)
+    rgb = rgb ** np.sqrt(np.log(_LEAST_LIGHT) / np.log(light))
+    subject = blurred(rgb, 0.5) + _SHARPENING * (blurred(rgb, 0.7) - blurred(rgb, 2))
+    ground = blurred(rgb, size * _GROUND_BLUR) ** _GROUND_GAMMA * _GROUND_LIGHT
+    alpha = blurred(alpha, size * _GROUND_BLUR / 2) ** 0.7
+    whole = alpha * subject + (1 - alpha) * ground
+    whole += (_SATURATION - 1) * (whole - whole.mean(axis=2, keepdims=True))
+    margin = 4 * round(size * _MARGIN / 4)
+    return np.asarray((255 * whole[margin:-margin, margin:-margin].clip(0, 1)).round(), np.uint8)

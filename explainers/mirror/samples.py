@@ -70,7 +70,7 @@ def first_stage_pool(network: Network, stage: int) -> int:
 
 
 def _sample(pixels: Pixels, seeds: Sequence[tuple[int, int]], stages: Sequence[int], network: Network) -> list[Arrays]:
-    """Each photo's `logits`, and for each stage N, its cells' colours and contrasts (`N/looks`) and features (`N/M`)."""
+    """Each photo's `logits`, and for each stage N, cells' colours and contrasts (`N/looks`) and features (`N/M`)."""
     maps, logits = network.run(network.inputs(pixels), stages)
     pool = partial(functional.avg_pool2d, kernel_size=first_stage_pool(network, stages[0]))
     maps, found = [each.cpu() for each in (pool(maps[0]), *maps[1:])], []

@@ -28,7 +28,7 @@ MOST_CONCEPTS = (512, 256, 256, 128)
 """In each stage, so that its pictures fit one sheet."""
 _STRENGTH_STEPS = 32
 """Stored strengths are whole numbers of this fraction of 1."""
-_SHEET_QUALITY = 86
+_SHEET_QUALITY = 94
 
 Arrays = dict[str, NDArray[Any]]
 
