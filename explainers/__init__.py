@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from pellucid.explainers.lens.fit import explain_lens as explain_lens
     from pellucid.explainers.maco.outputs import visualize as visualize
     from pellucid.explainers.maco.redrawing import redraw as redraw
+    from pellucid.explainers.mirror.fit import explain_mirror as explain_mirror
     from pellucid.explainers.mlp import explain_mlp as explain_mlp
     from pellucid.explainers.new_photo import explain_photo as explain_photo
     from pellucid.explainers.perceptron import explain_perceptron as explain_perceptron
@@ -39,6 +40,7 @@ _IN_BASE_INSTALL = {
 _IN_EXPLAIN_EXTRA = {
     "explain_acdte": "acdte.fit",
     "explain_lens": "lens.fit",
+    "explain_mirror": "mirror.fit",
     "explain_photo": "new_photo",
     "load_network": "vision.networks.loading",
     "redraw": "maco.redrawing",

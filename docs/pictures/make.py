@@ -14,7 +14,7 @@ STILLS = {
     "perceptron": "perceptron --size 1600x900",
     "perceptron-open": "perceptron --seed 5 --set layer=3 --size 1280x720",
     "mlp": "mlp --seed 5 --set task=spirals --size 1280x720",
-    "mirror": "mirror --size 1280x720",
+    "mirror": "mirror --set open=1 --set reading=1 --size 1280x720",
     "lens": "lens --set class=4 --size 1280x720",
     "acdte": "acdte --size 1280x720",
 }
