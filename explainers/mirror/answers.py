@@ -49,7 +49,7 @@ class AnswerList:
     def replaced(self, wanted: Sequence[str], output_names: Sequence[str]) -> "AnswerList":
         """The list of just the `wanted` answers, each a word of this list or the name of one of the outputs."""
         names = [comparable_name(name) for name in output_names]
-        words = {}
+        words: dict[int, str] = {}
         for each in wanted:
             name = comparable_name(each)
             outputs = [output for output, word in self.words.items() if comparable_name(word) == name]

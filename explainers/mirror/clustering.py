@@ -71,7 +71,7 @@ def find_concepts(samples: Samples, index: int, stage: int, pool: int, count: in
         centres = _centres(points, 1 / (0.2 + samples.contrasts), count, seed)
         count, offsets = len(centres), (centres**2).sum(axis=1) / 2
     else:
-        blank = samples.contrasts < min(_BLANK_CONTRAST, np.median(samples.contrasts))
+        blank = samples.contrasts < min(_BLANK_CONTRAST, float(np.median(samples.contrasts)))
         blank |= (samples.colors.min(axis=1) > _BLANK_WHITE) & (samples.contrasts < samples.contrasts.max())
         directions, weights = points / lengths[:, None], lengths**2
         shown = _centres(directions[~blank], weights[~blank], count, seed)

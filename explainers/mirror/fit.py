@@ -70,7 +70,8 @@ def explain_mirror(
         found.append(find_concepts(samples[index], index, stage, pools[index], counts[index], options.seed))
         progress.update("Finding concepts", index + 1, len(stages))
 
-    arrays, files, stage_facts, vocabularies = {GRAPH: graph, **context.arrays()}, {}, [], []
+    files: dict[str, bytes] = {}
+    arrays, stage_facts, vocabularies = {GRAPH: graph, **context.arrays()}, [], []
     for index, drawn in enumerate(_pictures(context, found, steps, progress)):
         if (dropped := unwanted[index][: len(drawn)]).all():
             raise UserError(f"--leave-out names every concept of stage {index + 1}. Keep at least one.")

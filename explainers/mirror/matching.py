@@ -37,7 +37,7 @@ class StageVocabulary:
         if (pool := self.pool) > 1:
             rows, columns = (side - side % pool for side in maps.shape[1:])
             parts = [maps[:, y:rows:pool, x:columns:pool] for y in range(pool) for x in range(pool)]
-            maps = sum(parts[1:], parts[0]) / len(parts)
+            maps = np.divide(sum(parts[1:], parts[0]), len(parts), dtype=np.float32)
         return np.ascontiguousarray((maps.transpose(1, 2, 0) - self.mean) / self.deviation)
 
     def scores(self, features: Floats, aspect: float) -> Floats:

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple, dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from scipy import ndimage
 from torch import Tensor
 from torch.nn import functional
@@ -164,7 +166,7 @@ def _lit(arrays: Arrays) -> Pixels:
     rgb, alpha = arrays["rgb"] / np.float32(255), arrays["alpha"] / np.float32(255)
     size = len(rgb)
 
-    def blurred(values: Floats, deviation: float) -> Floats:
+    def blurred(values: NDArray[Any], deviation: float) -> NDArray[Any]:
         return np.asarray(ndimage.gaussian_filter(values, deviation, axes=(0, 1)))
 
     light = np.average(rgb.max(axis=2), weights=alpha[..., 0] + 1e-6).clip(0.01, _LEAST_LIGHT)
