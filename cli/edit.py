@@ -177,11 +177,11 @@ def _numbered(choices: tuple[str, ...], number: str, what: str) -> str:
 
 
 def _remaining_copies(edited: "Study", file: Path, output: Path | None, cache_cleared: bool) -> Iterator[str]:
-    from pellucid.explainers.editing import studies_holding
+    from pellucid.explainers.editing import files_holding
     from pellucid.explainers.vision.running.cache import Cache
 
     for folder in dict.fromkeys(path.absolute().parent for path in (file, output or file)):
-        for other in studies_holding(folder, edited):
+        for other in files_holding(sorted(folder.glob("*.[sS][tT][uU][dD][yY]*")), edited):
             yield f"{other} still holds a withdrawn photo. Edit or delete it too."
     if not cache_cleared and (cache := Cache.default().folder) and cache.is_dir():
         yield f"The cache, {cache}, may hold a reduced copy. --clear-cache empties it."

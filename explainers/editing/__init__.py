@@ -12,8 +12,15 @@ from pellucid.explainers.editing.finding import PhotoFinder
 from pellucid.explainers.editing.following import follow
 from pellucid.explainers.editing.saving import change_study
 from pellucid.explainers.editing.study_photos import StudyPhoto, feature, photos, unfeature
-from pellucid.explainers.editing.variant_edits import Variant, add_variant, choose_variant, drop_variants, variants
-from pellucid.explainers.editing.withdrawal import studies_holding, withdraw
+from pellucid.explainers.editing.variant_edits import (
+    Variant,
+    add_variant,
+    choose_variant,
+    drop_variants,
+    variants,
+    variants_by_concept,
+)
+from pellucid.explainers.editing.withdrawal import files_holding, withdraw
 from pellucid.explainers.edits import Caption
 
 __all__ = [
@@ -32,13 +39,14 @@ __all__ = [
     "concepts",
     "drop_variants",
     "feature",
+    "files_holding",
     "follow",
     "hide",
     "name",
     "photos",
     "show",
-    "studies_holding",
     "unfeature",
     "variants",
+    "variants_by_concept",
     "withdraw",
 ]

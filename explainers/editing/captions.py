@@ -64,7 +64,7 @@ def attach_captions(
     earlier, captions = read_edits(study).captions, dict[str, Caption]()
     faults: dict[str, list[str]] = {}
     for record, photos in zip(records, found, strict=True):
-        new = _caption_of(record, table, earlier.get(photos[0].key) if photos else None)
+        new = _caption_of(record, earlier.get(photos[0].key) if photos else None)
         if fault := _fault(photos, new, captions):
             faults.setdefault(fault, []).append(f"{record.place} ({quoted(record.cells['file'])})")
         else:
@@ -75,15 +75,12 @@ def attach_captions(
     ]
     if not captions:
         cure = " ".join(notes) if finder.knows_names else f"{NO_NAMES} Give their folder with --originals."
-        raise UserError(f"No row of {table} names a photo of this study. {cure}")
+        raise UserError(f"No row of {table} captions a photo of this study. {cure}")
     return CaptionReport(_with_captions(study, captions), len(captions), (*notes, *_notes_on_numbers(records)))
 
 
-def _caption_of(record: Record, table: Path, earlier: Caption | None) -> Caption:
+def _caption_of(record: Record, earlier: Caption | None) -> Caption:
     parts = {part: text for part, text in record.cells.items() if part != "file"}
-    for part, text in parts.items():
-        if len(text) > LONGEST_CAPTION:
-            raise UserError(f"{table}, {record.place}: the {part} has more than {LONGEST_CAPTION} letters. Shorten it.")
     if "accession" in parts:  # Spreadsheets' mark for a number that is to stay text.
         parts["accession"] = re.sub(r"^'(?=\d)", "", parts["accession"])
     return (earlier or Caption()).model_copy(update=parts)
@@ -94,6 +91,8 @@ def _fault(photos: list[StudyPhoto], new: Caption, captions: Mapping[str, Captio
         return "matching no photo"
     if len(photos) > 1:
         return "matching several photos (add the class's folder to the name)"
+    if long := [part for part, text in new if len(text) > LONGEST_CAPTION]:
+        return f"whose {long[0]} has more than {LONGEST_CAPTION} letters"
     return "naming a photo that an earlier row has" if captions.get(photos[0].key, new) != new else None
 
 

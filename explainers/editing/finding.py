@@ -8,15 +8,15 @@ from pathlib import Path
 from pellucid.common.choices import folded
 from pellucid.common.errors import UserError
 from pellucid.common.photos.decoding import SUFFIXES
-from pellucid.common.pictures import read_picture
 from pellucid.common.text import listed
-from pellucid.explainers.editing.fingerprints import Fingerprints, fingerprint
+from pellucid.explainers.editing.fingerprints import Fingerprints, fingerprint_of_file
 from pellucid.explainers.editing.study_photos import StudyPhoto, photos
 from pellucid.explainers.study import Study
 from pellucid.explainers.vision.name_digests import NameDigests, rows_named
 
 _USUAL_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".heic", ".avif", ".bmp", ".gif", ".jp2")
-_ORIGINAL_PIXELS = 1024
+_THOROUGH_MISSES = 500
+"""After so many names that fit no digest, only suffixes that have fitted are tried, since each try is slow."""
 NO_NAMES = "This study does not know its photos' file names."
 
 
@@ -29,7 +29,8 @@ class PhotoFinder:
         self.photos = photos(study)
         self._by_key = {photo.key: photo for photo in self.photos}
         self._originals, self._fingerprints = originals, Fingerprints(study)
-        self._suffixes = list(_USUAL_SUFFIXES)
+        self._fitting_suffixes: list[str] = []
+        self._misses = 0
         stored = study.facts[study.kind].get("name_digests")
         self._digests = NameDigests.model_validate(stored) if stored else None
         self.knows_names = bool(originals or stored or any(photo.name for photo in self.photos))
@@ -61,22 +62,23 @@ class PhotoFinder:
         """The photos that a file's name may mean: in any letter case, and with or without its folders and suffix."""
         stem, dot, suffix = (name := name.strip()).rpartition(".")
         has_suffix = bool(dot) and f".{suffix.lower()}" in {*SUFFIXES, *_USUAL_SUFFIXES}
-        if has_suffix and (found := self._exactly(name)):
-            return found
+        stem, own = (stem, [f".{suffix.lower()}"]) if has_suffix else (name, [])
+        thorough = not (self._digests and self._fitting_suffixes and self._misses >= _THOROUGH_MISSES)
         # A table often names the master, 17.tif, where the study had 17.jpg.
-        for usual in self._suffixes:
-            if found := self._exactly((stem if has_suffix else name) + usual):
-                self._suffixes.sort(key=lambda other: other != usual)  # Each try at a digest is slow on purpose.
+        for tried in dict.fromkeys([*own, *self._fitting_suffixes, *(_USUAL_SUFFIXES if thorough else ())]):
+            if found := self._exactly(stem + tried):
+                self._fitting_suffixes = list(dict.fromkeys([tried, *self._fitting_suffixes]))
                 return found
+        self._misses += 1
         return []
 
     def _exactly(self, name: str) -> list[StudyPhoto]:
         if self._originals:
             return [photo for row in self._original_rows(name) for photo in self._showing(self._files[row])[:1]]
-        return [self.photos[row] for row in (self._digests.rows(name) if self._digests else self._own_rows(name))]
+        return [self.photos[row] for row in self._own_rows(name)]
 
     def _showing(self, file: Path) -> list[StudyPhoto]:
-        return [self._by_key[key] for key in self._fingerprints.find(fingerprint(read_picture(file, _ORIGINAL_PIXELS)))]
+        return [self._by_key[key] for key in self._fingerprints.find(fingerprint_of_file(file))]
 
     @cached_property
     def _by_label(self) -> dict[str, list[StudyPhoto]]:
@@ -92,7 +94,7 @@ class PhotoFinder:
 
     @cached_property
     def _own_rows(self) -> Callable[[str], list[int]]:
-        return _index([photo.name for photo in self.photos])
+        return _digest_index(self._digests) if self._digests else _index([photo.name for photo in self.photos])
 
     @cached_property
     def _original_rows(self) -> Callable[[str], list[int]]:
@@ -109,6 +111,20 @@ def _index(names: list[str]) -> Callable[[str], list[int]]:
     def rows(name: str) -> list[int]:
         candidates = namesakes.get(_file_name(name), [])
         return [candidates[index] for index in rows_named(name, [names[row] for row in candidates])]
+
+    return rows
+
+
+def _digest_index(digests: NameDigests) -> Callable[[str], list[int]]:
+    """The same for `NameDigests.rows`. A name without namesakes costs one digest, however long its path."""
+    namesakes = defaultdict(list)
+    for row, tails in enumerate(digests.photos):
+        namesakes[tails[:1]].append(row)
+
+    def rows(name: str) -> list[int]:
+        candidates = namesakes.get(NameDigests.of([_file_name(name)], digests.salt).photos[0], [])
+        among = NameDigests(salt=digests.salt, photos=tuple(digests.photos[row] for row in candidates))
+        return [candidates[index] for index in among.rows(name)] if candidates else []
 
     return rows
 

@@ -3,19 +3,23 @@
 Each bit is the side of a fixed hyperplane on which the edges of the photo's centre square lie.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from pellucid.common.identity import Identity
+from pellucid.common.pictures import read_picture
 from pellucid.explainers.editing.study_photos import photos
 from pellucid.explainers.portraits import open_picture
 from pellucid.explainers.study import Study
 
 _BYTES, _SIDE = 32, 16
+_FILE_PIXELS = 1024
 _MOST_DIFFERENT_BITS = 16
 """A cosine of 0.98."""
 _COLOUR_WEIGHT = 0.1
@@ -31,6 +35,11 @@ def fingerprint(picture: Image.Image) -> str:
     return Identity.of_concept(np.concatenate([part.ravel() for part in parts]), "").signature[:_BYTES].hex()
 
 
+def fingerprint_of_file(file: Path) -> str:
+    """Of a picture file of any size."""
+    return fingerprint(read_picture(file, _FILE_PIXELS))
+
+
 def is_among(wanted: str, fingerprints: Iterable[str]) -> bool:
     """Whether any of these is a fingerprint of the same photo."""
     return bool(_nearest(wanted, _as_rows(fingerprints)))
@@ -43,16 +52,22 @@ class Fingerprints:
         self._study = study
 
     @cached_property
-    def _files(self) -> list[str]:
-        return [photo.file for photo in photos(self._study) if photo.file]
+    def _keys(self) -> dict[str, list[str]]:
+        """The photos that have each fingerprint."""
+        keys = defaultdict(list)
+        for file in (photo.file for photo in photos(self._study) if photo.file):
+            keys[fingerprint(open_picture(self._study, file))].append(file)
+        return dict(keys)
 
     @cached_property
     def _rows(self) -> NDArray[np.uint8]:
-        return _as_rows(fingerprint(open_picture(self._study, file)) for file in self._files)
+        return _as_rows(self._keys)
 
     def find(self, wanted: str) -> list[str]:
         """The keys of the photo with this fingerprint, and of any copies of it."""
-        return [self._files[row] for row in _nearest(wanted, self._rows)]
+        if wanted in self._keys:  # So it is for nearly every photo of a refit, and then nothing needs comparing.
+            return list(self._keys[wanted])
+        return [key for row in _nearest(wanted, self._rows) for key in self._keys[self._rows[row].tobytes().hex()]]
 
 
 def _nearest(wanted: str, rows: NDArray[np.uint8]) -> list[int]:

@@ -39,7 +39,17 @@ class Variant:
 def variants(study: Study, wanted: str) -> list[Variant]:
     """The pictures of the concept with this key or name, oldest first. The one that is shown is among them."""
     key, own = portrait_of(study, wanted)
-    stored = stored_variants(study, key)
+    return _listed(study, own, stored_variants(study, key))
+
+
+def variants_by_concept(study: Study) -> dict[str, list[Variant]]:
+    """`variants` of every concept that has a portrait, by its key. The study is read only once for all."""
+    stored = read_edits(study).variants
+    portraits = read_portraits(study).items()
+    return {key: _listed(study, own, _checked(study, key, stored.get(key, ()))) for key, own in portraits}
+
+
+def _listed(study: Study, own: Portrait, stored: tuple[Portrait, ...]) -> list[Variant]:
     every = stored if not own.picture or _index_of(own, study, stored, study) is not None else (*stored, own)
     current = _index_of(own, study, every, study)
     return [
@@ -85,7 +95,10 @@ def drop_variants(study: Study, wanted: str) -> Study:
 
 def stored_variants(study: Study, key: str) -> tuple[Portrait, ...]:
     """The concept's entry in `Edits.variants`, checked."""
-    stored = read_edits(study).variants.get(key, ())
+    return _checked(study, key, read_edits(study).variants.get(key, ()))
+
+
+def _checked(study: Study, key: str, stored: tuple[Portrait, ...]) -> tuple[Portrait, ...]:
     if any(not one.picture or any(file not in study.files for file in one.files()) for one in stored):
         raise damaged(f"the variants of {key}")
     return stored

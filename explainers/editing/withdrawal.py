@@ -1,7 +1,7 @@
 """Withdrawing a photo: its pixels, its name and its caption go, and the numbers that it took part in stay."""
 
 import copy
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -11,9 +11,10 @@ from PIL import Image
 
 from pellucid.common.errors import UserError
 from pellucid.common.inputs import forget_input
+from pellucid.common.photos.decoding import SUFFIXES
 from pellucid.explainers.acdte.schema import segment_map_file
 from pellucid.explainers.editing.concept_edits import concept_groups
-from pellucid.explainers.editing.fingerprints import Fingerprints, fingerprint
+from pellucid.explainers.editing.fingerprints import Fingerprints, fingerprint, fingerprint_of_file, is_among
 from pellucid.explainers.editing.patch_sources import is_cut_from
 from pellucid.explainers.editing.study_photos import check_present, photos
 from pellucid.explainers.editing.variant_edits import is_withdrawn
@@ -33,7 +34,10 @@ def withdraw(study: Study, *keys: str) -> Study:
     if not keys:
         return study
     contents = {study.files[key] for key in keys if key in study.files}
-    gone = [one.key for one in every if one.key in keys or (one.file and study.files[one.file] in contents)]
+    asked = set(keys)
+    gone = dict.fromkeys(
+        one.key for one in every if one.key in asked or (one.file and study.files[one.file] in contents)
+    )
     pictures = {key: open_picture(study, key) for key in gone if key in study.files}
     study = _without_patches(study, pictures)
     study = _without_names(study, {row for row, one in enumerate(every) if one.key in gone})
@@ -50,14 +54,17 @@ def withdraw(study: Study, *keys: str) -> Study:
     return without_imported_copies(study)
 
 
-def studies_holding(folder: Path, study: Study) -> list[Path]:
-    """The studies in a folder, with backups such as `a.study.bak`, that hold a photo that was withdrawn from this."""
+def files_holding(files: Iterable[Path], study: Study) -> list[Path]:
+    """The pictures, studies and backups such as `a.study.bak` among these that hold a photo withdrawn from `study`."""
     wanted, found = read_edits(study).withdrawn_fingerprints, []
-    for file in sorted(folder.glob("*.[sS][tT][uU][dD][yY]*")) if wanted else ():
+    for file in filter(Path.is_file, files) if wanted else ():
         with suppress(UserError):
-            other = Fingerprints(load_study(file))
+            if file.suffix.lower() in SUFFIXES:
+                found += [file] if is_among(fingerprint_of_file(file), wanted) else []
+            elif ".study" in file.name.lower():
+                other = Fingerprints(load_study(file))
+                found += [file] if any(map(other.find, wanted)) else []
             forget_input(file)
-            found += [file] if any(map(other.find, wanted)) else []
     return found
 
 
@@ -69,9 +76,7 @@ def _without_patches(study: Study, pictures: Mapping[str, Image.Image]) -> Study
         suspects = [pictures[photo] for photo in own_photos if photo in pictures]
         for key in (key for key in keys if key in portraits and suspects):
             shown, spare = (
-                tuple(
-                    file for file in files if not any(is_cut_from(open_picture(study, file), one) for one in suspects)
-                )
+                tuple(file for file in files if not any(map(partial(is_cut_from, open_picture(study, file)), suspects)))
                 for files in (portraits[key].patches, portraits[key].spare_patches)
             )
             changed[key] = portraits[key].model_copy(update={"patches": shown, "spare_patches": spare})

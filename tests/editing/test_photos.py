@@ -1,5 +1,6 @@
 """Withdrawing photos, and captioning them from a table."""
 
+import hashlib
 import io
 import json
 import zipfile
@@ -14,7 +15,7 @@ from PIL import Image
 from pellucid.cli.studies import save_study
 from pellucid.common.errors import UserError
 from pellucid.explainers import editing, load_study, read_lens
-from pellucid.explainers.editing import Caption
+from pellucid.explainers.editing import Caption, finding
 
 TABLE = (
     "File,Title,Accession number,Photographer\nsecret-loan.jpg,Lent vase,007,Ana Núñez\ndogs/öbject_2,Jug,1999.10,\n"
@@ -123,6 +124,17 @@ def test_tables_as_people_save_them(tmp_path, content, names):
     (tmp_path / "t.csv").write_bytes(content)
     report = editing.attach_captions(lens_study(names=names), tmp_path / "t.csv")
     assert (captions(report.study), report.notes) == (CAPTIONS, ())
+
+
+def test_a_whole_collections_table_costs_about_one_digest_a_row(tmp_path, monkeypatch):
+    study, digested = lens_study(names="digests"), []
+    monkeypatch.setattr(finding, "_THOROUGH_MISSES", 3)
+    monkeypatch.setattr(hashlib, "scrypt", lambda *a, real=hashlib.scrypt, **k: digested.append(a) or real(*a, **k))
+    others = "".join(f"stores/room/{row}.jpg,{'Long ' * 99},,\n" for row in range(60))
+    (tmp_path / "t.csv").write_text(TABLE + others + f"1999.10.png,{'Long ' * 99},,\n", "utf-8")
+    report = editing.attach_captions(study, tmp_path / "t.csv")
+    assert captions(report.study) == CAPTIONS and len(digested) < 100
+    assert "60 rows left out" in report.notes[0] and "title has more than 300 letters: row 64" in report.notes[1]
 
 
 def test_a_workbook_and_the_rows_that_are_left_out(tmp_path):
