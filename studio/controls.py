@@ -20,6 +20,7 @@ from pellucid.engine.setting_types import FontName, HexColor
 
 Kind = Literal["text", "prose", "integer", "number", "switch", "choice", "colour", "font", "file", "table", "names"]
 """`prose` has several lines. A `table` maps texts to texts, and `names` are some of the choices, as one text."""
+_COLLECTIONS = (list, tuple, set, frozenset)
 _LONGEST_LINE = 300
 _MOST_SLIDER_STEPS = 1000
 
@@ -146,13 +147,13 @@ def _of_field(name: str, field: FieldInfo) -> Control | None:
 
 def _control(name: str, annotation: Any, marks: tuple[Any, ...], description: str, default: Any) -> Control | None:
     members = list(_members(annotation, marks))
-    several = len(members) == 1 and get_origin(members[0][0]) in (list, tuple, set, frozenset)
+    several = len(members) == 1 and get_origin(members[0][0]) in _COLLECTIONS
     count = None
     if several:
         items = get_args(members[0][0])
         count = len(items) if get_origin(members[0][0]) is tuple and items and ... not in items else None
         members = list(_members(items[0] if items else str, ()))
-    if not members or any(_is_model(kind) for kind, _ in members):
+    if not members or any(_is_model(kind) or (several and get_origin(kind) in _COLLECTIONS) for kind, _ in members):
         return None
     kind, marks = members[0] if len(members) == 1 else (str, ())
     form, choices = _kind_of(kind, marks)

@@ -109,6 +109,9 @@ class Session:
             content = self.subject(file, name, language=language).content
             if content["pieces"][1:]:
                 content["pieces"] = [_credits_alone(file.checked(content), content["pieces"][0])]
+        # --camera takes its framing and its list of answers from here. Its source holds visitors' pictures.
+        camera = without_outside(self.folder, file.content).get("camera", {})
+        content = {**content, "camera": {key: value for key, value in camera.items() if key != "source"}}
         # Checked, it names its files by their whole paths, and so can stand anywhere.
         settings = file.checked(content).model_dump(mode="json", exclude_unset=True, exclude_none=True)
         copy = self.folder.new_scratch() / file.path.name
@@ -125,7 +128,7 @@ class Session:
         return next(path for path in paths if path not in taken)
 
     def run_on_exhibition(self, title: str, command: str, *options: str) -> Job:
-        """Start `show`, `kiosk` or `doctor` on the exhibition's own file."""
+        """Start `show`, `kiosk`, `doctor` or `calibrate` on the exhibition's own file."""
         file = self.open_exhibition()
         self._check_whole(file, file.content)
         if any(job.is_active for job in self.shows.jobs):

@@ -86,9 +86,9 @@ class ExhibitionFile(TomlFile):
         self._save(label, text)
         return list(self.entries)
 
-    def arrange_languages(self, label: str, order: Sequence[int | Mapping[str, Any]]) -> None:
-        """Make these the languages: present ones by index, and new ones as their settings."""
-        self._save(label, with_sections(self.text, "languages", order))
+    def arrange_sections(self, key: str, label: str, order: Sequence[int | Mapping[str, Any]]) -> None:
+        """Make these the languages or the outputs, as `key` says: present ones by index, and new ones as settings."""
+        self._save(label, with_sections(self.text, key, order))
 
     def _has_a_twin(self, name: str) -> bool:
         stems = [Path(entry["piece"]).stem for entry in self.entries.values()]

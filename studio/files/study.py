@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pellucid.explainers import editing
 from pellucid.explainers.study import Study, load_study
+from pellucid.studio.files.folder import Folder
 from pellucid.studio.files.history import History, OpenFile, Version, Write
 
 Edit = Callable[[Study], Study]
@@ -47,6 +48,12 @@ class StudyFile(OpenFile):
         """Read what jobs have added to the file."""
         self.accept_additions()
         self.study = read_study(self.path)
+
+    def other_holders(self, folder: Folder) -> list[str]:
+        """The folder's studies, and the files at its top, that still hold a photo which was withdrawn from this one."""
+        names = dict.fromkeys([*folder.files([".study"]), *(name for name in folder.files(()) if "/" not in name)])
+        others = (path for path in map(folder.path, names) if path != self.path)
+        return [folder.name_of(path) for path in editing.files_holding(others, self.study)]
 
     def edit(self, label: str, edit: Edit) -> None:
         """Make and save one change, which `label` names to the user."""

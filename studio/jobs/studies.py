@@ -85,6 +85,10 @@ class StudyJobs:
         job = Job(f"Another picture of “{title}”", arguments, output, keep)
         self._variants[self.queue.add(job)] = _Variant(study=study, key=key, seed=seed)
 
+    def clear_cache(self, study: Path) -> Job:
+        """Queue the emptying of the cache of results, which holds reduced copies of photos."""
+        return self.queue.add(Job("Emptying the cache", ["edit", str(study), "--clear-cache"]))
+
     def variant_jobs(self, study: Path, key: str) -> dict[Job, int]:
         """The jobs that were asked to draw this concept, each with its seed."""
         return {job: one.seed for job, one in self._variants.items() if (one.study, one.key) == (study, key)}
@@ -97,25 +101,30 @@ class StudyJobs:
     def _keep(self, name: str, resumed: bool, job: Job, state: State) -> None:
         """Save what a command has written, even if it was stopped: an unfinished study can be played and named."""
         assert job.output
-        path = self._folder.path(name)
         try:
             if job.output.exists():
-                self._save(read_study(job.output), job.output, path, resumed, state == "done")
+                self._save(job.output, name, resumed)
+            elif state == "failed" and not resumed:
+                self._note(name, None)
         finally:
             shutil.rmtree(job.output.parent, ignore_errors=True)
-        if state == "done" or (state == "failed" and not resumed and not path.exists()):
-            self._note(name, None)
 
-    def _save(self, study: Study, source: Path, path: Path, resumed: bool, finished: bool) -> None:
+    def _save(self, source: Path, name: str, resumed: bool) -> None:
         """This is no step in the history, or an Undo that was meant for something else could remove hours of work."""
-        if resumed and path.is_file():
-            with suppress(UserError):
-                if (earlier := read_study(path)).kind == study.kind:
-                    if finished or _picture_count(study) > _picture_count(earlier):
-                        editing.change_study(path, lambda present: editing.follow(study, present).study)
-                    return
-        with atomic_file(free_name(path) if os.path.lexists(path) else path, force=False) as scratch:
-            shutil.copyfile(source, scratch)
+        study, path, arguments = read_study(source), self._folder.path(name), self.unfinished.get(name)
+        kept, problem = path, ""
+        try:
+            if resumed and path.is_file():
+                _continue(path, study)
+            else:
+                _copy(source, path)
+        except UserError as error:
+            kept, problem = free_name(path), str(error)
+            _copy(source, kept)
+        self._note(name, None)
+        self._note(self._folder.name_of(kept), arguments if _is_unfinished(study) else None)
+        if problem:
+            raise UserError(f"{problem} The result is {kept.name}, without the names and withdrawals of {path.name}.")
 
     def _note(self, name: str, arguments: list[str] | None) -> None:
         others = {other: words for other, words in self.unfinished.items() if other != name}
@@ -126,6 +135,26 @@ class StudyJobs:
                 scratch.write_bytes(_Commands.dump_json(self.unfinished))
             if not self.unfinished:
                 self._notes.unlink()
+
+
+def _copy(source: Path, path: Path) -> None:
+    if os.path.lexists(path):
+        raise UserError(f"Another file is called {path.name} now.")
+    with atomic_file(path, force=False) as scratch:
+        shutil.copyfile(source, scratch)
+
+
+def _continue(path: Path, study: Study) -> None:
+    """Replace an unfinished study's file with a later state of it, which takes over its names and edits."""
+    earlier = read_study(path)
+    if earlier.kind != study.kind or not _is_unfinished(earlier):
+        raise UserError(f"Another study is called {path.name} now.")
+    if not _is_unfinished(study) or _picture_count(study) > _picture_count(earlier):
+        editing.change_study(path, lambda present: editing.follow(study, present).study)
+
+
+def _is_unfinished(study: Study) -> bool:
+    return "unfinished" in study.provenance.settings
 
 
 def _picture_count(study: Study) -> int:

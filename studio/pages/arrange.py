@@ -63,11 +63,8 @@ def _piece(page: Page, file: ExhibitionFile, name: str, posters: Posters) -> Non
     with box("spread"):
         with box("grow"):
             link(title, href, "name", dir="auto", tabindex=-1)
-            facts = [
-                f"{index + 1} of {len(names)}",
-                entry.get("study"),
-                entry.get("duration") and f"{entry['duration']:g} s",
-            ]
+            seconds = file.settings.pieces[index].duration
+            facts = [f"{index + 1} of {len(names)}", entry.get("study"), f"{seconds:g} s" if seconds else None]
             text(" · ".join(filter(None, facts)), "help")
         with box("buttons tight"):
             for sign, word, place in (("←", "earlier", index - 1), ("→", "later", index + 1)):

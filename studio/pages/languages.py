@@ -94,7 +94,9 @@ def _add(folder: Folder, file: ExhibitionFile, name: str) -> None:
     _with_words_file(
         folder,
         name,
-        lambda words: file.arrange_languages(f"Add {name}", [*present, *own, {"name": name, "words": words}]),
+        lambda words: file.arrange_sections(
+            "languages", f"Add {name}", [*present, *own, {"name": name, "words": words}]
+        ),
     )
 
 
@@ -128,7 +130,7 @@ def _settings(page: Page, file: ExhibitionFile, index: int) -> None:
         await page.save(partial(file.set, f"Change {name}", ("languages", index, setting), value))
 
     async def arrange(label: str, order: list[int]) -> None:
-        await page.act(partial(file.arrange_languages, label, order))
+        await page.act(partial(file.arrange_sections, "languages", label, order))
         shown.close()
 
     with body:

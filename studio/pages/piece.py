@@ -125,7 +125,7 @@ class _PiecePage:
             field = self._field(replace(control, help=""))
 
             async def step(by: int) -> None:
-                await field.enter(max(self._entry.get("seed", DEFAULT_SEED) + by, 0))
+                await field.enter(max(int(self._entry.get("seed", DEFAULT_SEED)) + by, 0))
 
             button("←", partial(step, -1), aria_label="Previous seed", title="Previous seed")
             button("→", partial(step, 1), aria_label="Next seed", title="Next seed")

@@ -1,11 +1,13 @@
 """Fields for the settings of an exhibition's section, made from its declaration."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from pydantic import BaseModel
 
+from pellucid.common.toml_text import Place
 from pellucid.studio.controls import Control, controls_of
 from pellucid.studio.files.exhibition import ExhibitionFile
 from pellucid.studio.files.references import leading_outside
@@ -17,7 +19,7 @@ from pellucid.studio.widgets.field import Field
 def section_fields(
     page: Page,
     file: ExhibitionFile,
-    section: tuple[str, ...],
+    section: Place,
     model: type[BaseModel],
     on_saved: Callable[[], object] = lambda: None,
 ) -> None:
@@ -28,6 +30,8 @@ def section_fields(
         on_saved()
 
     for control in controls_of(model):
+        if section == ("kiosk",) and control.kind == "file":  # These are written, so no present file is offered.
+            control = replace(control, kind="text")
         value, folder = file.value_at((*section, control.name)), page.session.folder
         suffixes = PICTURE_SUFFIXES if control.name == "logo" else ()
         field = Field(control, value, partial(commit, control), folder=folder, suffixes=suffixes)

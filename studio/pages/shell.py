@@ -77,16 +77,17 @@ class Page:
             finally:
                 self._show_history()
 
-    async def act(self, change: Callable[[], object], said: str = "") -> None:
-        """Make a button's change and build the page again, or else say why not."""
+    async def act(self, change: Callable[[], object], said: str = "") -> bool:
+        """Make a button's change and build the page again, or else say why not. Returns whether it was made."""
         try:
             await self.save(change)
         except UserError as error:
             self.say(str(error), problem=True)
-            return
+            return False
         await self.rebuild()
         if said:
             self.say(said)
+        return True
 
     def say(self, message: str, *, problem: bool = False) -> None:
         """Show a short message for a few seconds."""

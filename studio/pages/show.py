@@ -6,6 +6,8 @@ from pellucid.studio.pages.shell import Page
 from pellucid.studio.widgets.job_view import JobView
 from pellucid.studio.widgets.tags import box, button, heading, text
 
+_RUNNING = {"doctor": "Checking…", "calibrate": "The grid is on the projectors."}
+
 
 async def build(page: Page) -> None:
     """A button for each way to start it, and how the last one is going."""
@@ -22,6 +24,8 @@ async def build(page: Page) -> None:
             "Tests this computer, times each piece, and looks for missing words and letters.",
         ),
     }
+    if file.settings.outputs:
+        ways["Align the projectors"] = ("calibrate", "Drag each one's corners on a grid. S saves, and Escape ends it.")
     heading(
         "Start the show",
         "It plays on this computer for as long as the studio runs. Later changes show when you start it again.",
@@ -38,8 +42,7 @@ async def build(page: Page) -> None:
     with box("stack sheet"):
         text(job.title, tag="h2")
         report = box("stack tight")
-        running = "Checking…" if job.arguments[0] == "doctor" else "The show is running."
-        view = JobView(session.shows, job, running, bar=False)
+        view = JobView(session.shows, job, _RUNNING.get(job.arguments[0], "The show is running."), bar=False)
     was_active, shown = job.is_active, list[str]()
 
     def show_report() -> None:

@@ -225,9 +225,9 @@ class Field:
         return element
 
 
-def more(title: str) -> ui.element:
-    """A part of a form that is folded away at first."""
-    with box("", "details"):
+def more(title: str, *, unfolded: bool = False) -> ui.element:
+    """A part of a form that can be folded away."""
+    with box("", "details", open=unfolded or None):
         text(title, tag="summary")
         return box("stack")
 

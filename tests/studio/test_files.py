@@ -14,6 +14,7 @@ import edited_studies
 import lens_fixtures
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 from pydantic import Field
 
 from pellucid.cli.app import app
@@ -172,6 +173,27 @@ def test_other_settings_that_lead_outside_are_not_used(session):
         session.run_on_exhibition("", "kiosk")
     with pytest.raises(UserError, match="outside"):
         file.set("", ("kiosk", "status"), "../status.json")
+
+
+def test_the_other_files_that_hold_a_withdrawn_photo_are_found_within_the_folder(session, tmp_path):
+    root = session.folder.root
+    (root / "old").mkdir()
+    for path in (root / "a.study", root / "a.study.bak", root / "old/b.study", tmp_path / "outside.study"):
+        edited_studies.lens_study().save(path)
+    for number in (2, 3):
+        Image.fromarray(edited_studies.photo(number, (600, 400))).save(root / f"{number}.jpg")
+    file = StudyFile(session.history, root / "a.study")
+    file.edit("", lambda study: editing.withdraw(study, "photos/0/3.webp"))
+    assert sorted(file.other_holders(session.folder)) == ["3.jpg", "a.study.bak", "old/b.study"]
+
+
+def test_an_export_keeps_the_cameras_answers_but_not_its_source(session, monkeypatch):
+    monkeypatch.setattr(session.exports, "add", lambda job: job)
+    file = exhibition(session, '[[pieces]]\npiece = "mirror"\n[camera]\nsource = 0\nanswers = ["cup"]\n')
+    for name in ("mirror", None):
+        job = session.export(file, name, 0, "still", session.export_path("a", ".png"), [])
+        camera = read_exhibition(Path(job.arguments[1])).camera
+        assert (camera.source, camera.answers) == (None, ("cup",))
 
 
 def test_a_sketch_that_an_exhibition_names_runs_nowhere_until_it_is_chosen(session):

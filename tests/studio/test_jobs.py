@@ -7,6 +7,8 @@ import pytest
 
 pytest.importorskip("nicegui")
 
+import edited_studies
+
 from pellucid.common.errors import UserError
 from pellucid.explainers import editing
 from pellucid.explainers.portraits import read_portraits
@@ -46,6 +48,25 @@ def test_a_sketch_that_crashes_or_hangs_costs_only_its_own_preview(tmp_path):
         asyncio.run(use(worker))
     finally:
         worker.close()
+
+
+@pytest.mark.parametrize("resumed", [False, True])
+def test_a_study_that_has_taken_the_name_meanwhile_is_not_replaced(tmp_path, monkeypatch, resumed):
+    session = Session(tmp_path / "museum", {})
+    monkeypatch.setattr(session.studies.queue, "add", lambda job: job)
+    job = session.studies.latest[name := session.studies.start("a", ["lens", "photos"])]
+    if resumed:
+        session.studies.queue.stop(job)
+        session.studies.resume(name)
+        job = session.studies.latest[name]
+    edited_studies.lens_study().save(path := session.folder.path(name))
+    theirs = path.read_bytes()
+    edited_studies.lens_study(1).save(job.output)
+    with pytest.raises(UserError, match="is called a.study now"):
+        job.afterwards(job, "done")
+    session.close()
+    assert path.read_bytes() == theirs and len(list(path.parent.glob("*.study"))) == 2
+    assert not session.studies.unfinished
 
 
 def test_a_photo_study_reports_progress_keeps_its_names_when_resumed_by_another_studio(tmp_path):

@@ -18,6 +18,7 @@ import edited_studies
 from playwright.sync_api import expect
 from studio_driver import PATIENCE_MS, Studio, chromium, chromium_path, enter, field, press, problem_beside
 
+from pellucid.engine.venue.exhibition import read_exhibition
 from pellucid.explainers import editing
 from pellucid.explainers.study import load_study
 
@@ -200,6 +201,29 @@ def test_a_second_tab_overwrites_nothing_and_loses_no_typing(visit, folder):
     expect(field(second, "Monday")).to_have_value("closed")
 
 
+def test_the_venues_machines_can_be_set_and_their_corners_survive(visit, folder):
+    corners = "corners = [[0.1, 0], [1, 0], [1, 1], [0, 1]]  # aligned\n"
+    (folder / "exhibition.toml").write_text(f'{TITLE_CARD}duration = "30"\n\n[[outputs]]\n{corners}')
+    page = visit()
+    expect(page.get_by_text("1 of 1 · 30 s")).to_be_visible()
+    page.get_by_role("link", name="Venue").click()
+    for title in ("Camera", "Sound", "Show control (OSC)", "Running unattended", "Projectors and displays"):
+        page.locator("summary", has_text=title).click()
+    for label, typed in {"Source": "0", "Answers": "cup\nmug", "Volume": "0.5", "Send": "9001", "Logs": "logs"}.items():
+        enter(page, label, typed)
+    enter(page, "Region", "0, 0, 0.6, 1")
+    press(page, "Add an output")
+    page.get_by_role("region", name="Output 2").get_by_label("Region").fill("0.4, 0, 1, 1")
+    page.keyboard.press("Enter")
+    eventually(lambda: saved(folder)["outputs"][1:] == [{"region": [0.4, 0, 1, 1]}])
+    read = read_exhibition(folder / "exhibition.toml")
+    assert (read.camera.source, read.camera.answers, read.sound.volume) == (0, ("cup", "mug"), 0.5)
+    assert (read.osc.send, read.kiosk.logs, read.outputs[0].region) == (("9001",), folder / "logs", (0, 0, 0.6, 1))
+    assert corners in (folder / "exhibition.toml").read_text()
+    page.get_by_role("link", name="Start the show").click()
+    expect(page.get_by_role("button", name="Align the projectors")).to_be_enabled()
+
+
 def test_curating_names_hides_captions_and_withdraws(visit, folder):
     (study := edited_studies.lens_study()).save(path := folder / "a.study")
     one, other = (concept.key for concept in editing.concepts(study)[:2])
@@ -233,6 +257,8 @@ def test_curating_names_hides_captions_and_withdraws(visit, folder):
     press(page, "Withdraw")
     expect(page.get_by_text("7 photos, and 1 withdrawn")).to_be_visible()
     assert pixels not in path.read_bytes() and page.request.get(address).status == 404
+    expect(page.get_by_text("cache may hold a reduced copy")).to_be_visible()
+    press(page, "Close")
     press(page, "Undo")
     expect(page.get_by_role("button", name="thing 1 4")).to_be_visible()
     assert pixels in path.read_bytes()

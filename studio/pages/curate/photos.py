@@ -19,6 +19,7 @@ from pellucid.studio.pages.shell import Page
 from pellucid.studio.widgets.command_form import without_dashes
 from pellucid.studio.widgets.field import Field
 from pellucid.studio.widgets.folder_field import folder_field
+from pellucid.studio.widgets.job_view import JobView
 from pellucid.studio.widgets.pager import paged
 from pellucid.studio.widgets.study_image import study_image
 from pellucid.studio.widgets.tags import Element, box, button, dialog, set_attribute, text
@@ -26,7 +27,11 @@ from pellucid.studio.widgets.tags import Element, box, button, dialog, set_attri
 _AT_ONCE = 60
 _WITHDRAWAL = (
     "A photo's pixels, patches, file name and caption leave the study, and the numbers stay true. You can undo this "
-    "until you close the studio; after that no copy remains. Earlier exports and your own photos are not touched."
+    "until you close the studio, and not afterwards. Earlier exports and your own photos are not touched."
+)
+_CACHE = (
+    "This computer's cache may hold a reduced copy. If you empty it, unfinished and later studies take longer. "
+    "Take the photo out of its own folder too, or a new study will have it again."
 )
 
 
@@ -103,10 +108,9 @@ class PhotoSheet:
 
         async def withdraw() -> None:
             shown.close()
-            await self._page.act(
-                partial(self._file.edit, f"Withdraw {what}", lambda study: editing.withdraw(study, *keys))
-            )
-            await self._name_other_holders()
+            change = partial(self._file.edit, f"Withdraw {what}", lambda study: editing.withdraw(study, *keys))
+            if await self._page.act(change):
+                await self._say_what_remains()
 
         with body:
             with box("strip small"):
@@ -117,14 +121,22 @@ class PhotoSheet:
                 button("Withdraw", withdraw, "main")
                 button("Cancel", shown.close, "quiet")
 
-    async def _name_other_holders(self) -> None:
-        folder = self._page.session.folder
-        found = await asyncio.to_thread(editing.studies_holding, self._file.path.parent, self._file.study)
-        if others := [path.name for path in found if path != self._file.path and folder.holds(path)]:
-            with self._page.main:
-                _, body = dialog("Other studies still hold it")
-            with body:
-                text(f"Withdraw it from {listed(others, 10)} too, or delete what you no longer need.", tag="p")
+    async def _say_what_remains(self) -> None:
+        page, studies = self._page, self._page.session.studies
+        others = await asyncio.to_thread(self._file.other_holders, page.session.folder)
+
+        def clear_cache() -> None:
+            with buttons.clear():
+                page.on_tick(JobView(studies.queue, studies.clear_cache(self._file.path), bar=False).update)
+
+        with page.main:
+            _, body = dialog("Withdrawn from this study")
+        with body:
+            if others:
+                text(f"It is still in {listed(others, 10)}. Withdraw it there too, or delete the file.", "problem", "p")
+            text(_CACHE, tag="p")
+            with box("buttons") as buttons:
+                button("Empty the cache", clear_cache)
 
     def _attach_captions(self) -> None:
         shown, body = dialog("Captions from a spreadsheet")
