@@ -83,7 +83,7 @@ def view(model: Model, state: None, frame: Frame) -> Scene:
 
 def sentence(model: Model, state: None, frame: Frame) -> str:
     """The words of the page that is on, a line for each heading and paragraph."""
-    lines = [frame.words("title")]
+    lines = [frame.words.sentences["title"]]
     for key, paragraphs in groupby(model.pages[_page_at(model, frame)], key=lambda paragraph: paragraph[0]):
         lines += frame.words(key), *(text for _, text in paragraphs)
     return "\n".join([*lines, frame.words("made_with")])
@@ -96,7 +96,7 @@ def _page_at(model: Model, frame: Frame) -> int:
 @lru_cache(maxsize=16)
 def _label(model: Model, page: int, words: Words, aspect: float) -> Label:
     params, theme, frame, heading = model.params, model.params.colors, Frame(aspect=aspect), ""
-    lines = [Line(words("title"), _TITLE, params.serif_font, theme.ink, rows=1)]
+    lines = [Line(words.sentences["title"], _TITLE, params.serif_font, theme.ink, rows=1)]
     for key, text in model.pages[page]:
         if key != heading:
             lines.append(Line(words(heading := key), _HEADING, params.italic_font, theme.muted, 0.07))

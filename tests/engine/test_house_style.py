@@ -173,6 +173,11 @@ def test_long_cards_stay_in_the_picture_and_lose_no_name(aspect):
     assert all(f"{name} " in seen for name in names)
 
 
+@pytest.mark.parametrize("piece", ["title", "credits"])
+def test_braces_in_a_cards_title_are_text(piece):
+    assert "Sets {a} and {b}" in written(Player(exhibited([{"piece": piece, "title": "Sets {a} and {b}"}]), 2.0), 8)
+
+
 def test_data_credits_stand_in_about_and_on_the_card():
     loaded = programme("credits", "lens", "acdte")
     lines = [line for piece in loaded.pieces[1:] for line in piece.study.provenance.credits]
