@@ -126,6 +126,8 @@ class LiveCamera:
             self._news.clear()
             recipient, feed = self._recipient, self._feed
             if not (recipient and feed and (background := self._readers.get(recipient.name))):
+                # These hold the last frame, and nothing may be read again until morning.
+                schedule, seen, sight = Schedule(self.settings, self._from_camera), NOTHING, None
                 continue
             seen = feed.latest if background.reader else NOTHING
             try:

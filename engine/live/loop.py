@@ -169,9 +169,11 @@ class Loop:
 
     def rest(self) -> list[str]:
         """Draw black while the piece stands still, gestures go unanswered and the camera is off. Gives the keys."""
-        self._last_reading = None
         if self.camera:
             self.camera.rest()
+            if self._last_reading is not None:
+                self.player.drop_pictures()  # Or the last visitor's would stay all night, and show at opening.
+        self._last_reading = None
         reading, state = self._clock(), "resting" if self.state == "resting" else "closed"
         for event in self._poll(reading):
             if not isinstance(event, Gesture):

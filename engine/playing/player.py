@@ -225,6 +225,12 @@ class Player:
         with self._guarded(self._now):
             self._playlist.forget(self._now)
 
+    def drop_pictures(self) -> None:
+        """Let go of all that a camera has shown. It cuts, so call it only while the screen is black."""
+        if self._has_seen:
+            with self._guarded(self._now):
+                self._playlist.drop_pictures(self._now)
+
     def fail(self, error: BaseException, time: PlayerTime) -> None:
         """Blame the piece that is on for an error in drawing it."""
         with self._guarded(time, self._playlist.current):

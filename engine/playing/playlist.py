@@ -140,6 +140,12 @@ class Playlist:
                 self._dissolve_to(current.index, time, _SWITCH_SECONDS, afresh=True)
         self._kept.clear()
 
+    def drop_pictures(self, time: PlayerTime) -> None:
+        """Cut to the piece that is on, and start it again if it uses a camera. Only what sketches keep is left."""
+        if (current := self.current) and current.performance.piece.sketch.camera:
+            self._dissolve_to(current.index, time, 0.0)
+        del self._layers[:-1]
+
     def suspended(self, index: int, time: PlayerTime) -> bool:
         """Whether the piece is left out because it has failed."""
         return self._suspended_until.get(self.queues[index], -math.inf) > time
@@ -170,6 +176,8 @@ class Playlist:
             current.resume_if_due(min(time, change))
             end = current.end if current.paused_at is None else math.inf
             if time < min(change, end):
+                if time >= current.dissolve_ends:
+                    current.outgoing = None  # Its state may hold a visitor's picture.
                 return
             if current.pending and change < end:
                 self._replace_current(current.dissolving_to(current.pending))

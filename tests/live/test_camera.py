@@ -1,11 +1,13 @@
 """A live camera beside the real loop and a real kiosk. A stand-in takes OpenCV's place."""
 
+import gc
 import os
 import re
 import signal
 import sys
 import threading
 import time
+import weakref
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -18,10 +20,12 @@ from PIL import Image
 from running import TEST_DRIVER, kiosk, until
 
 from pellucid.common.errors import UserError
+from pellucid.engine import Sight
 from pellucid.engine.camera import feed, live, readers
 from pellucid.engine.camera.feed import Feed
 from pellucid.engine.camera.frames import open_device
 from pellucid.engine.camera.observation import Observation
+from pellucid.engine.events import SetParameter
 from pellucid.engine.live.camera_check import card, check_camera
 from pellucid.engine.playing.recording import Recording
 from pellucid.engine.venue.camera import CameraSettings
@@ -95,6 +99,25 @@ def test_a_device_that_never_opens_holds_up_neither_drawing_nor_closing(stage, t
     shown.loop.rest()
     until(lambda: not capturing(), 10)
     assert shown.loop.camera.state == "off"
+
+
+def test_the_last_picture_is_let_go_at_closing_time(stage, photo):
+    shown = stage(programme(looking(), camera=photo))
+    play_until(shown, lambda: readings(shown.player.state))
+    picture = weakref.ref(readings(shown.player.state)[0].picture)
+    shown.loop.rest()
+    until(lambda: gc.collect() is not None and picture() is None, 10)
+
+
+def test_a_change_of_parameter_does_not_keep_the_state_that_it_found(stage):
+    shown = stage(programme("mirror"))
+    shown.player.handle(Sight(watching=True), 0.1)
+    state = weakref.ref(shown.player.state)
+    shown.player.handle(SetParameter(name="tint", value=0.5), 0.1)
+    shown.player.handle(Sight(), 0.2)
+    shown.player.scenes(2)
+    gc.collect()
+    assert state() is None
 
 
 def test_no_camera_is_opened_unless_it_is_asked_for_and_used(stage):
@@ -237,10 +260,12 @@ def test_a_kiosk_writes_nothing_of_a_visitor_and_opens_no_socket_even_when_it_cr
         until(lambda: not capture.is_running() or capture.status() == psutil.STATUS_ZOMBIE, 10)
 
     files = {str(file.relative_to(home)) for file in home.rglob("*") if file.is_file()}
-    assert files == {"see.py", "show.toml", "b", "status.json", "logs/kiosk.log"}
+    counts = {"logs/counts.csv", "logs/.pellucid-counts.csv"}
+    assert files == {"see.py", "show.toml", "b", "status.json", "logs/kiosk.log", *counts}
+    assert all((home / name).read_text("utf-8").rstrip().endswith(",default,0,0,0") for name in counts)
     assert "Segmentation fault" in running.log and "secret" not in running.log and len(running.log) < 12_000
-    # The status file's drafts bear the number of the supervisor, which never has a picture.
-    own = rf"logs/kiosk\.log|logs/\.pellucid-stack-\w+|\.\w+\.{running.process.pid}\.\w+\.partial"
+    # The drafts of the status and the counts bear the number of the supervisor, which never has a picture.
+    own = rf"logs/kiosk\.log|logs/\.pellucid-stack-\w+|(logs/)?\.\w+\.{running.process.pid}\.\w+\.partial"
     allowed = rf"/dev/null|/proc/self/coredump_filter|{re.escape(str(home))}/({own})"
     trail = set((tmp_path / "trail").read_text().splitlines())
     assert len(trail) > 4 and [line for line in trail if not re.fullmatch(allowed, line)] == []

@@ -12,10 +12,11 @@ from pydantic import FilePath, ImportString
 from stage import FRAME, finger
 
 from pellucid.common.errors import UserError
-from pellucid.engine import LookParams, Scene
+from pellucid.engine import LookParams, Scene, Tone
 from pellucid.engine.live.osc.inbox import Inbox
 from pellucid.engine.live.osc.settable import value_for
 from pellucid.engine.live.room_check import check_osc
+from pellucid.engine.live.sound.speaker import Speaker
 from pellucid.engine.playing.player import Player
 from pellucid.engine.setting_types import FontName, Palette
 from pellucid.engine.venue.osc import OscSettings
@@ -177,6 +178,19 @@ def test_an_approach_invites_and_an_empty_room_rests_until_someone_comes(show, d
     run(0.75)
     assert desk.heard("state") == [("playing",), ("resting",), ("playing",)]
     assert desk.heard("visitor")[:3] == [(0,), (1,), (0,)]
+
+
+def test_the_sound_follows_the_volume_and_the_opening_hours(show, desk, monkeypatch):
+    played = []
+    monkeypatch.setattr(Speaker, "_keep_running", lambda speaker: None)
+    monkeypatch.setattr(Speaker, "play", lambda speaker, sound, volume: played.append((bool(sound), volume)))
+    shown = show(piece(sound=lambda *_: Tone(440)), sound={"enabled": True, "volume": 0.8})
+    desk.say("volume", 0.5)
+    for is_open in [True] + [False] * 7 + [True] * 3:
+        shown.now += 0.5
+        shown.loop.advance(is_open=is_open)
+    assert [volume for _, volume in played] == pytest.approx(np.r_[9.6, 6:-1:-1, 0, 2, 4, 6] / 12)
+    assert all(sounds == (volume > 0) for sounds, volume in played)
 
 
 def test_a_taken_port_and_an_absent_receiver_are_reported_and_mend_themselves(show, desk):

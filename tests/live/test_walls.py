@@ -60,7 +60,7 @@ def click(window, *positions):
         pygame.event.post(pygame.Event(kind, pos=position, button=1, window=window))
 
 
-def test_real_windows_add_up_to_the_single_picture(desktop, wall, renderer):
+def test_real_windows_add_up_to_the_single_picture_also_after_one_was_put_away(desktop, wall, renderer):
     def windows():
         def xdotool(*words):
             return subprocess.run(["xdotool", *words], env=desktop, capture_output=True, text=True).stdout.split()
@@ -91,6 +91,9 @@ def test_real_windows_add_up_to_the_single_picture(desktop, wall, renderer):
                     check=True,
                 )
             until(lambda: difference() <= 2, 60)
+            for command, whole in (("windowminimize", False), ("windowactivate", True)):
+                subprocess.run(["xdotool", command, window], env=desktop, check=True)
+                until(lambda whole=whole: (difference() <= 2) == whole, 60)
         finally:
             show.terminate()
     assert show.returncode == 0
