@@ -25,6 +25,8 @@ class JobView:
 
     def update(self) -> None:
         """Show how far it is."""
+        if self._status.is_deleted:
+            return
         job = self._job
         self._status.set_text(_STATES.get(job.state, "Stopping…" if job.stopping else self._progress()))
         self._stop.set_visibility(job.is_active)

@@ -100,6 +100,7 @@ def test_a_variant_is_taken_from_a_redrawn_study():
     redrawn = replace(study, files={**study.files, f"pictures/{key}.webp": study.files["pictures/thing_1-1.webp"]})
     kept = editing.add_variant(editing.add_variant(study, key, redrawn), key, redrawn)
     assert [(one.number, one.current) for one in editing.variants(kept, key)] == [(1, True), (2, False)]
+    assert editing.variants_by_concept(kept)[key] == editing.variants(kept, key)
     assert editing.choose_variant(kept, key, 2).files[f"pictures/{key}.webp"] == study.files["pictures/thing_1-1.webp"]
 
 

@@ -22,6 +22,7 @@ from pellucid.cli.export import print_, still, video
 from pellucid.common.errors import UserError
 from pellucid.common.toml_text import with_sections, with_value
 from pellucid.engine import BaseParams, HexColor, Palette
+from pellucid.engine.venue.camera import CameraSettings
 from pellucid.engine.venue.exhibition import read_exhibition
 from pellucid.engine.venue.programme import load_programme
 from pellucid.explainers import editing
@@ -251,6 +252,12 @@ def test_translating_after_a_refit_keeps_the_earlier_names_with_their_concepts(s
     words.set("", "a", before, one, "Flosse")
     words.set("", "a", after, third, "Panzer")
     assert words.texts("a", after) == {other: "Flosse", third: "Panzer"}
+
+
+def test_a_crop_of_three_numbers_is_told_how_many_it_needs():
+    (crop,) = (control for control in controls_of(CameraSettings) if control.name == "crop")
+    with pytest.raises(UserError, match="Type 4 values, with commas"):
+        crop.parse("0, 0, 1")
 
 
 def test_controls_follow_a_sketchs_declarations():

@@ -13,6 +13,7 @@ from pellucid.common.errors import UserError
 from pellucid.explainers import editing
 from pellucid.explainers.portraits import read_portraits
 from pellucid.explainers.study import load_study
+from pellucid.explainers.vision.running.cache import Cache
 from pellucid.studio.files.study import StudyFile
 from pellucid.studio.preview.drawing import Drawer
 from pellucid.studio.preview.messages import Subject
@@ -69,7 +70,8 @@ def test_a_study_that_has_taken_the_name_meanwhile_is_not_replaced(tmp_path, mon
     assert not session.studies.unfinished
 
 
-def test_a_photo_study_reports_progress_keeps_its_names_when_resumed_by_another_studio(tmp_path):
+def test_a_photo_study_reports_progress_keeps_its_names_when_resumed_by_another_studio(tmp_path, monkeypatch):
+    monkeypatch.setenv("PELLUCID_CACHE", str(tmp_path / "cache"))
     pytest.importorskip("torch")
     import photo_fixtures
 
@@ -91,6 +93,10 @@ def test_a_photo_study_reports_progress_keeps_its_names_when_resumed_by_another_
         file.edit("", lambda study: editing.name(study, key, "typed meanwhile"))
         second.studies.resume(name)
         wait_until(lambda: not second.studies.latest[name].is_active)
+        assert any(Cache.default().folder.iterdir())
+        emptying = second.studies.clear_cache(file.path)
+        wait_until(lambda: not emptying.is_active)
+        assert emptying.state == "done" and not any(Cache.default().folder.iterdir())
     finally:
         second.close()
     finished = load_study(file.path)

@@ -127,7 +127,8 @@ class PhotoSheet:
 
         def clear_cache() -> None:
             with buttons.clear():
-                page.on_tick(JobView(studies.queue, studies.clear_cache(self._file.path), bar=False).update)
+                job = studies.clear_cache(self._file.path)
+                page.on_tick(JobView(studies.queue, job, "Emptying the cache…", bar=False).update)
 
         with page.main:
             _, body = dialog("Withdrawn from this study")
