@@ -1,13 +1,16 @@
 """Fingers as lenses into the next stage."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pellucid.engine import Drag, Hold, Tween, ease
 from pellucid.sketches.mirror.style import TIMING, TOUCH
 
 _MOST_LENSES = 10
 _GROWING, _SHRINKING = 0.6, 1.2
+_TRAIL_STEP = 0.04
+"""The seconds between two discs of a trail."""
 
 
 @dataclass(frozen=True)
@@ -19,7 +22,9 @@ class Lens:
     growth: Tween
     """From 0 to 1."""
     moved: float
-    """When the finger last did."""
+    """When the finger last moved."""
+    passed: tuple[tuple[float, complex], ...] = ()
+    """Times shortly before `moved`, each with where its middle was then."""
 
     def centre(self, time: float) -> complex:
         """Its middle, as x + iy."""
@@ -28,6 +33,21 @@ class Lens:
     def radius(self, time: float) -> float:
         """0 once it has gone."""
         return TOUCH.lens * self.growth(time) * ease(time - self.moved - TIMING.lens_lingering, _SHRINKING, 0)
+
+    def trail(self, time: float) -> list[tuple[complex, float]]:
+        """The middle and radius of each disc that it has lately passed over.
+
+        A place stays in the lens for a moment after that has moved on, so no scrubbing of any fingers makes it flash.
+        """
+        radius, path = self.radius(time), self.path(time)
+        return [(centre, radius * ease(time - then, TIMING.trail_gone, TIMING.trail_held)) for then, centre in path]
+
+    def path(self, time: float) -> tuple[tuple[float, complex], ...]:
+        """`passed`, brought up to this time."""
+        earliest = time - TIMING.trail_gone
+        first, last = (math.floor(each / _TRAIL_STEP) + 1 for each in (max(self.moved, earliest), time))
+        since = ((step * _TRAIL_STEP, self.centre(step * _TRAIL_STEP)) for step in range(first, last))
+        return *(each for each in self.passed if each[0] > earliest), *since
 
 
 def with_finger(lenses: Mapping[int, Lens], gesture: Drag | Hold) -> dict[int, Lens]:
@@ -43,4 +63,9 @@ def with_finger(lenses: Mapping[int, Lens], gesture: Drag | Hold) -> dict[int, L
     shrinking = time - lens.moved > TIMING.lens_lingering
     growth = Tween.at(lens.radius(time) / TOUCH.lens) if shrinking else lens.growth
     x, y = (was.towards(to, time, TIMING.lens_following) for was, to in ((lens.x, point.real), (lens.y, point.imag)))
-    return {**kept, gesture.finger: Lens(x, y, growth.towards(1, time, _GROWING), time)}
+    return {**kept, gesture.finger: Lens(x, y, growth.towards(1, time, _GROWING), time, lens.path(time))}
+
+
+def without_fingers(lenses: Mapping[int, Lens], time: float) -> dict[int, Lens]:
+    """The lenses, all shrinking away from this time on."""
+    return {finger: replace(lens, growth=lens.growth.towards(0, time, _SHRINKING)) for finger, lens in lenses.items()}

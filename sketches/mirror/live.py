@@ -3,7 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-from pellucid.engine import Cue, Sight, Tween, cued
+import numpy as np
+
+from pellucid.engine import Cue, Sight, Tween, cued, ease
 from pellucid.sketches.mirror.camera import LiveReading
 from pellucid.sketches.mirror.cells import LAST_STAGE
 from pellucid.sketches.mirror.easing import EasedCells
@@ -30,6 +32,8 @@ class LivePicture:
     """Whether it comes from a device."""
     moving: bool
     """Whether it comes from a device or a clip, and is no still picture."""
+    replaced: "LivePicture | None" = None
+    """An earlier picture, for as long as it is giving way to this one."""
 
     @classmethod
     def of(cls, reading: LiveReading, sight: Sight, time: float) -> Self:
@@ -53,18 +57,37 @@ class LivePicture:
         """The time in the camera's script."""
         return max(time - self.arrived, 0) % LIVE_SCRIPT.duration
 
-    def seeing(self, reading: LiveReading, time: float) -> Self:
-        """On its way to the next reading."""
+    def parts(self, time: float) -> list[tuple["LivePicture", float]]:
+        """Itself, after any picture that it is replacing. Their shares add up to `share`."""
+        share, gathered = self.share(time), ease(time - self.arrived, 0, TIMING.arriving)
+        return [(self.replaced, share * (1 - gathered)), (self, share * gathered)] if self.replaced else [(self, share)]
+
+    def seeing(self, reading: LiveReading, sight: Sight, time: float) -> Self:
+        """On its way to the next reading. Another still picture, or one of another shape, begins afresh."""
+        share = self.share if self.present else self.share.towards(1, time, TIMING.arriving)
+        if self._has_gathered(time) and self._is_other_picture(reading):
+            return replace(self.of(reading, sight, time), share=share, replaced=replace(self, replaced=None))
         answers, answer = self.answers, reading.answer or NO_WORD
         if answer != answers[-1].shown:
             answers = cued(answers, [Cue(answer, time, TIMING.answer)], time)
         stages = tuple(eased.towards(cells, time) for eased, cells in zip(self.stages, reading.stages, strict=True))
-        share = self.share if self.present else self.share.towards(1, time, TIMING.arriving)
         dots = self.dots.towards(reading.dots, time)
         return replace(self, dots=dots, stages=stages, aspect=reading.aspect, answers=answers, share=share)
+
+    def pruned(self, time: float) -> Self:
+        """Without the picture that it replaced, once nothing of that shows."""
+        return replace(self, replaced=None) if self.replaced and self._has_gathered(time) else self
 
     def left(self, time: float) -> Self | None:
         """On its way out, or None once nothing of it shows."""
         if self.present:
             return replace(self, share=self.share.towards(0, time, TIMING.arriving))
         return self if self.share(time) > 0.01 else None
+
+    def _has_gathered(self, time: float) -> bool:
+        return time >= self.arrived + TIMING.arriving
+
+    def _is_other_picture(self, reading: LiveReading) -> bool:
+        return reading.aspect != self.aspect or not (
+            self.moving or np.array_equal(reading.dots.colors, self.dots.target.colors)
+        )

@@ -97,13 +97,14 @@ def stored_script(stored: Sequence[StoredReading], chosen: Sequence[int]) -> Scr
     writer.show(first, 0, TIMING.resting + 1, "stage_1")
     writer.sink(range(1, STAGES))
 
-    writer.show(second, TIMING.gathering, TIMING.resting, "another")
+    writer.show(second, TIMING.gathering, TIMING.resting, "photograph" if second == first else "another")
     writer.show(second._replace(open=True, tells=True), TIMING.opening, TIMING.open, "opened")
     writer.show(parts := second._replace(stage=2), TIMING.opening, 1)
     if focus := _commonest(stored[chosen[1]], parts.stage):
         writer.show(parts._replace(focus=focus), TIMING.reply, TIMING.focus, "focus")
 
-    writer.show(third := third._replace(tells=True), TIMING.gathering, TIMING.resting, "another")
+    sentence = "photograph" if third == second else "another"
+    writer.show(third := third._replace(tells=True), TIMING.gathering, TIMING.resting, sentence)
     if disc := telling_disc(stored[chosen[2]]):
         writer.show(third := third._replace(rubbed=disc), TIMING.rubbing, 0.5, "rubbing")
         changed = third._replace(answer=answer_of(stored[chosen[2]], disc.amounts()))

@@ -7,8 +7,15 @@ from pellucid.engine import Frame, ease, shares
 from pellucid.sketches.mirror.model import Model
 from pellucid.sketches.mirror.script import LIVE_SCRIPT, Shot
 from pellucid.sketches.mirror.state import State
+from pellucid.sketches.mirror.style import TIMING
 
 _TOUCH_HINTS = ("hint_lens", "hint_bead")
+
+
+def title_opacity(state: State, frame: Frame) -> float:
+    """The title opens a performance, unless someone is there."""
+    engaged = max(state.live_share(frame.time), state.handling.pose(frame.time).presence)
+    return ease(frame.playhead, TIMING.title + 0.9, TIMING.title - 0.3) * ease(engaged, 0.4, 0)
 
 
 def sentences_at(model: Model, state: State, frame: Frame) -> Iterator[tuple[str, float]]:
@@ -21,10 +28,10 @@ def sentences_at(model: Model, state: State, frame: Frame) -> Iterator[tuple[str
         keys["rub_here"] += share * rubs
     for key, share in shares(model.script.sentences, frame.playhead).items():
         keys[_as_set(key, model)] += share * alone * (1 - live)
-    if state.live:
-        for key, share in shares(LIVE_SCRIPT.sentences, state.live.playhead(frame.time)).items():
-            key = "arrived_file" if key == "arrived" and not state.live.moving else key
-            keys[_as_set(key, model)] += share * alone * live
+    for picture, part in state.live.parts(frame.time) if state.live else ():
+        for key, share in shares(LIVE_SCRIPT.sentences, picture.playhead(frame.time)).items():
+            key = "arrived_file" if key == "arrived" and not picture.moving else key
+            keys[_as_set(key, model)] += share * alone * part
     return ((frame.words(key), ease(share, 0.5, 1)) for key, share in keys.items() if key and share > 0.5)
 
 
@@ -46,6 +53,6 @@ def _as_set(key: str, model: Model) -> str:
         return "opened"
     if params.stage and key.startswith("stage_"):
         return f"stage_{params.stage}"
-    return (
-        "" if (key == "opened" and params.open == 0) or (key == "focus" and (params.stage or params.open == 0)) else key
-    )
+    if key == "focus" and params.stage:
+        return ""
+    return "" if key in ("opened", "focus") and params.open == 0 else key

@@ -31,7 +31,7 @@ from pellucid.sketches.mirror.cells import STAGES
 from pellucid.sketches.mirror.layout.beads import TouchedBeads
 from pellucid.sketches.mirror.layout.buttons import button_at
 from pellucid.sketches.mirror.layout.sheets import lay_out_sheets
-from pellucid.sketches.mirror.lenses import Lens, with_finger
+from pellucid.sketches.mirror.lenses import Lens, with_finger, without_fingers
 from pellucid.sketches.mirror.live import LivePicture
 from pellucid.sketches.mirror.model import Model
 from pellucid.sketches.mirror.rubbing import PLACES, Rubbing
@@ -39,6 +39,8 @@ from pellucid.sketches.mirror.script import LIVE_SCRIPT, Focus, Shot, answer_of
 from pellucid.sketches.mirror.style import TIMING, TOUCH
 
 _MOST_TILT = (-0.5, 0.5)
+_MOST_LEAD = 0.25
+"""The radians by which a finger can get ahead of the sheets that it turns."""
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,12 @@ class State:
         return Shot(reading, shot.stage, shot.open, answer=answer_of(model.assets.stored[reading]), tells=True)
 
 
+def openness(model: Model, shots: Mapping[Shot, float]) -> float:
+    """How far the sheets are apart in a blend of shots, from 0 to 1."""
+    opened = sum(share for shot, share in shots.items() if shot.open) / sum(shots.values())
+    return min(opened * (model.params.open or 1), 1)
+
+
 def _as_set(shot: Shot, model: Model) -> Shot:
     """A scripted shot, with the stage and the openness that the parameters hold it at."""
     if stage := model.params.stage:
@@ -94,17 +102,22 @@ def _as_set(shot: Shot, model: Model) -> Shot:
 
 
 def receive(model: Model, state: State, signal: Signal) -> State:
-    """Follow the camera. Each arrival and departure puts back what was rubbed out."""
+    """Follow the camera. Each arrival, departure and new picture puts back what was rubbed out."""
     if not isinstance(signal, Sight):
         return state
     time, live = signal.frame.time, state.live
-    was_present = bool(live and live.present)
+    arrived = _arrival(live)
     if signal.present and isinstance(signal.reading, LiveReading):
-        live = live.seeing(signal.reading, time) if live else LivePicture.of(signal.reading, signal, time)
+        live = live.seeing(signal.reading, signal, time) if live else LivePicture.of(signal.reading, signal, time)
     elif live and not signal.present:
         live = live.left(time)
-    state = replace(state, live=live, has_camera=signal.watching)
-    return state if was_present == bool(live and live.present) else _restored(model, state, signal.frame)
+    state = replace(state, live=live and live.pruned(time), has_camera=signal.watching)
+    return state if _arrival(live) == arrived else _restored(model, state, signal.frame)
+
+
+def _arrival(live: LivePicture | None) -> float | None:
+    """When the picture that is there now came, if any is."""
+    return live.arrived if live and live.present else None
 
 
 def react(model: Model, state: State, gesture: Gesture) -> State:
@@ -118,27 +131,44 @@ def react(model: Model, state: State, gesture: Gesture) -> State:
         return state
     shot, point = state.shot(model, frame), complex(gesture.x, gesture.y)
     state = _showing(replace(state, handling=state.handling.noticing(time).noting(gesture)), shot, time)
-    button = button_at(point, frame.aspect) if isinstance(gesture, Tap) and frame.live else None
+    # A film shows no buttons, but a recorded visit must still find them. A slow press counts as a tap.
+    button = button_at(point, frame.aspect) if isinstance(gesture, Tap | Hold) else None
     match gesture:
-        case Tap() | Toggle() if button == "inside" or isinstance(gesture, Toggle):
+        case _ if button == "inside" or isinstance(gesture, Toggle):
             state = replace(state, handling=state.handling.home(time))
             return _showing(state, shot._replace(open=not shot.open, focus=None), time, TIMING.opening * 0.7)
-        case Tap() if button == "rub":
+        case _ if button == "rub":
+            if time < state.rubs.start + TIMING.button_rest:
+                return state
             if state.rubs.target:
                 return _restored(model, state, frame)
             return _showing(replace(state, rubs=state.rubs.towards(1, time)), shot._replace(focus=None), time)
         case Tap() | Hold() | Drag(start=tuple()) if state.rubs.target:
             return _rubbed(model, state, gesture)
         case Tap():
-            return _showing(state, shot._replace(focus=_touched(gesture, shot)), time)
+            # A bead in a lens is of the next stage, and the others of its concept can be ringed only there.
+            focus = _touched(gesture, shot)
+            stage = focus.stage if focus and not shot.open else shot.stage
+            lenses = state.lenses if stage == shot.stage else without_fingers(state.lenses, time)
+            return _showing(replace(state, lenses=lenses), shot._replace(stage=stage, focus=focus), time)
         case Step(by=by):
             return _showing(state, shot._replace(stage=(shot.stage + by) % STAGES, open=False, focus=None), time)
         case Hold() | Drag() if not shot.open:
             state = replace(state, lenses=with_finger(state.lenses, gesture))
             return _showing(state, shot._replace(focus=None), time)
         case Drag() | Pinch():
-            return replace(state, handling=state.handling.after(gesture, tilts=_MOST_TILT))
+            return replace(state, handling=_turned(state.handling, gesture))
     return state
+
+
+def _turned(handling: Handling, gesture: Gesture) -> Handling:
+    """As `Handling.after`, but more slowly, since the player does not limit this piece's drags."""
+    moved, time = handling.after(gesture, tilts=_MOST_TILT), gesture.time
+    tilt, turn = (
+        was.towards(min(max(to.target, was(time) - _MOST_LEAD), was(time) + _MOST_LEAD), time, TIMING.turning)
+        for was, to in ((handling.tilt, moved.tilt), (handling.turn, moved.turn))
+    )
+    return replace(moved, tilt=tilt, turn=turn)
 
 
 def _showing(state: State, shot: Shot, time: float, seconds: float = TIMING.reply) -> State:
@@ -161,7 +191,8 @@ def _rubbed(model: Model, state: State, gesture: Gesture) -> State:
     frame, shot, end = gesture.frame, state.shot(model, gesture.frame), complex(gesture.x, gesture.y)
     live = state.live if state.live_share(frame.time) > 0.5 else None
     aspect = live.aspect if live else model.assets.stored[shot.reading or 0].aspect
-    layout = lay_out_sheets(model.params, frame.aspect, aspect, live, shot.open, state.handling.pose(frame.time))
+    opened = openness(model, state.shots(model, frame, live=bool(live)))
+    layout = lay_out_sheets(model.params, frame.aspect, aspect, live, opened, state.handling.pose(frame.time))
     sheet = min(layout.sheets, key=lambda sheet: abs(sheet.centre - end))
     path = end - np.linspace(0, 1, 8) * (complex(gesture.dx, gesture.dy) if isinstance(gesture, Drag) else 0)
     gaps = abs(sheet.points(PLACES)[:, None] - path).min(axis=1)

@@ -35,6 +35,13 @@ class Timing:
     lens_following: float = 0.35
     lens_lingering: float = 2.6
     """A lens stays this long after its finger has stopped moving."""
+    trail_held: float = 0.35
+    trail_gone: float = 0.8
+    """After a lens has passed, its trail keeps its width until the first of these, and has closed by the second."""
+    turning: float = 1.4
+    """The open sheets follow a finger so slowly that shaking it does not make them flash."""
+    button_rest: float = 0.4
+    """The button that rubs out ignores a second tap for this long, for the same reason."""
 
 
 @dataclass(frozen=True)

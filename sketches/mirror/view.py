@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from pellucid.sketches.mirror.layout.sheets import lay_out_sheets, room_for_thin
 from pellucid.sketches.mirror.live import NO_WORD, LivePicture
 from pellucid.sketches.mirror.model import Model
 from pellucid.sketches.mirror.script import Disc, Focus, Shot
-from pellucid.sketches.mirror.state import State
+from pellucid.sketches.mirror.state import State, openness
 
 _FAINTEST = 0.004
 
@@ -42,11 +43,13 @@ def view(model: Model, state: State, frame: Frame) -> Scene:
             batches += _draw_reading(model, state, frame, showing, stages, model.assets.stored[index].aspect, answers)
             opened += showing.opened * showing.share
 
-    if (live := state.live) and live_share > _FAINTEST:
-        shots = {shot: share * live_share for shot, share in state.shots(model, frame, live=True).items()}
+    for live, part in state.live.parts(frame.time) if state.live else ():
+        if part <= _FAINTEST:
+            continue
+        shots = {shot: share * part for shot, share in replace(state, live=live).shots(model, frame, live=True).items()}
         # A word is given as soon as there is one. That there is none is said only when the answer is due.
         due = sum(share * shot.tells for shot, share in shots.items())
-        said = {name: share * (live_share if name else due) for name, share in shares(live.answers, frame.time).items()}
+        said = {name: share * (part if name else due) for name, share in shares(live.answers, frame.time).items()}
         showing = _showing(model, state, frame, shots, said)
         eased = [stage.at(frame.time) for stage in live.stages]
         batches += _draw_reading(model, state, frame, showing, eased, live.aspect, said, live)
@@ -64,27 +67,28 @@ def _showing(
     model: Model, state: State, frame: Frame, shots: Mapping[Shot, float], said: Mapping[str, float]
 ) -> Showing:
     """One reading's shots, blended by their shares."""
-    total, stages, opened, time = sum(shots.values()), np.zeros(STAGES), 0.0, frame.time
+    total, stages, opened, time = sum(shots.values()), np.zeros(STAGES), openness(model, shots), frame.time
     focuses, discs = defaultdict[Focus, float](float), defaultdict[Disc, float](float)
     for shot, share in shots.items():
         stages[shot.stage] += share / total
-        opened += shot.open * (model.params.open or 1) * share / total
         if shot.focus:
             focuses[shot.focus] += share
         if shot.rubbed:
             discs[shot.rubbed] += share / total
     rubbed = np.max([state.rubbing.at(time), *(disc.amounts(share) for disc, share in discs.items())], axis=0)
     lenses = [(lens.centre(time), lens.radius(time) * (1 - opened)) for lens in state.lenses.values()]
+    trails = (disc for lens in state.lenses.values() for disc in lens.trail(time))
     page = Page.of(model.params, frame.aspect)
     return Showing(
         share=min(total, 1),
         stages=stages,
-        opened=min(opened, 1),
+        opened=opened,
         rubbed=rubbed if rubbed.any() else None,
         focuses=focuses,
         lenses=[(centre, radius) for centre, radius in lenses if radius > 0],
+        trails=[(centre, radius * (1 - opened)) for centre, radius in trails if radius > 0],
         floor=page.stage.bottom if model.params.captions else page.box.bottom - 1,
-        room=room_for_things(page, frame.live),
+        room=room_for_things(page),
         clearings=word_clearings(model, state, frame, sum(said.values())),
         time=time,
     )

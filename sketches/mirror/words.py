@@ -32,7 +32,7 @@ WORDS = {
     "sheet_4": "things",
     "not_kept": "Nothing that the camera sees is kept",
     "hint_camera": "Step in front of the camera. Nothing that it sees is kept",
-    "hint_show": "Hold up a cup, a bottle or a shoe",
+    "hint_show": "Hold up a cup, a bottle or a phone",
     "hint_lens": "Move a finger over it to look deeper",
     "hint_bead": "Touch a bead to see it large",
     "inside": "look inside",

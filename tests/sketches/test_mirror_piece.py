@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from itertools import combinations
 
@@ -18,7 +19,8 @@ from pellucid.sketches.mirror.camera import LiveReading
 from pellucid.sketches.mirror.cells import _patches, cells_of, dots_of
 from pellucid.sketches.mirror.layout.beads import TouchedBeads
 from pellucid.sketches.mirror.layout.buttons import button_centres
-from pellucid.sketches.mirror.script import Focus
+from pellucid.sketches.mirror.script import Focus, stored_script
+from pellucid.sketches.mirror.words import WORDS
 
 WIDE = 16 / 9
 LIKENESS = 9.0
@@ -131,6 +133,69 @@ def test_rubbing_out_changes_the_answer_and_putting_back_restores_it(found):
     assert answer in said(player, LIKENESS + 9)
 
 
+def test_a_bead_that_is_touched_in_a_lens_brings_its_stage_into_view():
+    player = player_of(stage=1, reading=1)
+    player.handle(Hold(x=0, y=0.2), LIKENESS)
+    (beads,) = (batch for batch in batches(player, LIKENESS + 2, Beads) if batch.name and batch.name.stage == 1)
+    row = beads.radius.argmax()
+    player.handle(Tap(x=beads.x[row], y=beads.y[row]), LIKENESS + 2)
+    assert stages_shown(player, LIKENESS + 9) == {1}
+
+
+@pytest.mark.parametrize("kind", [Tap, Hold])
+def test_a_recorded_press_on_a_button_works_in_a_film_too(kind):
+    player, centre = player_of(live=False), button_centres(WIDE)["inside"]
+    player.handle(kind(x=centre.real, y=centre.imag), LIKENESS)
+    assert stages_shown(player, LIKENESS + 3) == {0, 1, 2, 3}
+
+
+def test_things_lie_in_a_film_where_a_recorded_tap_found_them():
+    live, film = (batches(player_of(live=live, stage=4), LIKENESS, Beads)[-1] for live in (True, False))
+    assert live.name.stage == 3 and np.array_equal(live.x, film.x)
+
+
+def test_half_open_it_rubs_out_the_beads_under_the_finger():
+    player = player_of(open=0.5, reading=1)
+    press(player, "rub", LIKENESS)
+    first = next(batch for batch in batches(player, LIKENESS + 3, Beads) if batch.name.stage == 0)
+    x, y = first.x.min() + 0.3, np.median(first.y)
+    player.handle(Tap(x=x, y=y), LIKENESS + 3)
+    after = next(batch for batch in batches(player, LIKENESS + 5, Beads) if batch.name.stage == 0)
+    assert np.hypot(first.x - x, first.y - y).min() < 0.04 < np.hypot(after.x - x, after.y - y).min()
+
+
+def test_a_folders_next_picture_comes_in_gradually_whole_and_at_the_first_stage(found, renderer):
+    player = player_of()
+    red, blue = replace(sight(found, flat((220, 20, 20))), watching=False), sight(found, flat((20, 20, 220))[:, :9])
+    blue = replace(blue, watching=False, reading=replace(blue.reading, aspect=0.5))
+    player.handle(red, 0)
+    press(player, "rub", 1)
+    player.handle(Tap(), 2)
+    player.handle(red, 24)
+    assert player.state.live.arrived == 0
+    before = renderer.render(player.scenes(25), (160, 90)).astype(int)
+    player.handle(blue, 25)
+    assert abs(renderer.render(player.scenes(25.001), (160, 90)) - before).mean() < 0.5
+    player.handle(Sight(present=True), 28)
+    assert player.state.live.arrived == 25 and player.state.live.replaced is None
+    assert not player.state.rubbing.target.any()
+
+
+def test_an_export_does_not_promise_that_nothing_is_kept(found):
+    player = player_of(live=False)
+    player.handle(sight(found, flat(128), "cup"), 0)
+    assert "cup" in said(player, 4) and not any("kept" in text for text in said(player, 4))
+
+
+def test_it_asks_only_for_things_that_it_can_name(found):
+    asked = re.findall(r"\ba (\w+)", WORDS["hint_show"])
+    assert asked and set(asked) <= set(found.words)
+
+
+def test_a_studys_only_reading_is_not_called_another(found):
+    assert "another" not in [cue.shown for cue in stored_script(found.stored, [0, 0, 0]).sentences]
+
+
 def test_the_camera_takes_over_and_nothing_of_it_stays_when_the_visitor_has_gone(found):
     player = player_of()
     player.handle(sight(found, flat((200, 20, 20)), "cup"), LIKENESS)
@@ -166,6 +231,17 @@ def test_a_strobe_before_the_camera_does_not_make_it_flash(found, renderer, fram
             player.handle(sights[frame // frames_between % 2], 4 + frame / 30)
         frames.append(renderer.render(player.scenes(4 + frame / 30), (160, 90)))
     assert 0 < most_flashes(frames) <= 3
+
+
+@pytest.mark.parametrize("held", [{"stage": 4}, {"open": 1}])
+def test_a_scrubbing_finger_does_not_make_it_flash(found, renderer, held):
+    player, frames = player_of(**held), []
+    player.handle(sight(found, flat((250, 230, 40))), 0)
+    path = 1.6 * np.sin(np.arange(46) / 30 * 2 * np.pi * 4)
+    for frame, (x, step) in enumerate(zip(path[1:], np.diff(path), strict=True)):
+        player.handle(Drag(x=x, y=0.2, dx=step, start=(0, 0.2)), 4 + frame / 30)
+        frames.append(renderer.render(player.scenes(4 + frame / 30), (160, 90)))
+    assert most_flashes(frames) <= 3
 
 
 @settings(max_examples=10)

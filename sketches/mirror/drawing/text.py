@@ -1,6 +1,7 @@
 """The answer, the sheets' names, the sentence, the hints and the buttons."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -9,9 +10,9 @@ from pellucid.engine import Batch, Box, Ellipses, Frame, Label, Line, Page, Word
 from pellucid.sketches.mirror.layout.buttons import ButtonName, button_centres
 from pellucid.sketches.mirror.layout.sheets import SheetLayout
 from pellucid.sketches.mirror.model import Model
-from pellucid.sketches.mirror.sentences import hints, sentences_at
+from pellucid.sketches.mirror.sentences import hints, sentences_at, title_opacity
 from pellucid.sketches.mirror.state import State
-from pellucid.sketches.mirror.style import LETTERING, TIMING
+from pellucid.sketches.mirror.style import LETTERING
 
 _ANSWER_WIDTH = 0.95
 
@@ -60,19 +61,21 @@ def _name(page: Page, text: str, wrap: float, size: float = LETTERING.sheet) -> 
 
 def draw_captions(model: Model, state: State, frame: Frame) -> list[Batch]:
     """The title, the sentence, and under it a hint or the promise that nothing is kept."""
-    page, live = Page.of(model.params, frame.aspect), state.live_share(frame.time)
-    presence = state.handling.pose(frame.time).presence
-    titled = max(
-        ease(frame.playhead, TIMING.title + 0.9, TIMING.title - 0.3), ease(frame.duration - frame.playhead, 1, 0)
-    )
-    batches: list[Batch] = [*page.title(frame.words).faded(titled * ease(max(live, presence), 0.4, 0))]
+    page, presence = Page.of(model.params, frame.aspect), state.handling.pose(frame.time).presence
+    coming = title_opacity(state, replace(frame, playhead=0.0)) * ease(frame.duration - frame.playhead, 1, 0)
+    batches: list[Batch] = [*page.title(frame.words).faded(max(title_opacity(state, frame), coming))]
     for text, opacity in sentences_at(model, state, frame):
         batches += page.sentence(text).faded(opacity)
     for keys, opacity in hints(state, frame):
         batches += (text.faded(opacity) for text in page.hint(keys, frame, presence))
-    if state.live and state.live.from_camera:
-        batches += _promise(page, frame.words).faded(ease(live, 0.5, 1))
+    if promised := _promised(state, frame):
+        batches += _promise(page, frame.words).faded(ease(promised, 0.5, 1))
     return batches
+
+
+def _promised(state: State, frame: Frame) -> float:
+    """How far a device's picture shows on a screen. A still or a film does keep it, so it may not say otherwise."""
+    return state.live_share(frame.time) if frame.live and state.live and state.live.from_camera else 0.0
 
 
 def _promise(page: Page, words: Words) -> Label:
@@ -86,8 +89,8 @@ def word_clearings(model: Model, state: State, frame: Frame, answered: float) ->
     found = [(Box.about(centre, 0.2, 0.12), 1.0) for centre in buttons if frame.live]
     if model.params.captions and answered:
         found.append((Box.about(page.stage.at(-1j) + 0.06j, 0.62, 0.32), ease(answered, 0, 0.6)))
-    if model.params.captions and state.live and state.live.from_camera:
-        found.append((_promise(page, frame.words).box, 1.0))
+    if model.params.captions and (promised := _promised(state, frame)):
+        found.append((_promise(page, frame.words).box, ease(promised, 0, 0.6)))
     return found
 
 

@@ -40,6 +40,8 @@ class Showing:
     focuses: Mapping[Focus, float]
     lenses: Sequence[tuple[complex, float]]
     """Each one's centre and radius."""
+    trails: Sequence[tuple[complex, float]]
+    """The same, of the discs that lenses have just passed over."""
     floor: float
     """The y below which the words stand."""
     room: Box
@@ -86,11 +88,8 @@ def place_beads(cells: Cells, stage: int | None, sheet: Sheet, showing: Showing)
     # Neighbouring stages take the wave in opposite orders, so that one grows where the other has shrunk.
     order = order if stage % 2 else 1 - order
     shown, through_lens = _risen(showing.stages[stage], order), _risen(showing.stages[stage - 1], 1 - order)
-    for centre, radius in showing.lenses:
-        edge = np.maximum(0.5 * radii, 0.02)
-        shown = mix(
-            shown, through_lens, ease(abs(points - centre), radius + edge, radius - edge) * ease(radius, 0, 0.1)
-        )
+    if showing.lenses:
+        shown = mix(shown, through_lens, _within_discs(points, radii, [*showing.lenses, *showing.trails]))
     underlying = (1 - shown) * ease(opened, 0.7, 0)
     size = size * mix(1.0, BEADS.underlay * (stage == 0), underlying)
     for focus, share in showing.focuses.items():
@@ -100,6 +99,14 @@ def place_beads(cells: Cells, stage: int | None, sheet: Sheet, showing: Showing)
     drift = BEADS.sway * np.exp(1j * (9 * order + 0.45 * showing.time % (2 * np.pi)))
     presence = showing.share * max(showing.stages[stage], opened, bool(showing.lenses) * showing.stages[stage - 1])
     return PlacedBeads(points + drift * np.minimum(radii, 0.1), radii * size, focused, underlying, presence)
+
+
+def _within_discs(points: Points, radii: Floats, discs: Sequence[tuple[complex, float]]) -> Floats:
+    """How far each bead lies in any of these discs, from 0 to 1. A disc without a radius holds none."""
+    centres, reaches = (np.array(values)[:, None] for values in zip(*discs, strict=True))
+    edge = np.maximum(0.5 * radii, 0.02)
+    outside = (abs(points - centres) - reaches) / edge + ease(reaches, 0.1, 0)
+    return ease(outside.min(axis=0), 1, -1)
 
 
 def _wave_order(places: Points) -> Floats:

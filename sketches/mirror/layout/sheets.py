@@ -74,11 +74,12 @@ def lay_out_sheets(
     return SheetLayout(tuple(sheets), above + (answer - above) * opened, page)
 
 
-def room_for_things(page: Page, has_buttons: bool) -> Box:
-    """The part of the closed picture that is clear of the answer and the buttons."""
+def room_for_things(page: Page) -> Box:
+    """The part of the closed picture that is clear of the answer and the buttons.
+
+    It is the same in a film, which shows no buttons, so that a recorded tap finds the same thing there.
+    """
     room = page.stage._replace(bottom=page.stage.bottom + 0.8 * _ANSWER_ROOM * page.captions)
-    if not has_buttons:
-        return room
     return room._replace(bottom=room.bottom + 0.22) if room.upright else room._replace(right=room.right - 0.22)
 
 
