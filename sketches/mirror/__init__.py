@@ -1,6 +1,6 @@
 """The mirror piece: a camera's picture, or a stored reading, rebuilt as beads from a network's own concepts.
 
-`model` prepares a performance and `script` orders its shots. `cells` turns a reading into beads, `camera` does so for
+`model` prepares a performance and `script` orders its shots. `cells` turns a reading into beads, `reader` does so for
 live pictures, and `easing` moves from one to the next. `state` reacts to visitors and to the camera, and `rubbing` is
 what they have rubbed out. For each frame, `view` places the sheets and their beads (`layout`) and turns them into
 batches (`drawing`). `style` holds the look, and `words` the text.
@@ -10,10 +10,10 @@ batches (`drawing`). `style` holds the look, and `words` the text.
 from pathlib import Path
 
 from pellucid.engine import CameraUse, Sketch
-from pellucid.sketches.mirror.camera import reader
 from pellucid.sketches.mirror.commentary import numbers, sentence
 from pellucid.sketches.mirror.model import Model, prepare, restart, start
 from pellucid.sketches.mirror.params import Params
+from pellucid.sketches.mirror.reader import load_reader
 from pellucid.sketches.mirror.sound import sound
 from pellucid.sketches.mirror.state import State, react, receive
 from pellucid.sketches.mirror.view import view
@@ -32,7 +32,7 @@ sketch: Sketch[Model, State] = Sketch(
     numbers=numbers,
     private=lambda state, frame: False,
     receive=receive,
-    camera=CameraUse(reader, continuous=True, request=lambda model, state: state.rubbing, best_moment=4.0),
+    camera=CameraUse(load_reader, continuous=True, request=lambda model, state: state.rubbing, best_moment=4.0),
     carry=lambda state: state,
     eases_gestures=True,
     generative=True,

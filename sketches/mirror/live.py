@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 
 from pellucid.engine import Cue, Sight, Tween, cued, ease
-from pellucid.sketches.mirror.camera import LiveReading
 from pellucid.sketches.mirror.cells import LAST_STAGE
 from pellucid.sketches.mirror.easing import EasedCells
+from pellucid.sketches.mirror.reader import LiveReading
 from pellucid.sketches.mirror.script import LIVE_SCRIPT
 from pellucid.sketches.mirror.style import EASING, TIMING
 

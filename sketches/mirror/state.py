@@ -26,7 +26,6 @@ from pellucid.engine import (
     ease,
     shares,
 )
-from pellucid.sketches.mirror.camera import LiveReading
 from pellucid.sketches.mirror.cells import STAGES
 from pellucid.sketches.mirror.layout.beads import TouchedBeads
 from pellucid.sketches.mirror.layout.buttons import button_at
@@ -34,6 +33,7 @@ from pellucid.sketches.mirror.layout.sheets import lay_out_sheets
 from pellucid.sketches.mirror.lenses import Lens, with_finger, without_fingers
 from pellucid.sketches.mirror.live import LivePicture
 from pellucid.sketches.mirror.model import Model
+from pellucid.sketches.mirror.reader import LiveReading
 from pellucid.sketches.mirror.rubbing import PLACES, Rubbing
 from pellucid.sketches.mirror.script import LIVE_SCRIPT, Focus, Shot, answer_of
 from pellucid.sketches.mirror.style import TIMING, TOUCH

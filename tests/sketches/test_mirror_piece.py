@@ -15,10 +15,10 @@ from pellucid.engine.piece import Description
 from pellucid.engine.playing.player import Player
 from pellucid.explainers.mirror import MirrorFindings
 from pellucid.sketches.catalog import load_piece
-from pellucid.sketches.mirror.camera import LiveReading
 from pellucid.sketches.mirror.cells import _patches, cells_of, dots_of
 from pellucid.sketches.mirror.layout.beads import TouchedBeads
 from pellucid.sketches.mirror.layout.buttons import button_centres
+from pellucid.sketches.mirror.reader import LiveReading
 from pellucid.sketches.mirror.script import Focus, stored_script
 from pellucid.sketches.mirror.words import WORDS
 

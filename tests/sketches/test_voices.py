@@ -13,8 +13,8 @@ from pellucid.engine.sound.synthesiser import Synthesiser
 from pellucid.engine.venue.exhibition import Exhibition
 from pellucid.engine.venue.programme import Programme
 from pellucid.sketches.catalog import load_piece
-from pellucid.sketches.mirror.camera import LiveReading
 from pellucid.sketches.mirror.cells import dots_of
+from pellucid.sketches.mirror.reader import LiveReading
 
 PIECES = ["perceptron", "mlp", "lens", "acdte", "mirror"]
 RATE = 4000

@@ -106,7 +106,7 @@ def _within_discs(points: Points, radii: Floats, discs: Sequence[tuple[complex, 
     centres, reaches = (np.array(values)[:, None] for values in zip(*discs, strict=True))
     edge = np.maximum(0.5 * radii, 0.02)
     outside = (abs(points - centres) - reaches) / edge + ease(reaches, 0.1, 0)
-    return ease(outside.min(axis=0), 1, -1)
+    return np.asarray(ease(outside.min(axis=0), 1, -1))
 
 
 def _wave_order(places: Points) -> Floats:
@@ -146,7 +146,8 @@ def _fitted(places: Points, radii: Floats, sheet: Sheet, at: Showing) -> tuple[P
     x = points.real.clip(room.left + large, room.right - large)
     y = points.imag.clip(room.bottom + large, room.top - large)
     glass, half = sheet.glass, sheet.glass_reach
-    offsets = sheet.points(places.real * glass.real + 1j * (places.imag - 0.2) * 1.15 * glass.imag) - sheet.centre
+    in_glass = np.asarray(places.real * glass.real + 1j * (places.imag - 0.2) * 1.15 * glass.imag, complex)
+    offsets = sheet.points(in_glass) - sheet.centre
     small = np.minimum((glass.real * glass.imag) ** 0.5 * radii, 0.7 * min(half.real, half.imag))
     outward = np.hypot(offsets.real / (0.95 * half.real - small), offsets.imag / (0.95 * half.imag - small))
     closed, opened = x + 1j * y, sheet.centre + offsets / np.maximum(outward, 1)

@@ -20,7 +20,7 @@ class LiveReading:
     answer: str | None
 
 
-def reader(study: Study, options: ReaderOptions) -> Reader:
+def load_reader(study: Study, options: ReaderOptions) -> Reader:
     """Load the network. The reader's request is what visitors have rubbed out."""
     found, read = MirrorFindings(study), mirror_reader(study, options.weights, options.answers)
 
