@@ -4,6 +4,7 @@ import csv
 import inspect
 import io
 import math
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum
@@ -79,6 +80,8 @@ class Control:
             return f"#{text}"
         if self.kind not in ("integer", "number"):
             return text
+        if self.kind == "number" and re.fullmatch(r"[-−]?[1-9]\d{0,2},\d{3}", text):
+            raise UserError(f"That may mean two numbers. Type {text.replace(',', '')} or {text.replace(',', '.')}.")
         try:
             digits = text.replace("−", "-")
             number = int(digits) if self.kind == "integer" else float(digits.replace(",", "."))

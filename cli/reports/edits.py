@@ -14,8 +14,9 @@ _MOST_LISTED = 20
 def print_choices(study: Study) -> None:
     """A row for each concept that can be shown, and a few lines about the photos."""
     table = Table("Key", "Name", "Picture", "Patches", "Suggestions", box=None, pad_edge=False)
+    pictures = editing.variants_by_concept(study)
     for concept in (one for one in editing.concepts(study) if one.in_use or one.hidden):
-        variants = editing.variants(study, concept.key) if concept.portrait else []
+        variants = pictures.get(concept.key, [])
         picture = next((f"{one.number} of {len(variants)}" for one in variants if one.current), f"0 of {len(variants)}")
         patches = f"{len(concept.patches)} of {len(concept.patches) + len(concept.spare_patches)}"
         suggestions = "  ".join(f"#{number} {text}" for number, text in enumerate(concept.suggestions, 1))

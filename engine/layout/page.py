@@ -96,8 +96,8 @@ class Page:
     def title(self, words: Words, wrap: float = np.inf) -> Label:
         """The sentences `title` and `subtitle`, near the picture's middle."""
         lines = (
-            Line(words("title"), 0.28, self.serif, self.theme.ink, rows=1),
-            Line(words("subtitle"), 0.076, self.italic, self.theme.ink, gap=0.05),
+            Line(words.sentences["title"], 0.28, self.serif, self.theme.ink, rows=1),
+            Line(words.sentences["subtitle"], 0.076, self.italic, self.theme.ink, gap=0.05),
         )
         return _label(self.side, lines, min(self._sentence_box.width, wrap), TITLE_HEIGHT * 1j)
 

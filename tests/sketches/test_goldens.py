@@ -1,4 +1,4 @@
-"""Every shot of LENS and ACDTE, in both themes, against the pictures in tests/golden.
+"""Every shot of the mirror, LENS and ACDTE, in both themes, against the pictures in tests/golden.
 
 To accept a new look, run these tests with PELLUCID_ACCEPT=1, and open the pictures.
 """
@@ -17,6 +17,16 @@ from pellucid.sketches.catalog import load_piece
 WIDTH, HEIGHT, COLUMNS = 256, 144, 4
 # Seconds into the default performance, with any settings that the shot needs.
 SHOTS = {
+    "mirror": {
+        "title": 1.0,
+        "likeness": 9.0,
+        "sinking": 18.0,
+        "parts": 30.0,
+        "things": 40.0,
+        "open": 56.0,
+        "concept": 72.0,
+        "rubbed": 90.0,
+    },
     "lens": {
         "title": 1.0,
         "noise": 2.7,
