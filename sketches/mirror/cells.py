@@ -75,7 +75,8 @@ def _graded(picture: Pixels) -> Image.Image:
 
 def _resized(picture: Image.Image, rows: int, columns: int) -> Floats:
     """Cells x 3: the mean sRGB colour of each."""
-    return np.asarray(picture.resize((columns, rows), Image.Resampling.BOX), float).reshape(-1, 3) / 255
+    colors: Floats = np.asarray(picture.resize((columns, rows), Image.Resampling.BOX)).reshape(-1, 3) / 255
+    return colors
 
 
 def _grid_beads(index: int, reading: Reading, strong: Floats, picture: Image.Image) -> Cells:
