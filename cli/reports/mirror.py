@@ -19,7 +19,8 @@ def print_findings(findings: "MirrorFindings") -> None:
         concepts = counted(stage.concepts, "concept")
         console.print(f"Stage {number}: {concepts} of {stage.picture_size} pixels, for about {stage.cells:,} cells")
     answers = [stored.reading.answer for stored in findings.stored]
-    said = ", ".join(f"{answer.name} {answer.probability:.0%}" if answer else "no word" for answer in answers)
+    named = (f"{answer.name} ({answer.probability:.0%})" if answer else "no word" for answer in answers)
+    said = ", ".join(f"{number} {name}" for number, name in enumerate(named, 1))
     console.print(f"\n{counted(len(answers), 'stored reading')}: {said}.")
     if words := findings.words:
         console.print(f"It may say {counted(len(words), 'word')}: {listed(words, _MOST_WORDS_LISTED)}.")

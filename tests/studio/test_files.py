@@ -278,9 +278,11 @@ def test_controls_follow_a_sketchs_declarations():
     typed = {"blur": " 0,5", "ink": "a0b1c2", "palette": "#f00, #0f0", "sizes": "4, 5"}
     params = Params(**{name: found[name].parse(text) for name, text in typed.items()})
     assert (params.blur, params.ink, params.palette, params.sizes) == (0.5, "#a0b1c2", ("#f00", "#0f0"), (4, 5))
-    for bad in ("1,200", "many", "nan", "inf", "1e999"):
+    for bad in ("many", "nan", "inf", "1e999"):
         with pytest.raises(UserError, match="Type a number"):
             found["blur"].parse(bad)
+    with pytest.raises(UserError, match="Type 1200 or 1.200"):
+        found["blur"].parse("1,200")
 
 
 @pytest.mark.parametrize("title", ["--force", "-o x", "a=b; $(c) `d`", "--", "-h", "--help"])
