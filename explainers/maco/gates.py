@@ -35,7 +35,7 @@ class SoftGates(TorchFunctionMode):
         super().__init__()
         self._softness, self._branch_share = softness, branch_share
         self._latest_sum: Tensor | None = None
-        self._latest_sigmoid: Tensor | None = None
+        self._latest_sigmoid: Any = None
         self._latest: Any = None
         self._in_gelu_branch = False
 

@@ -38,6 +38,7 @@ class Outline:
         self._heights = self._bowl.clone()
         self._within_canvas = disc(_FORMING_CELLS, 0.86, 1).to(device)
         self._fringe: Tensor | None = None
+        self._level: Tensor
         self._set_level(0)
 
     @property
