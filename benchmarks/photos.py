@@ -42,7 +42,7 @@ def rows():
     for kind in ("lens", "acdte"):
         command = f"explain photo {kind}.study 24-megapixels.jpg"
         yield f"`{command}`", ["-m", "pellucid.cli", *command.split()]
-    for settings in ("size=256, steps=24", "size=768, steps=192"):
+    for settings in ("size=256, steps=24", "size=768, steps=128"):
         yield f"`visualize({settings})`", ["-c", VISUALIZE.format(settings)]
 
 
