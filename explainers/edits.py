@@ -3,8 +3,10 @@
 A concept is its key in `Study.names`. A photo is the name that its thumbnail has, or would have, in `Study.files`.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Annotated, Any
 
 import numpy as np
@@ -68,6 +70,31 @@ class Edits(BaseModel, frozen=True):
             "withdrawn": [name_of(row) for row in np.flatnonzero(self.withdrawn_among(photos)).tolist()],
             "captions": [{"photo": name_of(row), **caption.model_dump()} for row, caption in captioned],
         }
+
+
+class EditedPhotos(ABC):
+    """The photos of a study or of one class, by row, with what a curator has decided about them."""
+
+    edits: Edits
+
+    @cached_property
+    @abstractmethod
+    def photo_keys(self) -> list[str]:
+        """What `Edits` calls each photo."""
+
+    @cached_property
+    def withdrawn(self) -> NDArray[np.bool_]:
+        """For each photo, whether it was withdrawn. Its numbers still count, but it has no thumbnail."""
+        return self.edits.withdrawn_among(self.photo_keys)
+
+    @cached_property
+    def featured(self) -> tuple[int, ...]:
+        """The rows of the photos that a curator wants to be shown."""
+        return self.edits.featured_rows(self.photo_keys)
+
+    def caption(self, row: int) -> Caption | None:
+        """What to show with the photo, if anything."""
+        return self.edits.captions.get(self.photo_keys[row])
 
 
 def read_edits(study: Study) -> Edits:

@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field, NonNegativeInt
 
 from pellucid.common.errors import UserError
 from pellucid.explainers.acdte.tree import Tree
-from pellucid.explainers.edits import Caption, Edits, read_edits
+from pellucid.explainers.edits import EditedPhotos, Edits, read_edits
 from pellucid.explainers.portraits import NamedConcept, open_picture, read_portraits
 from pellucid.explainers.study import Study, class_key, damage_in, damaged
 from pellucid.explainers.vision.name_digests import NameDigests, rows_named
@@ -111,7 +111,7 @@ class Fidelity:
 
 
 @dataclass(frozen=True, eq=False)
-class Explanation:
+class Explanation(EditedPhotos):
     """An ACDTE study, read and checked: a tree that imitates a network, and what both made of each photo."""
 
     study: Study
@@ -178,20 +178,6 @@ class Explanation:
     def photo_keys(self) -> list[str]:
         """What `Edits` calls each photo."""
         return [thumbnail_file(row) for row in range(len(self.answers))]
-
-    @cached_property
-    def withdrawn(self) -> NDArray[np.bool_]:
-        """For each photo, whether it was withdrawn. Its numbers still count, but it has no thumbnail."""
-        return self.edits.withdrawn_among(self.photo_keys)
-
-    @cached_property
-    def featured(self) -> tuple[int, ...]:
-        """The rows of the photos that a curator wants to be shown."""
-        return self.edits.featured_rows(self.photo_keys)
-
-    def caption(self, row: int) -> Caption | None:
-        """What to show with the photo, if anything."""
-        return self.edits.captions.get(thumbnail_file(row))
 
     @cached_property
     def leaves(self) -> NDArray[np.intp]:

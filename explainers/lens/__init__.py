@@ -4,8 +4,8 @@ The names here read a study, and need only the base install. `fit` computes one,
 `new_photo` applies it to another photo.
 """
 
+from pellucid.explainers.lens.contents import Lens, LensClass, LensConcept, read_lens
 from pellucid.explainers.lens.findings import Findings, concept_photos
-from pellucid.explainers.lens.schema import Lens, LensClass, LensConcept, read_lens
 from pellucid.explainers.lens.shares import RoundedShares, Shares, percent_decimals, round_shares
 
 __all__ = [

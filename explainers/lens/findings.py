@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pellucid.explainers.lens.schema import KIND, Lens, LensClass, read_lens
+from pellucid.explainers.lens.contents import Lens, LensClass, read_lens
+from pellucid.explainers.lens.schema import KIND
 from pellucid.explainers.naming.suggestions import read_alternatives
 from pellucid.explainers.study import Provenance, Study
 

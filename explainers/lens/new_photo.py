@@ -10,8 +10,8 @@ from pellucid.common.errors import UserError
 from pellucid.explainers.inference import Classifier
 from pellucid.explainers.kinds import PhotoQuestion
 from pellucid.explainers.lens.concepts import Floats, importance, sobol_indices
+from pellucid.explainers.lens.contents import Lens, read_lens
 from pellucid.explainers.lens.heat import photo_heat
-from pellucid.explainers.lens.schema import Lens, read_lens
 from pellucid.explainers.study import Study
 from pellucid.explainers.vision.names import find_class
 from pellucid.explainers.vision.outputs import answers, saved_outputs
