@@ -12,7 +12,7 @@ from running import until
 
 from pellucid.engine import Tone
 from pellucid.engine.live.room_check import check_sound
-from pellucid.engine.live.sound.speaker import Speaker
+from pellucid.engine.live.sound.speaker import NoteNumbers, Speaker
 from pellucid.engine.sound.mix import SoundMix
 from pellucid.engine.venue.sound import SoundSettings
 
@@ -59,3 +59,10 @@ def test_it_finds_a_device_that_was_missing_and_unplugged_and_plays_through_slow
 def test_the_doctor_lists_the_devices_when_the_named_one_is_missing(device):
     (finding,) = check_sound(SoundSettings(enabled=True, device="Gallery amplifier"))
     assert finding.level == "fix" and "'Gallery amplifier'. This computer has System audio" in finding.text
+
+
+def test_notes_whose_names_have_one_hash_stay_apart_and_keep_their_numbers():
+    numbers, low, high = NoteNumbers(), Tone(165), Tone(196)
+    both = numbers.numbered(SoundMix({("lens", -2): low, ("lens", -1): high})).tones
+    assert list(both.values()) == [low, high]
+    assert numbers.numbered(SoundMix({("lens", -1): high})).tones == {list(both)[1]: high}

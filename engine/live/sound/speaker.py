@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import count
 
 from pellucid.engine.camera.feed import Report
 from pellucid.engine.live.child import Child
@@ -76,7 +77,7 @@ class Speaker:
 
     def _converse(self, child: Child) -> None:
         """One order at a time, so that none can pile up."""
-        order, patience = Order(), STARTING_SECONDS
+        order, patience, numbers = Order(), STARTING_SECONDS, NoteNumbers()
         while not self._closed.is_set():
             child.send(order)
             deadline = time.monotonic() + patience
@@ -86,12 +87,23 @@ class Speaker:
             self.answer, patience = answer, _ANSWER_SECONDS
             fresh = self._news.wait(_ASK_SECONDS)
             self._news.clear()
-            order = self._order._replace(sound=_portable(self._order.sound) if fresh else None)
+            sound, volume, _ = self._order
+            order = Order(numbers.numbered(sound) if sound and fresh else None, volume)
 
 
-def _portable(sound: SoundMix | None) -> SoundMix | None:
-    """A key or a tone's name may be any object, which another process could neither unpickle nor recognise."""
-    if sound is None:
-        return None
-    tones: dict[Hashable, Tone] = {hash(key): replace(tone, name=None) for key, tone in sound.tones.items()}
-    return SoundMix(tones, {hash(key): struck for key, struck in sound.plucks.items()})
+class NoteNumbers:
+    """Numbers for notes' keys, which may be objects that another process could neither unpickle nor recognise.
+
+    Their hashes would not do: those of -1 and -2 are the same.
+    """
+
+    def __init__(self) -> None:
+        self._numbers: dict[Hashable, int] = {}
+        self._unused = count(1)
+
+    def numbered(self, sound: SoundMix) -> SoundMix:
+        """The sound without keys or names of the sketch's own. A note keeps its number for as long as it stays."""
+        keys = (*sound.tones, *sound.plucks)
+        numbers = self._numbers = {key: self._numbers.get(key) or next(self._unused) for key in keys}
+        tones: dict[Hashable, Tone] = {numbers[key]: replace(tone, name=None) for key, tone in sound.tones.items()}
+        return SoundMix(tones, {numbers[key]: struck for key, struck in sound.plucks.items()})
