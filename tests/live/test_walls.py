@@ -179,5 +179,15 @@ def test_corners_are_dragged_nudged_and_saved_among_the_comments(spread, wall):
 def test_an_exhibition_without_outputs_gains_one_for_its_screen(tmp_path):
     (file := tmp_path / "one.toml").write_text("[screen]\ndisplay = 1  # The projector.")
     pinned = outputs_of(read_exhibition(file))[0].model_copy(update={"corners": ((0.1, 0), (1, 0), (1, 1), (0, 1))})
-    save_outputs(file, [pinned])
+    save_outputs(file, [pinned], outputs_of(read_exhibition(file)))
     assert read_exhibition(file).outputs == (pinned,) and "# The projector." in file.read_text()
+
+
+def test_saving_keeps_a_gamma_and_corners_that_were_typed_meanwhile(wall):
+    first, second = earlier = read_exhibition(wall).outputs
+    wall.write_text(
+        WALL.replace("[[0, 0], [1, 0]", "[[0.2, 0], [1, 0]").replace("# A fifth overlaps.", "\ngamma = 2.4")
+    )
+    save_outputs(wall, [first.model_copy(update={"corners": ((0.1, 0), (1, 0), (1, 1), (0, 1))}), second], earlier)
+    first, second = read_exhibition(wall).outputs
+    assert (first.corners[0], first.gamma, second.corners[0]) == ((0.1, 0), 2.4, (0.2, 0))

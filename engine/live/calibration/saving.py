@@ -18,15 +18,15 @@ def outputs_of(exhibition: Exhibition) -> tuple[Output, ...]:
     return exhibition.outputs or (Output(display=exhibition.screen.display),)
 
 
-def save_outputs(file: Path, outputs: Sequence[Output]) -> None:
-    """Save their corners and gammas. Whatever else has been changed in the file meanwhile is kept."""
+def save_outputs(file: Path, outputs: Sequence[Output], earlier: Sequence[Output]) -> None:
+    """Save the corners and gammas that differ from the `earlier` ones. All else stays as the file has it by now."""
     with locked(file):
         exhibition, text = read_exhibition(file), read_text(file, MAX_FILE_BYTES)
         if displays_of(outputs_of(exhibition)) != displays_of(outputs):
             raise UserError(f"The outputs in {file} have been changed meanwhile, so nothing is saved.")
         if not exhibition.outputs:
             text = with_sections(text, "outputs", [{"display": exhibition.screen.display}])
-        for index, (before, after) in enumerate(zip(outputs_of(exhibition), outputs, strict=True)):
+        for index, (before, after) in enumerate(zip(earlier, outputs, strict=True)):
             for name, value in after.model_dump(mode="json", include={"corners", "gamma"}).items():
                 if getattr(before, name) != getattr(after, name):
                     text = with_value(text, ("outputs", index, name), value)

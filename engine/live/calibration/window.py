@@ -99,7 +99,7 @@ class Calibration:
 
     def _save(self) -> None:
         try:
-            save_outputs(self._file, self.editor.outputs)
+            save_outputs(self._file, self.editor.outputs, self._saved)
         except UserError as error:
             self._message = str(error)
         else:
