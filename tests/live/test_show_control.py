@@ -130,6 +130,30 @@ def test_bad_packets_and_values_are_dropped_with_one_line(show, desk):
     assert len(shown.said) == 1
 
 
+def test_a_sketch_hears_of_presence_among_many_signals(show, desk):
+    shown = show(piece())
+    desk.raw(bundle(*(message(f"signal/fader_{number}", 1) for number in range(20)), message("presence", 1)))
+    shown.run()
+    desk.raw(bundle(*(message(f"signal/fader_{number}", 0) for number in range(20))))
+    shown.run(1.5, 0.1)
+    assert [one.payload for one in shown.player.state if one.name == "presence"] == [True]
+
+
+def test_a_change_that_is_refused_after_long_work_is_paid_for_too(show, desk, monkeypatch):
+    shown, tried = show(piece()), []
+
+    def refuse(change, time):
+        tried.append(change)
+        raise UserError("It cannot be prepared.")
+
+    monkeypatch.setattr(shown.player, "handle", refuse)
+    monkeypatch.setattr("time.thread_time", lambda: float(len(tried)))
+    for count in range(4, 10):
+        desk.say("set/count", count)
+        shown.run(1, 0.5)
+    assert len(tried) == 1
+
+
 def test_a_frame_takes_only_its_share_of_a_flood_and_the_rest_is_lost(desk):
     inbox = Inbox(OscSettings(**desk.settings))
     inbox.messages(0)

@@ -67,7 +67,6 @@ class DrawingProcess:
                     programme,
                     first=self._first(programme),
                     on_failure=self._failed,
-                    on_rejected=lambda message: self._log(logging.WARNING, message[:_LONGEST_LOG_LINE]),
                     on_running=self._watchdog.running,
                     never_waits=True,
                 )

@@ -11,7 +11,7 @@ from pellucid.engine.events import SetParameter, Signal
 from pellucid.engine.live.occupancy import Occupancy
 from pellucid.engine.live.osc.inbox import ROOT, Argument, Inbox, Message
 from pellucid.engine.live.osc.outbox import Outbox, packet_of
-from pellucid.engine.live.osc.pacing import Pacer
+from pellucid.engine.live.osc.pacing import PRESENCE, Pacer
 from pellucid.engine.live.osc.settable import value_for
 from pellucid.engine.playing.commands import ChooseLanguage, ChoosePiece
 from pellucid.engine.playing.player import Player
@@ -64,7 +64,7 @@ class ShowControl:
             self._complain("A packet was malformed or too large, and is ignored.", reading)
         if self._sensed != self._occupancy.sensed:
             self._sensed = self._occupancy.sensed
-            self._pacer.add_signal(Signal(name="presence", payload=self._sensed))
+            self._pacer.add_signal(Signal(name=PRESENCE, payload=self._sensed))
         try:
             self._pacer.release(player, now, reading)
         except UserError as error:

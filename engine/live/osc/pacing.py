@@ -14,6 +14,8 @@ from pellucid.engine.playing.commands import ChooseLanguage, ChoosePiece
 from pellucid.engine.playing.playback import CHANGE_SECONDS
 from pellucid.engine.playing.player import Player
 
+PRESENCE = "presence"
+"""The signal that says whether a sensor has someone."""
 _GAP, _GAP_WITH_VISITOR = 0.56, 1.11
 """Between changes of the picture. They leave one, or two, of the flash limit's three to a visitor."""
 _PIECE_GAP = 1.1
@@ -36,8 +38,8 @@ class Pacer:
         self._changed = self._piece_changed = self._paid_until = -math.inf
 
     def add_signal(self, signal: Signal) -> None:
-        """Keep it, unless too many names are waiting."""
-        if signal.name in self._signals or len(self._signals) < _MOST_NAMES:
+        """Keep it, unless too many names are waiting. `PRESENCE` is not repeated, so it always has a place."""
+        if signal.name in (PRESENCE, *self._signals) or len(self._signals) < _MOST_NAMES:
             self._signals.setdefault(signal.name, deque(maxlen=_MOST_OF_A_NAME)).append(signal)
 
     def add_parameter(self, change: SetParameter) -> None:
@@ -71,5 +73,7 @@ class Pacer:
         # Desks repeat their faders' values, and a dissolve draws the piece twice.
         if player.piece_named(change.piece).params.model_dump(mode="json", include={key[1]}) != {key[1]: change.value}:
             self._last_set[key] = reading
-            player.handle(change, now)
-            self._paid_until = max(self._paid_until, reading) + (time.thread_time() - began) / _SHARE_OF_TIME
+            try:
+                player.handle(change, now)
+            finally:  # One that is refused may have been prepared first.
+                self._paid_until = max(self._paid_until, reading) + (time.thread_time() - began) / _SHARE_OF_TIME
