@@ -8,7 +8,7 @@ from pathlib import Path
 from pellucid.bundle.checksums import files_in
 from pellucid.bundle.targets import PYTHON, System, Target
 
-ACTIONS = ("start", "check", "test-card", "verify", "start-at-login", "do-not-start-at-login")
+ACTIONS = ("start", "check", "test-card", "calibrate", "verify", "start-at-login", "do-not-start-at-login")
 """Each is a script's name, and an argument of `MODULE`."""
 MODULE = "pellucid.cli.in_bundle"
 SUFFIXES: dict[System, str] = {"windows": ".cmd", "macos": ".command", "linux": ".sh"}

@@ -15,6 +15,7 @@ from pellucid.bundle.survey import Survey
 from pellucid.bundle.targets import OLDEST, SYSTEM_NAMES, Target
 from pellucid.engine.venue.exhibition import Exhibition
 from pellucid.engine.venue.hours import Hours
+from pellucid.engine.venue.outputs import displays_of
 
 PAGE = "READ-ME-FIRST.html"
 _LONGEST_WINDOWS_PATH = 259
@@ -59,6 +60,8 @@ def write_page(
         megabytes=round(sum((bundle / path).stat().st_size for path in paths) / 1e6),
         longest_folder=_LONGEST_WINDOWS_PATH - 1 - max(map(len, paths)),
         logs=shown(exhibition.kiosk.logs) if exhibition.kiosk.logs else _LOG_FOLDERS[system] + name,
+        counts=exhibition.kiosk.counts and shown(exhibition.kiosk.counts),
+        displays=sorted(set(displays_of(exhibition.outputs))) or [exhibition.screen.display],
         staff_keys=exhibition.kiosk.staff_keys.title(),
         hours=_hours(exhibition.hours),
         camera=None if source is None else f"device {source}" if isinstance(source, int) else shown(source),

@@ -14,12 +14,17 @@ from pellucid.bundle.manifest import read_manifest
 from pellucid.common.errors import UserError
 from pellucid.common.text import counted, listed
 
-_COMMANDS = {"start": ["kiosk"], "check": ["doctor"], "test-card": ["doctor", "--test-card"]}
+_COMMANDS = {
+    "start": ["kiosk"],
+    "check": ["doctor"],
+    "test-card": ["doctor", "--test-card"],
+    "calibrate": ["calibrate"],
+}
 _MOST_NAMED = 20
 
 
 def act(bundle: Path, action: str, options: Sequence[str] = ()) -> None:
-    """Carry out a script's action. `options` go on to the kiosk or the doctor."""
+    """Carry out a script's action. `options` go on to the command that it runs."""
     if action == "verify":
         _verify(bundle)
     elif action in _COMMANDS:

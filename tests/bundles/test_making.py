@@ -22,13 +22,16 @@ from bundle_fixtures import CHECKOUT, PYTHON, write_channel, write_wheels
 
 from pellucid.bundle import wheels, writing
 from pellucid.bundle.distributions import packages_for
+from pellucid.bundle.manifest import Manifest
+from pellucid.bundle.page import write_page
 from pellucid.bundle.runtime import fetch_runtime
-from pellucid.bundle.survey import survey_of
+from pellucid.bundle.survey import Survey, survey_of
 from pellucid.bundle.targets import targets_for
 from pellucid.cli.app import run
 from pellucid.cli.in_bundle import act
 from pellucid.common.errors import UserError
 from pellucid.common.progress import SILENT, Progress
+from pellucid.engine.venue.exhibition import read_exhibition
 
 DEJAVU = Path("/usr/share/fonts/truetype/dejavu")
 linux = pytest.mark.skipif(sys.platform != "linux" or platform.machine() != "x86_64", reason="runs Linux's scripts")
@@ -194,6 +197,25 @@ def test_the_page_shows_users_text_as_text(made):
     parser.feed((made / "READ-ME-FIRST.html").read_text("utf-8"))
     assert "script" not in tags and {"<script>alert(1)</script> & 100%", "Fall & Co", "Ctrl+Alt+Q"} < set(texts)
     assert {path.name for path in made.glob("*.sh")} - {"pellucid.sh"} < set(texts)
+
+
+def test_the_page_and_the_scripts_know_of_projectors_sound_and_show_control(tmp_path, monkeypatch):
+    room = '[sound]\nenabled = true\ndevice = "Amp"\n[osc]\nenabled = true\nsend = "9001"\n'
+    room += '[kiosk]\ncounts = "visits.csv"\n'
+    write(tmp_path, {"exhibition/a.toml": room + "[[outputs]]\ndisplay = 2\n[[outputs]]\n"})
+    (manifest := Manifest("exhibition/a.toml", "linux", "1", "2030-05-06", {})).write(tmp_path)
+    file = tmp_path / manifest.exhibition
+    write_page(tmp_path, manifest, targets_for("linux", None), read_exhibition(file), Survey())
+    page = (tmp_path / "READ-ME-FIRST.html").read_text("utf-8")
+    for fact in ("Displays 1, 2", ">Amp<", "port 9000, and from here to 9001", ">exhibition/visits.csv<"):
+        assert fact in page
+    calibrated = []
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "argv", ["in_bundle"])
+    monkeypatch.setattr("pellucid.cli.main", lambda: run(sys.argv[1:]))
+    monkeypatch.setattr("pellucid.engine.live.calibration.window.calibrate", lambda file, *_: calibrated.append(file))
+    act(tmp_path, "calibrate")
+    assert calibrated == [file]
 
 
 @linux
