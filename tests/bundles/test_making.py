@@ -236,7 +236,7 @@ def test_checksums_cover_every_file_and_notice_damage_but_not_logs(made, tmp_pat
     act(copy, "verify")
     assert capsys.readouterr().out.splitlines()[1:] == [
         "  exhibition/logs/kiosk.log",
-        f"Every file is as it was made ({len(found)} in all).",
+        f"Every file is as it was made ({len(found):,} in all).",
     ]
     write(copy, {"exhibition/Fall & Co.toml": ""})
     with pytest.raises(UserError, match="Only the exhibition's settings"):

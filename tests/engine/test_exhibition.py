@@ -4,9 +4,9 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
-from PIL import Image
 import tomli_w
 from exhibits import plain
+from PIL import Image
 
 from pellucid.common.errors import UserError
 from pellucid.engine.playing.recording import read_recording
