@@ -68,18 +68,19 @@ def opening(studio, page):
 def busy(studio, page):
     import photo_fixtures
 
-    photo_fixtures.write_classes(studio.folder / "photos", count=40)
+    photo_fixtures.write_classes(studio.folder / "photos", count=150)
     (studio.folder / "untrained.py").write_text(UNTRAINED)
     page.goto(f"{studio.address}new-study?kind=lens")
     page.get_by_text("More options").click()
     for label, text in {"Photos": "photos", "Model": "untrained.py:network", "Naming model": "none"}.items():
         enter(page, label, text)
+    field(page, "Fit head").check(timeout=5000)
     press(page, "Start")
     page.locator(".status", has_text="%").wait_for()
     print("While a study computes:")
     parameters(studio, page, ("perceptron", "lens"))
     page.goto(f"{studio.address}studies")
-    page.get_by_role("button", name="Stop photos").click()  # It is there only if the study ran throughout.
+    page.get_by_role("button", name="Stop photos").click(timeout=5000)  # It is there only if the study ran throughout.
 
 
 if __name__ == "__main__":
