@@ -5,12 +5,14 @@ from pellucid.common.validation import validated
 from pellucid.engine.arrays import Floats, Points
 from pellucid.engine.camera_use import CameraUse, Reader, ReaderOptions, Sight
 from pellucid.engine.cutouts import cut_out
+from pellucid.engine.dealing import deal, number_of
 from pellucid.engine.events import HOMING, Drag, Gesture, Hold, Leave, Pinch, Signal, Step, Tap, Toggle
 from pellucid.engine.frame import Frame
 from pellucid.engine.handling import Handling, Pose
 from pellucid.engine.house_style import HouseStyle
 from pellucid.engine.layout.label import Label, Line, clearings
 from pellucid.engine.layout.page import STRIP, TITLE_HEIGHT, Page, turn_at
+from pellucid.engine.motif import Motif
 from pellucid.engine.motion import Tween, ease, mix, swell
 from pellucid.engine.params import BaseParams, LookParams
 from pellucid.engine.picture_files import picture_from
@@ -20,7 +22,7 @@ from pellucid.engine.shapes.batch import Batch, BatchOptions, Blend, Side
 from pellucid.engine.shapes.beads import Atlas, Beads
 from pellucid.engine.shapes.box import Box
 from pellucid.engine.shapes.camera import Camera
-from pellucid.engine.shapes.color import ramp, rgb
+from pellucid.engine.shapes.color import luminance, ramp, rgb
 from pellucid.engine.shapes.ellipses import Ellipses, Targets
 from pellucid.engine.shapes.field import ScalarField
 from pellucid.engine.shapes.images import Images, Picture, Pixels, decode_picture
@@ -72,6 +74,7 @@ __all__ = [
     "Leave",
     "Line",
     "LookParams",
+    "Motif",
     "Page",
     "Palette",
     "Picture",
@@ -109,12 +112,15 @@ __all__ = [
     "clearings",
     "cued",
     "cut_out",
+    "deal",
     "decode_picture",
     "ease",
     "fit_text",
     "hex_of",
+    "luminance",
     "measure_text",
     "mix",
+    "number_of",
     "pentatonic",
     "picture_from",
     "ramp",

@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from pydantic_core import to_jsonable_python
 
 from pellucid.common.errors import UserError
 from pellucid.common.signals import Stopped
 from pellucid.common.threads import one_blas_thread
 from pellucid.engine.clocks import Playhead
+from pellucid.engine.dealing import generator_for
 from pellucid.engine.events import Gesture, Signal
 from pellucid.engine.frame import Frame
 from pellucid.engine.params import BaseParams
@@ -62,7 +62,7 @@ class Piece:
 
     def perform(self, number: int = 0) -> "Performance":
         """Prepare the performance of this number. Each number draws from its own random stream of the seed."""
-        sketch, rng = self.sketch, np.random.default_rng([self.seed, number] if number else self.seed)
+        sketch, rng = self.sketch, generator_for(self.seed, number)
         with blamed_on(self.source):
             if sketch.restart and (start := self.starts.get((self.seed, number))):
                 model = sketch.restart(self.study, self.params, start)

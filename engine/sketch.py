@@ -10,6 +10,7 @@ from numpy.random import Generator
 from pellucid.engine.camera_use import CameraUse
 from pellucid.engine.events import Gesture, Signal
 from pellucid.engine.frame import Frame
+from pellucid.engine.motif import Motif
 from pellucid.engine.params import BaseParams
 from pellucid.engine.shapes.scene import Scene
 from pellucid.engine.sound.notes import Sound
@@ -52,6 +53,8 @@ class Sketch(Generic[Model, State]):
 
     Unset, a sketch with a `camera` is private from when that has first seen something.
     """
+    motif: Callable[[Model, State, Frame], Motif] | None = None
+    """`motif(model, state, frame)` gives the marks of its first or last frame, which join it to other pieces."""
     camera: CameraUse | None = None
     """How it reads a camera's pictures, if the exhibition has one. `receive` then gets each `Sight`."""
     carry: Callable[[State], State] | None = None
@@ -85,3 +88,5 @@ class Sketch(Generic[Model, State]):
     """`recorded_params(study, params)` gives parameters that draw the same and hold nothing private, for recipes."""
     words: Mapping[str, str] = field(default_factory=dict)
     """Every sentence that visitors read, by name, with its {blanks}."""
+    retired_words: frozenset[str] = frozenset()
+    """The keys of sentences that it no longer says. A words file may still have them, and they are passed over."""

@@ -53,6 +53,8 @@ class Words:
     unseen: frozenset[str] = frozenset()
     """The keys of names that the piece never shows, such as those of hidden concepts."""
     credits: Credits = field(default_factory=Credits)
+    retired: frozenset[str] = frozenset()
+    """The keys of sentences that earlier versions said, which a words file may still have."""
 
     @property
     def about(self) -> str:
@@ -101,7 +103,7 @@ class Words:
         except ValueError as error:
             raise UserError(f"{file}: 'language' cannot be '{content['language']}': {error}.") from None
         names, _ = self.names_from(file, content)
-        sentences = _table(file, content, "words")
+        sentences = {key: text for key, text in _table(file, content, "words").items() if key not in self.retired}
         _check_keys(file, sentences, self.sentences)
         for key, sentence in sentences.items():
             known = BLANK.findall(self.sentences[key])

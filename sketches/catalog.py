@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -62,6 +63,7 @@ def piece_of(
     with blamed_on(source):
         params = validated(sketch.params, settings)
     words = words_of(sketch.words, study, built_in=bool(study and not source and name == study.kind))
+    words = replace(words, retired=sketch.retired_words)
     words = words.changed_by(params.words) if params.words else words
     return Piece(name, sketch, params, words, study, seed, source=source, study_file=study_file)
 
