@@ -2,6 +2,7 @@
 
 from pellucid.common.choices import chosen
 from pellucid.common.validation import validated
+from pellucid.engine.actions import Action, Actions
 from pellucid.engine.arrays import Floats, Points
 from pellucid.engine.camera_use import CameraUse, Reader, ReaderOptions, Sight
 from pellucid.engine.cutouts import cut_out
@@ -47,6 +48,8 @@ __all__ = [
     "SERIF",
     "STRIP",
     "TITLE_HEIGHT",
+    "Action",
+    "Actions",
     "Atlas",
     "BaseParams",
     "Batch",

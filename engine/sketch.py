@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from numpy.random import Generator
 
+from pellucid.engine.actions import Actions
 from pellucid.engine.camera_use import CameraUse
 from pellucid.engine.events import Gesture, Signal
 from pellucid.engine.frame import Frame
@@ -37,6 +38,8 @@ class Sketch(Generic[Model, State]):
     """The state in which each performance begins."""
     react: Callable[[Model, State, Gesture], State] | None = None
     """`react(model, state, gesture)` gives the next state."""
+    actions: Callable[[Model, State, Frame], Actions] | None = None
+    """`actions(model, state, frame)` gives up to three words for the row of controls, each with its gesture."""
     receive: Callable[[Model, State, Signal], State] | None = None
     """`receive(model, state, signal)` gives the next state. Unlike a gesture, a signal does not stop the playhead."""
     sound: Callable[[Model, State, Frame], Sound] | None = None
