@@ -13,7 +13,7 @@ from pellucid.sketches.mlp.model import Model, prepare, restart, start
 from pellucid.sketches.mlp.params import Params
 from pellucid.sketches.mlp.sound import sound
 from pellucid.sketches.mlp.state import State, react
-from pellucid.sketches.mlp.view import view
+from pellucid.sketches.mlp.view import motif, view
 from pellucid.sketches.mlp.words import WORDS
 
 sketch: Sketch[Model, State] = Sketch(
@@ -24,6 +24,7 @@ sketch: Sketch[Model, State] = Sketch(
     prepare=prepare,
     state=State(),
     react=react,
+    motif=motif,
     sound=sound,
     sentence=sentence,
     numbers=numbers,

@@ -160,3 +160,5 @@ class OpenStyle:
 
 TIMING, PACING, TRAIL, EXAMPLES = Timing(), Pacing(), TrailStyle(), ExampleStyle()
 PERCEPTRONS, OPEN = PerceptronStyle(), OpenStyle()
+TITLE_BEND = 0.85 + 0.52j
+"""From the title's centre to the tip of the upper bend of the boundary behind it."""

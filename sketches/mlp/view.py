@@ -1,7 +1,9 @@
 """The whole picture at one moment, from back to front."""
 
-from pellucid.engine import Batch, Frame, Scene, ease
-from pellucid.sketches.mlp.drawing.ground import FINE_SPACING, LIVE_SPACING, draw_ground, draw_outline
+import numpy as np
+
+from pellucid.engine import Batch, Frame, Motif, Scene, ease, ramp
+from pellucid.sketches.mlp.drawing.ground import FINE_SPACING, LIVE_SPACING, draw_ground, draw_outline, title_bend
 from pellucid.sketches.mlp.drawing.marks import draw_examples, draw_perceptrons, draw_pointers
 from pellucid.sketches.mlp.drawing.sheets import draw_sheets
 from pellucid.sketches.mlp.drawing.text import draw_text
@@ -12,9 +14,10 @@ from pellucid.sketches.mlp.model import Model
 from pellucid.sketches.mlp.sentences import sentences_at
 from pellucid.sketches.mlp.state import State
 from pellucid.sketches.mlp.style import PERCEPTRONS
-from pellucid.sketches.sides import draw_title
+from pellucid.sketches.sides import RING_WIDTH, draw_title
 
 _FAINTEST = 0.002
+_MOTIF_POINTS = 320
 
 
 def view(model: Model, state: State, frame: Frame) -> Scene:
@@ -62,3 +65,9 @@ def view(model: Model, state: State, frame: Frame) -> Scene:
         background=ground,
         camera=camera,
     )
+
+
+def motif(model: Model, state: State, frame: Frame) -> Motif:
+    """The bent boundary behind the title, from the top of the picture to its foot."""
+    y = np.linspace(frame.half_height, -frame.half_height, _MOTIF_POINTS)
+    return Motif((title_bend(y) + 1j * y)[None], ramp(model.sides.positive.palette, 0.15), RING_WIDTH / 2)

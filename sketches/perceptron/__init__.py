@@ -11,7 +11,7 @@ from pellucid.sketches.perceptron.model import Model, prepare, restart, start
 from pellucid.sketches.perceptron.params import Params
 from pellucid.sketches.perceptron.sound import sound
 from pellucid.sketches.perceptron.state import State, react
-from pellucid.sketches.perceptron.view import view
+from pellucid.sketches.perceptron.view import motif, view
 from pellucid.sketches.perceptron.words import WORDS
 
 sketch: Sketch[Model, State] = Sketch(
@@ -22,6 +22,7 @@ sketch: Sketch[Model, State] = Sketch(
     prepare=prepare,
     state=State(),
     react=react,
+    motif=motif,
     sound=sound,
     sentence=sentence,
     numbers=numbers,

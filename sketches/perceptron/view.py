@@ -5,7 +5,9 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from pellucid.engine import TITLE_HEIGHT, Batch, Camera, Frame, Pose, Scene, ease, mix
+import numpy as np
+
+from pellucid.engine import TITLE_HEIGHT, Batch, Camera, Frame, Motif, Pose, Scene, ease, mix
 from pellucid.sketches.perceptron.drawing.arithmetic import draw_arithmetic
 from pellucid.sketches.perceptron.drawing.goals import draw_goals
 from pellucid.sketches.perceptron.drawing.rings import draw_marks, draw_rings
@@ -20,6 +22,7 @@ from pellucid.sketches.perceptron.style import STACK, TIMING
 from pellucid.sketches.sides import RING_RADIUS, RING_WIDTH, draw_ring
 
 _FAINTEST = 0.003
+_MOTIF_POINTS = 160
 
 # While nothing moves, the same batches come back, and the renderer need not draw them again.
 _stack = lru_cache(maxsize=8)(Stack)
@@ -72,6 +75,13 @@ def view(model: Model, state: State, frame: Frame) -> Scene:
         background=model.sides.split(camera.shift_x),
         camera=camera,
     )
+
+
+def motif(model: Model, state: State, frame: Frame) -> Motif:
+    """The ring round the title, as a half on each side of the split."""
+    angles = np.linspace(0, np.pi, _MOTIF_POINTS) + np.array([[np.pi / 2], [-np.pi / 2]])
+    colors = [look.palette[-1] for look in model.sides]
+    return Motif(TITLE_HEIGHT * 1j + RING_RADIUS * np.exp(1j * angles), colors, RING_WIDTH / 2)
 
 
 def _shown(model: Model, state: State, frame: Frame) -> list[_Shown]:

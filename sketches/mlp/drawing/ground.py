@@ -4,17 +4,22 @@ from functools import lru_cache
 
 import numpy as np
 
-from pellucid.engine import Batch, Camera, Floats, ScalarField, Split, Strokes, ease, mix
+from pellucid.engine import TITLE_HEIGHT, Batch, Camera, Floats, ScalarField, Split, Strokes, ease, mix
 from pellucid.explainers.mlp import Mlp
 from pellucid.sketches.mlp.layout.plane import Plane, unprojected
 from pellucid.sketches.mlp.layout.sheets import SheetLayout
-from pellucid.sketches.mlp.style import TRAIL
+from pellucid.sketches.mlp.style import TITLE_BEND, TRAIL
 from pellucid.sketches.sides import Sides
 
 LIVE_SPACING, FINE_SPACING = 0.028, 0.011
 """Between the places at which the network is asked, in picture units: live without a GPU, and otherwise."""
 _ANSWER_RANGE = 6.0
-"""Larger answers are squeezed, so that the ground passes to and from the title's straight split at an even pace."""
+"""Larger answers are squeezed, so that the ground passes to and from the title's boundary at an even pace."""
+
+
+def title_bend(y: Floats) -> Floats:
+    """The x at which the boundary behind the title passes each height. It is an emblem, and no network's answer."""
+    return np.asarray(TITLE_BEND.real * np.sin(np.pi / 2 * (y - TITLE_HEIGHT) / TITLE_BEND.imag))
 
 
 def sheet_growth(plane: Plane, layout: SheetLayout, opened: float) -> float:
@@ -37,9 +42,7 @@ def draw_ground(
     blur: float,
     spacing: float,
 ) -> Split:
-    """`staged` mixes the title's straight split with the network's, and opening closes a rim round the answer."""
-    if staged == 0:
-        return sides.split()
+    """`staged` mixes the title's boundary with the network's, and opening closes a rim round the answer."""
 
     def distances(x: Floats, y: Floats) -> Floats:
         """Roughly how far each place is from the boundary, with the sign of its side."""
@@ -47,7 +50,7 @@ def draw_ground(
         answers = network.answers(plane.to_inputs(world).astype("f4"), np.array(gains) if gains else None)
         answers = np.arcsinh(answers.reshape(x.shape) / _ANSWER_RANGE)
         slope = np.sqrt(np.square(np.diff(answers, axis=0)).mean() + np.square(np.diff(answers, axis=1)).mean())
-        values = mix(x, answers * (spacing / (slope + 1e-5)), staged)
+        values = mix(x - title_bend(y), answers * (spacing / (slope + 1e-5)), staged)
         if opened == 0:
             return values
         offset = (world - plane.examples_box.centre) / sheet_growth(plane, layout, opened)

@@ -107,7 +107,7 @@ def draw_perceptrons(
         mix(RING_WIDTH, PERCEPTRONS.ring_width, share),
         staged * PERCEPTRONS.ring_blur_per_error * error,
     )
-    batches = [batch.faded(max(1 - staged, single * shown)) for batch in ring]
+    batches = [batch.faded(staged * single * shown) for batch in ring]
     if joined:
         arrivals = script.joining.start + np.linspace(0, TIMING.joining / 2, len(centres))
         grown = ease(playhead, arrivals, arrivals + TIMING.joining / 2)
