@@ -36,9 +36,9 @@ def bundle(
         )
     from pellucid.bundle.page import PAGE
     from pellucid.bundle.writing import write_bundle
-    from pellucid.engine.venue.exhibition import is_exhibition
+    from pellucid.engine.venue.exhibition import is_exhibition_file
 
-    if not is_exhibition(exhibition.name):
+    if not is_exhibition_file(exhibition.name):
         raise UserError(
             f"{exhibition} is not an exhibition's .toml file. For one piece, write one with two lines: "
             '[[pieces]], and piece = "NAME".'

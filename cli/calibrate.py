@@ -21,9 +21,9 @@ def calibrate(
     from pellucid.common.inputs import forget_input
     from pellucid.common.signals import stop_requested
     from pellucid.engine.live.calibration import window
-    from pellucid.engine.venue.exhibition import is_exhibition
+    from pellucid.engine.venue.exhibition import is_exhibition_file
 
-    if not is_exhibition(exhibition.name):
+    if not is_exhibition_file(exhibition.name):
         raise UserError(f"{exhibition} is not an exhibition. Give the .toml file that the corners are to be saved in.")
     forget_input(exhibition)
     check_destination(exhibition, force=True)

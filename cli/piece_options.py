@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from pellucid.engine.work import Work
 
 PieceName = Annotated[
-    str, Parameter(help="A built-in piece, a .study, a sketch's .py, an exhibition's .toml, or an earlier export.")
+    str,
+    Parameter(help="A built-in piece, learn-see-doubt, a .study, a sketch's .py, an exhibition's .toml, or an export."),
 ]
 
 
@@ -77,7 +78,7 @@ class PieceOptions:
         return exhibition.model_copy(update={"camera": exhibition.camera.model_copy(update={"source": source})})
 
     def load_all(self, piece: str | None) -> "Work":
-        """Load a piece, an exhibition or an earlier export as a work. None stands for the built-in pieces."""
+        """Load a piece, an exhibition or an earlier export as a work. None stands for the built-in exhibition."""
         from pellucid.engine.venue.programme import load_programme
         from pellucid.engine.work import Work
 

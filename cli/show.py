@@ -27,7 +27,7 @@ def show(
     options: PlayOptions = PLAY_DEFAULTS,
     force: Force = False,
 ) -> None:
-    """Play a piece in a window, or else the built-in ones. S saves the view, and Escape ends it."""
+    """Play a piece in a window, or else the built-in exhibition. S saves the view, and Escape ends it."""
     from pellucid.common.errors import UserError
     from pellucid.common.files import check_destination, check_kind
     from pellucid.common.inputs import forget_input
@@ -52,9 +52,10 @@ def show(
 
 
 def welcome() -> None:
-    """Play the built-in pieces, or without a display write samples of them to ./out."""
+    """Play the built-in exhibition, or without a display write samples of its pieces to ./out."""
     from pellucid.cli.terminal import console, messages, terminal_progress
     from pellucid.engine.live.screen import NoDisplay
+    from pellucid.engine.venue.exhibition import BUILT_IN_PIECES
     from pellucid.exports.samples import write_samples
 
     programme = DEFAULTS.load_all(None).programme
@@ -62,8 +63,9 @@ def welcome() -> None:
         _play(programme)
     except NoDisplay:
         messages.print("There is no display, so here is a still of each piece and a short film instead.")
+        artworks = [piece for piece in programme.pieces if piece.name in BUILT_IN_PIECES]
         with terminal_progress() as progress:
-            for path in write_samples(programme.pieces, Path("out"), progress):
+            for path in write_samples(artworks, Path("out"), progress):
                 console.print(f"Wrote {path}")
 
 

@@ -16,6 +16,7 @@ from pellucid.common.errors import UserError
 from pellucid.common.files import atomic_file, check_destination, check_kind, locked
 from pellucid.common.inputs import forget_input, note_input
 from pellucid.common.text import counted, quoted
+from pellucid.common.validation import validated
 from pellucid.explainers.kinds import kind_named
 
 if TYPE_CHECKING:
@@ -31,26 +32,35 @@ def words(
     readable: Annotated[
         bool, Parameter(negative="", help="List only what visitors can read, for a translator.")
     ] = False,
+    language: Annotated[
+        str | None, Parameter(help="Begin from the machine translation into this language: de or fr.")
+    ] = None,
     options: PieceOptions = DEFAULTS,
     force: Force = False,
 ) -> None:
     """Write every sentence and name of a piece or an exhibition to a .toml file, to rename or translate."""
-    from pellucid.engine.venue.exhibition import is_exhibition
+    from pellucid.engine.venue.exhibition import Language, is_exhibition
     from pellucid.engine.venue.programme import load_programme
+    from pellucid.engine.venue.translations import TAGS, machine_translated, shipped_translation
     from pellucid.exports.recipes.writing import study_of
 
     check_destination(output, force=force)
     check_kind(output, "a words file", _is_words_file)
+    if language and not shipped_translation(language):
+        raise UserError(f"There is no machine translation into '{language}', only into {' and '.join(TAGS)}.")
+    languages = (validated(Language, {"name": language, "language": language}),) if language else ()
     if is_exhibition(piece):
         exhibition, load = options.exhibition(piece)
         # Its languages' files may be the very ones that are yet to be written. One that is there is a translation.
-        for file in filter(None, (language.words for language in exhibition.languages)):
+        for file in filter(None, (spoken.words for spoken in exhibition.languages)):
             note_input(file)
-        programme = load_programme(exhibition.model_copy(update={"languages": ()}), load)
+        programme = load_programme(exhibition.model_copy(update={"languages": languages}), load)
         text, pieces = programme.words_toml(readable=readable), programme.pieces
     else:
         pieces = [options.load(piece)]
-        text = (pieces[0].words.readable() if readable else pieces[0].words).as_toml()
+        own = pieces[0].words
+        own = machine_translated(replace(own, language=language), pieces[0]) if language else own
+        text = (own.readable() if readable else own).as_toml()
     text = _with_suggestions_marked(text, filter(None, map(study_of, pieces)))
     with atomic_file(output, force=force) as scratch:
         scratch.write_text(text, "utf-8")

@@ -18,6 +18,7 @@ from pellucid.engine.clocks import Playhead
 from pellucid.engine.dealing import generator_for
 from pellucid.engine.events import Gesture, Signal
 from pellucid.engine.frame import Frame
+from pellucid.engine.motif import Motif
 from pellucid.engine.params import BaseParams
 from pellucid.engine.shapes.scene import Scene
 from pellucid.engine.sketch import Sketch
@@ -120,6 +121,14 @@ class Performance:
                 f"{self.piece.source or self.piece.name}: view must return a Scene, not {type(scene).__name__}."
             )
         return scene
+
+    def motif(self, state: Any, frame: Frame) -> Motif | None:
+        """The sketch's marks in this first or last frame, if it tells them."""
+        motif = self.piece.sketch.motif
+        with blamed_on(self.piece.source):
+            if not isinstance(marks := motif(self.model, state, frame) if motif else None, Motif | None):
+                raise TypeError(f"motif must return a Motif, not {type(marks).__name__}")
+        return marks
 
     def notes(self, state: Any, frame: Frame) -> list[Tone | Pluck]:
         """The sketch's sound for this state and frame."""

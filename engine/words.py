@@ -53,6 +53,8 @@ class Words:
     unseen: frozenset[str] = frozenset()
     """The keys of names that the piece never shows, such as those of hidden concepts."""
     credits: Credits = field(default_factory=Credits)
+    machine_translated: frozenset[str] = frozenset()
+    """The keys of the lines that come from one of Pellucid's machine translations."""
     retired: frozenset[str] = frozenset()
     """The keys of sentences that earlier versions said, which a words file may still have."""
 

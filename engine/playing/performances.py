@@ -51,6 +51,11 @@ class PerformanceQueue:
         """Go on with performance 0."""
         self._next, self.next_number = None, 0
 
+    def skip_to(self, number: int) -> None:
+        """Go on with this later performance, unless the piece is known to have only one."""
+        if number > self.next_number and (self._last is None or self._last.generative):
+            self.next_number, self._next = number, self._prepare(number)
+
     def reset(self, piece: Piece) -> None:
         """Forget what was prepared, and go on with performance 0 of this piece."""
         if self._job:

@@ -18,6 +18,7 @@ from pellucid.engine.playing.dissolve import dissolved
 from pellucid.engine.playing.playback import Playback
 from pellucid.engine.playing.playlist import Playlist
 from pellucid.engine.playing.recording import Recorder, Recording
+from pellucid.engine.playing.replay import Replay
 from pellucid.engine.playing.sights import Recipient, TimedSights
 from pellucid.engine.playing.visitor import Visitor
 from pellucid.engine.shapes.scene import Mix, Scene
@@ -63,7 +64,7 @@ class Player:
         self.starting_numbers: dict[tuple[str, int], dict[str, Any]] = {}
         """Those that each performance so far began with, by its piece's name and number. A live player keeps none."""
         self._live, self._thrifty, self._start, self._first = live, thrifty, start, first
-        self._recording, self._records, self._sights = recording, records, sights
+        self._recording, self._records, self._replay = recording, records, Replay(recording, sights)
         self._on_failure, self._on_rejected = on_failure, on_rejected
         self._playlist = Playlist(self.programme, repeating, executor, never_waits, on_running, self._keep_numbers)
         self._upcoming: Scene | None
@@ -130,9 +131,10 @@ class Player:
         """What to draw. Asking for an earlier time plays again from the start, with only a recording's events."""
         self._advance(time)
         pieces = []
-        for playback, weight in self._playlist.weighted(time):
-            with self._guarded(time, playback):
-                pieces.append((self._overlays.over(playback, self._context(playback), time), weight))
+        for shown in self._playlist.pictures(time):
+            with self._guarded(time, playback := shown.layer.playback):
+                artwork = shown.scenes(time, self._running_context)
+                pieces.append((self._overlays.over(playback, artwork, self._context(playback), time), shown.weight))
         mix = dissolved(pieces, self.aspect)
         missing = 1 - sum(weight for _, weight in mix)
         return [*mix, (_EMPTY, missing)] if missing > 1e-6 else mix
@@ -151,19 +153,20 @@ class Player:
     def subtitles(self, time: PlayerTime) -> list[str]:
         """What the piece that shows most is saying at this time, in each language, private or not."""
         self._advance(time)
-        if shown := self._playlist.weighted(time):
-            playback, _ = max(shown, key=lambda pair: pair[1])
-            with self._guarded(time, playback):
+        if shown := max(self._playlist.pictures(time), key=lambda one: one.weight, default=None):
+            with self._guarded(time, playback := shown.layer.playback):
                 context, languages = self._context(playback), self.programme.exhibits[playback.index].words
-                return [playback.sentence(time, replace(context, words=words)) for words in languages]
+                return [shown.sentence(time, replace(context, words=words)) for words in languages]
         return [""] * len(self.programme.control_words)
 
     @property
     def sentence(self) -> str:
         """What the piece that is on is saying, in the visitor's language. It is empty while the piece is private."""
         if playback := self._playlist.current:
+            passing = (one for one in self._playlist.pictures(self._now) if one.layer.playback is playback)
+            speaker = next(passing, playback)
             with self._guarded(self._now, playback):
-                return "" if self._is_private(playback) else playback.sentence(self._now, self._context(playback))
+                return "" if self._is_private(playback) else speaker.sentence(self._now, self._context(playback))
         return ""
 
     def numbers(self) -> dict[str, float]:
@@ -216,9 +219,7 @@ class Player:
 
     def close(self) -> None:
         """Let go at once of the clip and the readers behind its `sights`, which may be large. No more will come."""
-        if self._sights:
-            self._sights.rewind()
-        self._sights = None
+        self._replay.close()
 
     def forget(self) -> None:
         """Drop what sketches have carried and kept of earlier visitors."""
@@ -257,10 +258,9 @@ class Player:
         return None
 
     def _rewind(self) -> None:
-        self._now, self._replayed, self._upcoming = self._start, 0, None
+        self._now, self._upcoming = self._start, None
         self._recorder = Recorder()
-        if self._sights:
-            self._sights.rewind()
+        self._replay.rewind()
         self.visitor = Visitor((self._recording or self.programme.exhibition).idle)
         self._overlays = Overlays(self.programme, self._playlist, self.visitor, self._live)
         with self._guarded(self._start):
@@ -270,20 +270,9 @@ class Player:
         """Go to this time, replaying the recording's events and the sights on the way."""
         if time < self._now:
             self._rewind()
-        events = self._recording.acts if self._recording else ()
-        while self._replayed < len(events) and (recorded := events[self._replayed]).time <= time:
-            self._replayed += 1
-            self._replay_sights(recorded.time)
-            self._run_clock(recorded.time)
-            self._dispatch(recorded.event, recorded.time, recorded.aspect or self.aspect)
-        self._replay_sights(time)
+        for event, due, aspect in self._replay.until(time, self._run_clock, lambda: self.recipient):
+            self._dispatch(event, due, aspect or self.aspect)
         self._run_clock(time)
-
-    def _replay_sights(self, until: PlayerTime) -> None:
-        while self._sights and (due := self._sights.due) <= until:
-            self._run_clock(due)
-            if sight := self._sights.take(self.recipient):
-                self._dispatch(sight, due, self.aspect)
 
     def _run_clock(self, time: PlayerTime) -> None:
         self._now = time
@@ -355,12 +344,19 @@ class Player:
             case _ if exhibit.piece.sketch.react:
                 playback.pause(time)
                 playback.react(gesture, time, self._context(playback, aspect))
+        if playback.paused_at is not None:
+            self._playlist.hurry(time)
         visitor.touch(time, exhibit.words[visitor.language].about)
 
     def _context(self, playback: Playback, aspect: float | None = None) -> Frame:
         """A frame that lacks only its times."""
         words = self.programme.exhibits[playback.index].words[self.visitor.language]
         return Frame(aspect=aspect or self.aspect, live=self._live, words=words, thrifty=self._thrifty)
+
+    def _running_context(self, playback: Playback) -> Frame:
+        """The same, for a piece whose code is about to run, and which is then the one to blame."""
+        self._playlist.running(playback.index)
+        return self._context(playback)
 
     @contextmanager
     def _guarded(self, time: PlayerTime, playback: Playback | None = None) -> Iterator[None]:

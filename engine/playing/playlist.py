@@ -1,17 +1,18 @@
-"""The order of play: which piece comes next, for how long, and how one dissolves into another."""
+"""The order of play: which piece comes next, for how long, and how long each takes to come in."""
 
 import math
 from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from pellucid.engine.clocks import PlayerTime, SketchTime
 from pellucid.engine.events import SetParameter
-from pellucid.engine.motion import ease
 from pellucid.engine.piece import Performance, blamed_on
+from pellucid.engine.playing.layers import Layer, Shown, pictures, weigh
 from pellucid.engine.playing.parameters import with_parameter
+from pellucid.engine.playing.passage import passage_seconds
 from pellucid.engine.playing.performances import PerformanceQueue
 from pellucid.engine.playing.playback import Playback
 from pellucid.engine.venue.programme import OnRunning, Programme
@@ -22,18 +23,14 @@ _RETRY_SECONDS = 10.0
 """The same, when no other piece is left."""
 _SWITCH_SECONDS = 1.0
 """The longest dissolve to a piece that a visitor has asked for."""
+_HURRIED_SECONDS = 2.5
+"""What a whole passage would take at the pace to which a touch hurries it."""
+_PASSAGE_SHARE = 0.7
+"""The most that a passage takes of the stay of the piece before it."""
 _PREFETCH_SECONDS = 3.0
 _MOST_LAYERS = 3
 _LONGEST_OVERSTAY = 300.0
 """After so many seconds of extra performances the next piece comes on, whoever stands before the camera."""
-
-
-class _Layer(NamedTuple):
-    """A playback that dissolves in over the layers before it, from `start` and for `seconds`."""
-
-    playback: Playback
-    start: PlayerTime
-    seconds: float
 
 
 class Playlist:
@@ -59,7 +56,7 @@ class Playlist:
         self._suspended_until: dict[PerformanceQueue, PlayerTime] = {}
         self._exhibition, self._repeating, self._never_waits = programme.exhibition, repeating, never_waits
         self._on_running, self._on_start = on_running, on_start
-        self._layers: list[_Layer] = []
+        self._layers: list[Layer] = []
         self._kept: dict[PerformanceQueue, Any] = {}
         """The states in which pieces come on again."""
         self.last_run = 0
@@ -99,13 +96,16 @@ class Playlist:
                 queue.reset(queue.exhibit.piece)
         if self.queues:
             playback = self._start(index, time, self._stay(index), (-self._dissolve_before(index), 0.0))
-            self._layers = [_Layer(playback, time, 0.0)]
+            self._layers = [Layer(playback, time, 0.0)]
         for queue in self.queues:
             queue.prepare_first()
 
     def round_seconds(self) -> float:
         """How long it takes, untouched, to play every piece once."""
-        return sum(one.exhibit.stay or one.prepare_first()().duration + self._transition for one in self.queues)
+        return sum(
+            one.exhibit.stay or one.prepare_first()().duration + self._dissolve_before((index + 1) % len(self.queues))
+            for index, one in enumerate(self.queues)
+        )
 
     def best_moment(self, index: int) -> float:
         """In the player's seconds from the piece's first beginning."""
@@ -157,15 +157,17 @@ class Playlist:
 
     def weighted(self, time: PlayerTime) -> list[tuple[Playback, float]]:
         """What is in view, oldest first, with weights that add up to 1."""
-        weighted, left = [], 1.0
-        for count, (playback, start, seconds) in enumerate(reversed(self._layers), start=1):
-            share = 1.0 if time >= start + seconds or count == len(self._layers) else ease(time - start, 0, seconds)
-            weighted.append((playback, left * share))
-            left *= 1 - share
-            if share == 1:
-                del self._layers[:-count]
-                break
-        return [(playback, weight) for playback, weight in reversed(weighted) if weight > 0]
+        weights = weigh(self._layers, time)
+        return [(layer.playback, weight) for layer, weight in zip(self._layers, weights, strict=True) if weight > 0]
+
+    def pictures(self, time: PlayerTime) -> list[Shown]:
+        """The same as it is drawn, with the two pieces of a passage in one picture."""
+        return pictures(self._layers, time)
+
+    def hurry(self, time: PlayerTime) -> None:
+        """End a passage soon, because a visitor has touched the piece that it leads to."""
+        if self._layers and self._layers[-1].by_passage:
+            self._layers[-1].hurry(time, _HURRIED_SECONDS)
 
     def advance(self, time: PlayerTime) -> None:
         """Do, in their order, all that is due by this time: resuming, changing parameters and ending performances."""
@@ -226,7 +228,10 @@ class Playlist:
                 for queue in self.queues:
                     queue.rewind()
             if index != ended.index:
+                if self._exhibition.joined and index < ended.index:
+                    self._bring_into_step()
                 self._dissolve_to(index, end, self._dissolve_before(index))
+                self._layers[-1].by_passage = self._comes_by_passage(index)
                 return
         stay = None if overstays else ended.stay_left or self._stay(ended.index)
         playback = self._start(ended.index, end, stay, (end, ended.sketch_time(end)))
@@ -250,7 +255,7 @@ class Playlist:
         self._replace_current(playback)
 
     def _replace_current(self, playback: Playback) -> None:
-        self._layers[-1] = self._layers[-1]._replace(playback=playback)
+        self._layers[-1].playback = playback
 
     def _dissolve_to(self, index: int, time: PlayerTime, seconds: float, afresh: bool = False) -> None:
         if (leaving := self.current) and (keep := leaving.performance.piece.sketch.keep):
@@ -260,12 +265,25 @@ class Playlist:
         playback = self._start(index, time + seconds, self._stay(index), (time, 0.0))
         if not afresh:
             playback.state = self._kept.pop(self.queues[index], playback.state)
-        self._layers = [*self._layers[1 - _MOST_LAYERS :], _Layer(playback, time, seconds)]
+        self._layers = [*self._layers[1 - _MOST_LAYERS :], Layer(playback, time, seconds)]
 
     def _dissolve_before(self, index: int) -> float:
-        """The seconds of the dissolve into a piece, which are taken from the stay of the piece before."""
-        stay = self.queues[index - 1].exhibit.stay
+        """The seconds of the dissolve or passage into a piece, which are taken from the stay of the piece before."""
+        stay, words = self.queues[index - 1].exhibit.stay, self.queues[index].exhibit.words[0]
+        if self._comes_by_passage(index):
+            return min(passage_seconds(words), _PASSAGE_SHARE * stay) if stay else passage_seconds(words)
         return min(self._transition, stay / 2) if stay else self._transition
+
+    def _comes_by_passage(self, index: int) -> bool:
+        begins_a_part = bool(self.queues[index].exhibit.words[0].sentences.get("part"))
+        return len(self.queues) > 1 and (self._exhibition.joined or begins_a_part)
+
+    def _bring_into_step(self) -> None:
+        """Give one number to the next performances of the pieces that play once a round, whatever visitors skipped."""
+        once = [queue for queue in self.queues if not queue.exhibit.stay]
+        number = max((queue.next_number for queue in once), default=0)
+        for queue in once:
+            queue.skip_to(number)
 
     def _stay(self, index: int) -> float | None:
         """The seconds that a piece's performances must fill, if the exhibition says so."""

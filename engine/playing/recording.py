@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_va
 from pellucid.common.errors import UserError
 from pellucid.common.text import read_text
 from pellucid.common.validation import validated_file
+from pellucid.engine.actions import Action
 from pellucid.engine.clocks import PlayerTime
 from pellucid.engine.events import Drag, Event, Hold, Pinch, SetParameter, Signal, Step, Tap, Toggle
 from pellucid.engine.playing.commands import About, ChooseLanguage, ChoosePiece, Press, SetLanguage, Stay, SwitchPiece
@@ -20,7 +21,8 @@ MOST_EVENTS = 500_000
 MAX_FILE_BYTES = 128 * 2**20
 LONGEST_SECONDS = 86_400.0
 _CLASSES: dict[str, type[Event]] = {
-    **{kind.__name__.lower(): kind for kind in (Tap, Toggle, Hold, Drag, Pinch, Step, Press, About, Stay, Signal)},
+    **{kind.__name__.lower(): kind for kind in (Tap, Toggle, Hold, Drag, Pinch, Step, Action, Press)},
+    **{kind.__name__.lower(): kind for kind in (About, Stay, Signal)},
     "turn": SwitchPiece,
     "speak": SetLanguage,
     "choose_piece": ChoosePiece,

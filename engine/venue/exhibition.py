@@ -26,6 +26,8 @@ from pellucid.engine.venue.sound import SoundSettings
 from pellucid.engine.words import MAX_LETTERS, read_toml
 
 BUILT_IN_PIECES = ("perceptron", "mlp", "mirror", "lens", "acdte")
+BUILT_IN_FILE = Path(__file__).parent / "built_in" / "learn-see-doubt.toml"
+"""The exhibition that plays when none is named. On the command line, its stem names it."""
 _UNLISTED_PIECES = ("perceptron", "lens", "acdte")
 """What an exhibition file plays if it lists no pieces. Its translations and recordings depend on that, so it stays."""
 IDLE_SECONDS = 45.0
@@ -96,6 +98,16 @@ class Entry(Section):
     """The line under its title."""
     wall_text: str | None = Field(default=None, max_length=MAX_LETTERS)
     """What visitors read when they tap About."""
+    part: str | None = Field(default=None, max_length=80)
+    """The title of a part of the exhibition that begins with this piece. It is shown on the way to it."""
+    part_text: str | None = Field(default=None, max_length=200)
+    """The line under the part's title."""
+
+    @model_validator(mode="after")
+    def _part_has_a_title(self) -> Self:
+        if self.part_text and not self.part:
+            raise ValueError('part_text stands under a part\'s title, so give the piece a part = "..." too')
+        return self
 
     @property
     def description(self) -> Description:
@@ -111,7 +123,7 @@ class Language(Section):
     words: File | None = None
     """The file of its translation."""
     language: Annotated[str, AfterValidator(checked_tag)] = ""
-    """A BCP 47 tag, such as "zh-Hant". One that the words file states comes first."""
+    """A tag, such as "zh-Hant". With "de" or "fr", a machine translation supplies the lines that no words file has."""
 
 
 class ScreenSettings(Section):
@@ -185,6 +197,8 @@ class Exhibition(Section):
     """Seconds without a touch, after which the piece plays on."""
     transition: float = Field(default=2.0, ge=0, le=30)
     """Seconds in which one piece dissolves into the next."""
+    joined: bool = False
+    """Whether the pieces are one work: each grows out of the last, and in one round they follow the same photograph."""
     controls: bool = True
     """Whether visitors get a row of words to tap."""
     languages: tuple[Language, ...] = Field(default=(), max_length=MOST_LANGUAGES)
@@ -225,9 +239,14 @@ class Exhibition(Section):
         return self
 
 
-def is_exhibition(name: str) -> bool:
+def is_exhibition_file(name: str) -> bool:
     """Whether this name on the command line is an exhibition's file."""
     return name.lower().endswith(".toml")
+
+
+def is_exhibition(name: str) -> bool:
+    """Whether it is such a file, or the name of the built-in exhibition."""
+    return is_exhibition_file(name) or name.lower() == BUILT_IN_FILE.stem
 
 
 def read_exhibition(file: Path) -> Exhibition:
@@ -243,15 +262,13 @@ def read_exhibition(file: Path) -> Exhibition:
 def exhibition_of(
     name: str | None, study: Path | None = None, seed: int | None = None, settings: Mapping[str, Any] | None = None
 ) -> Exhibition:
-    """An exhibition file, one piece, or else the built-in ones. The seed and settings are given to every piece."""
+    """An exhibition file, one piece, or else the built-in exhibition. Every piece gets the seed and settings."""
     if name and not is_exhibition(name):
         exhibition = Exhibition(pieces=(Entry(piece=name, study=study),))
     elif study:
         raise UserError("An exhibition names each piece's study itself, so leave out --study.")
-    elif name:
-        exhibition = read_exhibition(Path(name))
     else:
-        exhibition = Exhibition(pieces=tuple(Entry(piece=name) for name in BUILT_IN_PIECES))
+        exhibition = read_exhibition(Path(name) if name and is_exhibition_file(name) else BUILT_IN_FILE)
     pieces = (
         one.model_copy(update={"seed": one.seed if seed is None else seed, "set": {**one.set, **(settings or {})}})
         for one in exhibition.pieces

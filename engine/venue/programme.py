@@ -11,29 +11,15 @@ from typing import Any, NamedTuple, Self
 import tomli_w
 
 from pellucid.common.errors import UserError, suggest
+from pellucid.engine.control_words import CONTROL_WORDS
 from pellucid.engine.params import LookParams
 from pellucid.engine.piece import Description, Performance, Piece
 from pellucid.engine.venue.exhibition import BUILT_IN_PIECES, Entry, Exhibition
+from pellucid.engine.venue.translations import machine_translated, with_translation_note
 from pellucid.engine.words import WORDS_FILE_KEYS, Credits, Words, read_toml
 
 CONTROLS = "controls"
 CREDITS_CARD = "credits"
-CONTROL_WORDS = Words(
-    {
-        "invitation": "Touch to explore",
-        "stay": "Touch to stay here",
-        "about": "About",
-        "explore": "Explore",
-        "previous": "previous",
-        "next": "next",
-        "open": "open or close",
-        "tilt": "tilt",
-        "zoom": "zoom",
-        "hold": "hold",
-        "hold_where": "Tap the place to hold",
-        "back": "back",
-    }
-)
 _HEADING = (
     "# Change what stands between the quotes. You may move or drop a {blank}.\n"
     '# List this file in the exhibition, under [[languages]], as: words = "FILE"\n\n'
@@ -94,7 +80,8 @@ class Programme:
         sections = {name: words.readable() for name, words in self.words_by_section(language).items()}
         for name, piece in ((exhibit.name, exhibit.piece) for exhibit in self.exhibits):
             if isinstance(piece.params, LookParams) and not piece.params.captions and not piece.source:
-                panel = {key: text for key, text in sections[name].sentences.items() if key in ("title", "wall_text")}
+                shown = ("title", "wall_text", "part", "part_text")
+                panel = {key: text for key, text in sections[name].sentences.items() if key in shown}
                 sections[name] = replace(sections[name], sentences=panel, names={})
         if not self.exhibition.controls:
             sections[CONTROLS] = replace(sections[CONTROLS], sentences={})
@@ -157,13 +144,14 @@ class ProgrammeLoader:
             whose = self._on_failure is None and len(self.entries) > 1 and isinstance(error, UserError)
             self._failed(name, UserError(f"In the piece '{name}': {error}") if whose else error)
             return None
-        return Exhibit(name, piece, entry.duration, self._translated(name, piece.words))
+        return Exhibit(name, piece, entry.duration, self._translated(name, piece.words, piece))
 
     def programme(self, exhibits: Iterable[Exhibit | None]) -> Programme:
         """The programme of these pieces, in the exhibition's order."""
         loaded = {exhibit.name: exhibit for exhibit in exhibits if exhibit}
         ordered = tuple(loaded[name] for name in self.entries if name in loaded)
-        return Programme(self._exhibition, ordered, self._control_words)
+        languages = zip(self._control_words, *(exhibit.words for exhibit in ordered), strict=True)
+        return Programme(self._exhibition, ordered, tuple(with_translation_note(*words) for words in languages))
 
     def _description(self, entry: Entry) -> Description:
         """A credits card gets the other pieces' credits as its settings, so that a recipe keeps them too."""
@@ -184,15 +172,18 @@ class ProgrammeLoader:
             raise error
         self._on_failure(name, error)
 
-    def _translated(self, name: str, words: Words) -> tuple[Words, ...]:
+    def _translated(self, name: str, words: Words, piece: Piece | None = None) -> tuple[Words, ...]:
+        """The words in each language: the venue's own lines, or else the machine translation's, or else as they are."""
         versions = []
         for spoken, (file, sections) in zip(self._exhibition.languages, self._translations, strict=True):
-            tagged = replace(words, language=spoken.language) if spoken.language else words
+            version = replace(words, language=spoken.language) if spoken.language else words
+            given: set[str] = set()
             try:
-                versions.append(tagged.changed_by(file, sections[name]) if file and name in sections else tagged)
+                if file and name in sections:
+                    version, given = version.changed_by(file, sections[name]), version.keys_in(file, sections[name])
             except UserError as error:
                 self._failed(f"The translation of {name}", error)
-                versions.append(tagged)
+            versions.append(machine_translated(version, piece, given))
         return tuple(versions) or (words,)
 
 
@@ -210,5 +201,5 @@ def as_error(raised: BaseException) -> Exception:
 
 
 def _titled(piece: Piece, entry: Entry) -> Piece:
-    own = entry.model_dump(include={"title", "subtitle", "wall_text"}, exclude_none=True)
+    own = entry.model_dump(include={"title", "subtitle", "wall_text", "part", "part_text"}, exclude_none=True)
     return replace(piece, words=replace(piece.words, sentences={**piece.words.sentences, **own})) if own else piece

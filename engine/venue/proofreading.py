@@ -7,14 +7,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from pellucid.common.errors import UserError, suggest
-from pellucid.common.text import listed
+from pellucid.common.text import counted, listed
 from pellucid.common.typesetting.missing import describe_missing
 from pellucid.common.typesetting.shaping import shape
+from pellucid.engine.control_words import CONTROL_WORDS
 from pellucid.engine.params import fonts_of
 from pellucid.engine.text import SERIF
 from pellucid.engine.text.language import language_of
 from pellucid.engine.venue.findings import Finding
-from pellucid.engine.venue.programme import CONTROL_WORDS, CONTROLS, CREDITS_CARD, Programme, names_of, read_translation
+from pellucid.engine.venue.programme import CONTROLS, CREDITS_CARD, Programme, names_of, read_translation
+from pellucid.engine.venue.translations import shipped_translation
 from pellucid.engine.words import NUMBER_WORDS
 
 _MOST_KEYS = 3
@@ -28,7 +30,7 @@ def proofread(programme: Programme) -> Iterator[Finding]:
     for number, language in enumerate(languages or [None]):
         topic = language.name if language else "Words"
         findings = list(_undrawable(programme, number, topic))
-        if language and language.words:
+        if language and (language.words or shipped_translation(language.language)):
             # A file that cannot be read was reported when it was loaded.
             with suppress(UserError):
                 findings += _untranslated(programme, number, topic, language.words)
@@ -59,25 +61,30 @@ def _undrawable(programme: Programme, language: int, topic: str) -> Iterator[Fin
         yield Finding("fix", topic, message)
 
 
-def _untranslated(programme: Programme, language: int, topic: str, file: Path) -> Iterator[Finding]:
+def _untranslated(programme: Programme, language: int, topic: str, file: Path | None) -> Iterator[Finding]:
     known = [CONTROLS, *names_of(programme.exhibition)]
-    sections = read_translation(file, known[1:])
+    sections, source = (read_translation(file, known[1:]), file.name) if file else ({}, "The machine translation")
     for name in sorted(sections.keys() - set(known)):
-        yield Finding("fix", topic, f"{file.name} has a section '{name}', but no piece has. {suggest(name, known)}")
+        yield Finding("fix", topic, f"{source} has a section '{name}', but no piece has. {suggest(name, known)}")
     originals = {CONTROLS: CONTROL_WORDS, **{exhibit.name: exhibit.piece.words for exhibit in programme.exhibits}}
-    missing, unchanged = {}, {}
+    missing, unchanged, supplied = {}, {}, 0
     readable = programme.readable_words(language)
     for name, words in programme.words_by_section(language).items():
-        given = words.keys_in(file, sections.get(name, {}))
+        given = words.keys_in(file, sections.get(name, {})) if file else set()
+        supplied += len(words.machine_translated)
         texts = {**readable[name].sentences, **readable[name].names}
-        missing[name] = [key for key in texts if key not in given and key not in NUMBER_WORDS]
+        settled = {*given, *words.machine_translated, *NUMBER_WORDS, "translation_note"}
+        missing[name] = [key for key in texts if key not in settled]
         same = (key for key, text in originals[name].sentences.items() if key in given and text == texts.get(key))
         unchanged[name] = [key for key in same if _TWO_WORDS.search(texts[key])]
     if keys := _by_section(missing):
-        yield Finding("fix", topic, f"{file.name} lacks {keys}. Add them, or they stay as they were.")
+        yield Finding("fix", topic, f"{source} lacks {keys}. Put them in a words file, or they stay as they were.")
+    if supplied:
+        lines = counted(supplied, "line")
+        yield Finding("note", topic, f"It has {lines} of machine translation, and tells visitors so. Have it read.")
     # The first language may well be the pieces' own, with a few changes.
     if (keys := _by_section(unchanged)) and language:
-        yield Finding("note", topic, f"{file.name} leaves untranslated {keys}.")
+        yield Finding("note", topic, f"{source} leaves untranslated {keys}.")
 
 
 def _by_section(keys: Mapping[str, list[str]]) -> str:

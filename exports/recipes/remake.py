@@ -15,9 +15,10 @@ from pellucid.common.validation import validated_file
 from pellucid.common.version import VERSION
 from pellucid.engine import Sketch, Words
 from pellucid.engine.camera.footage import Footage
+from pellucid.engine.control_words import CONTROL_WORDS
 from pellucid.engine.venue.camera import CameraSettings
 from pellucid.engine.venue.exhibition import Entry, Exhibition, Language
-from pellucid.engine.venue.programme import CONTROL_WORDS, Exhibit, Programme
+from pellucid.engine.venue.programme import Exhibit, Programme
 from pellucid.engine.work import Work
 from pellucid.explainers.revisions import as_exported, shares_concepts
 from pellucid.explainers.study import Study

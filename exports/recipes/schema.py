@@ -115,6 +115,7 @@ class ExhibitionRecord(Section):
 
     idle: float = Field(default=IDLE_SECONDS, ge=1, le=3600)
     transition: float = Field(default=2.0, ge=0, le=30)
+    joined: bool = False
     controls: bool = True
     screen: ScreenSettings = ScreenSettings()
     outputs: tuple[Output, ...] = Field(default=(), max_length=MOST_OUTPUTS)

@@ -14,9 +14,10 @@ from pellucid.common.typesetting.faces import FONT_SUFFIXES
 from pellucid.common.version import VERSION
 from pellucid.engine import Words
 from pellucid.engine.camera.footage import Footage
+from pellucid.engine.control_words import CONTROL_WORDS
 from pellucid.engine.piece import Piece, blamed_on
 from pellucid.engine.venue.camera import Framing
-from pellucid.engine.venue.programme import CONTROL_WORDS, Exhibit
+from pellucid.engine.venue.programme import Exhibit
 from pellucid.engine.words import NUMBER_WORDS
 from pellucid.engine.work import Work
 from pellucid.explainers.study import Study
@@ -46,7 +47,7 @@ def recipe_of(work: Work, aspect: float, export: Mapping[str, Any]) -> Recipe:
         at_best_moment=work.at_best_moment,
         visit=work.recording,
         venue=ExhibitionRecord(
-            **exhibition.model_dump(include={"idle", "transition", "controls", "screen", "outputs"}),
+            **exhibition.model_dump(include={"idle", "transition", "joined", "controls", "screen", "outputs"}),
             languages=tuple(language.name for language in exhibition.languages),
             wordings=_wordings(work.programme.control_words, CONTROL_WORDS),
         ),

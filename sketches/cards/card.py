@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pellucid.engine import STRIP, Batches, Box, Ellipses, Frame, Label, LookParams, Scene, ease, mix, ramp
+from pellucid.engine import STRIP, Batches, Box, Ellipses, Frame, Label, LookParams, Motif, Scene, ease, mix, ramp
 
 _COLORS = {"dark": ("#2a3cff", "#58c8ff", "#ffc04d"), "paper": ("#1f4fe8", "#f0452e", "#ffb020")}
 _OPACITIES = {"dark": (0.22, 0.72), "paper": (0.72, 1.0)}
 """Of the inner, blurred rings, and of the outermost."""
-_RINGS = 26
+_RINGS, _MOTIF_RINGS = 26, 8
 _SIDE_MARGIN, _LONGEST_LINE = 0.24, 1.9
 _WIDE = 1.25
 """The aspect from which the rings stand beside the words."""
@@ -48,12 +48,24 @@ def placed(label: Label, frame: Frame) -> Label:
 
 def card(params: LookParams, frame: Frame, words: Batches) -> Scene:
     """The rings and these words, on the theme's ground."""
+    return Scene(_rings(params, frame), words if params.captions else None, background=params.colors.ground)
+
+
+def card_motif(params: LookParams, frame: Frame) -> Motif:
+    """The outer rings, which are the sharp ones."""
+    rings, outer, angles = _rings(params, frame), slice(-_MOTIF_RINGS, None), np.linspace(0, 2 * np.pi, 65)[:, None]
+    outline = (rings.rx * np.cos(angles) + 1j * rings.ry * np.sin(angles)) * np.exp(1j * rings.angle)
+    lines = (rings.x + 1j * rings.y + outline).T
+    return Motif(lines[outer], rings.color[outer], rings.width[outer] / 2, rings.opacity[outer])
+
+
+def _rings(params: LookParams, frame: Frame) -> Ellipses:
     theme, (_, centre, radius) = params.colors, layout_of(frame)
     along, turn = np.linspace(0, 1, _RINGS), 2 * np.pi * frame.playhead / frame.duration
     offsets = centre + radius * 0.2 * (1 - along) * np.exp(1j * (turn + 4.4 * along))
     size = radius * (0.42 + 0.5 * along)
     own = _COLORS[params.theme]
-    rings = Ellipses(
+    return Ellipses(
         offsets.real,
         offsets.imag,
         rx=size,
@@ -65,4 +77,3 @@ def card(params: LookParams, frame: Frame, words: Batches) -> Scene:
         opacity=mix(*_OPACITIES[params.theme], ease(along, 0.6, 1)),
         blend=theme.blend,
     )
-    return Scene(rings, words if params.captions else None, background=theme.ground)

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from pydantic import BeforeValidator, Field
 
 from pellucid.engine import Frame, Label, Line, LookParams, Scene, Sketch, Words, swell
-from pellucid.sketches.cards.card import card, layout_of, placed
+from pellucid.sketches.cards.card import card, card_motif, layout_of, placed
 
 WORDS = {
     "title": "Credits",
@@ -115,5 +115,6 @@ sketch: Sketch[Model, None] = Sketch(
     params=Params,
     prepare=prepare,
     sentence=sentence,
+    motif=lambda model, state, frame: card_motif(model.params, frame),
     words=WORDS,
 )

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from pellucid.engine import Frame, Label, Line, LookParams, Scene, Sketch, Words
-from pellucid.sketches.cards.card import card, layout_of, placed
+from pellucid.sketches.cards.card import card, card_motif, layout_of, placed
 
 WORDS = {"title": "Pellucid", "subtitle": "", "wall_text": ""}
 _TITLE, _SUBTITLE, _TEXT = 0.26, 0.095, 0.066
@@ -33,4 +33,11 @@ def _label(params: LookParams, words: Words, aspect: float) -> Label:
     return placed(Label.of([*heading, Line(text, _TEXT, params.serif_font, theme.ink, _GAP, rows)], room.width), frame)
 
 
-sketch: Sketch[LookParams, None] = Sketch(view, duration=20.0, params=LookParams, sentence=sentence, words=WORDS)
+sketch: Sketch[LookParams, None] = Sketch(
+    view,
+    duration=20.0,
+    params=LookParams,
+    sentence=sentence,
+    motif=lambda params, state, frame: card_motif(params, frame),
+    words=WORDS,
+)

@@ -9,7 +9,7 @@ from pellucid.common.errors import UserError
 from pellucid.common.toml_text import Place
 from pellucid.studio.files.folder import Folder
 
-_PROSE = ("name", "title", "subtitle", "wall_text")
+_PROSE = ("name", "title", "subtitle", "wall_text", "part", "part_text")
 
 
 def texts_in(value: object, place: Place = ()) -> Iterator[tuple[Place, str]]:

@@ -9,6 +9,7 @@ from pellucid.common.files import atomic_file
 from pellucid.common.validation import validated
 from pellucid.engine.venue.exhibition import Language
 from pellucid.engine.venue.programme import CONTROLS
+from pellucid.engine.venue.translations import shipped_translation
 from pellucid.studio.controls import Control, controls_of
 from pellucid.studio.files.exhibition import ExhibitionFile
 from pellucid.studio.files.folder import Folder, as_stem
@@ -48,7 +49,9 @@ async def build(page: Page) -> None:
         )
     if "words" not in language:
         with box("buttons"):
-            text(f"{language['name']} has the pieces' own sentences.")
+            is_translated = shipped_translation(language.get("language", ""))
+            source = "Pellucid's machine translation" if is_translated else "the pieces' own sentences"
+            text(f"{language['name']} has {source}.")
             button("Reword them", partial(page.act, partial(_give_words, page.session.folder, file, index)))
         return
     try:

@@ -34,14 +34,14 @@ class Overlays:
         row = self._controls and isinstance(gesture, Tap | Hold) and self._controls.row(playback.index, aspect, time)
         return bool(row and row.at(gesture.x, gesture.y))
 
-    def over(self, playback: Playback, context: Frame, time: PlayerTime) -> Mix:
+    def over(self, playback: Playback, scenes: Mix, context: Frame, time: PlayerTime) -> Mix:
         """The playback's scenes, with the overlays."""
         # A piece that came on after the wall text was put away has none to fade.
         wall = self._visitor.wall(time) if playback.paused_at is not None else 0.0
         params, mix = playback.performance.piece.params, []
         style = style_of(params)
         logo_shown = 1 - self._controls.presence(time) if self._controls and style.taken_at_foot else 1.0
-        for artwork, weight in playback.scenes(time, context):
+        for artwork, weight in scenes:
             for scene, share in with_wall_text(artwork, wall, context, params):
                 row = self._controls.overlay(playback, context.aspect, time, scene.background) if self._controls else ()
                 logo = (batch.faded(logo_shown) for batch in logo_over(scene.background, style, context, time))
