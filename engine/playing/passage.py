@@ -66,8 +66,7 @@ class Passage:
     @classmethod
     def between(cls, leaving: End, arriving: End, params: BaseParams, frame: Frame) -> "Passage":
         """The passage into the piece that has these parameters, and the frame's words."""
-        sides = product(leaving.background[:2], arriving.background[:2])
-        grounds = min(sides, key=lambda two: (round(float(np.ptp(luminance(two))), 2), luminance(two).sum()))
+        grounds = min(product(leaving.background[:2], arriving.background[:2]), key=_change_of_light)
         first, last = (_marks(end, ground, frame) for end, ground in zip((leaving, arriving), grounds, strict=True))
         rest = [Marks.halo(frame, mix(first.color, last.color, 0.5))] if frame.words.sentences.get("part") else []
         return cls((first, *rest, last), grounds, params, passage_seconds(frame.words))
@@ -79,7 +78,8 @@ class Passage:
         elif time > self.seconds - _FADE:
             under = _faded(arriving(), ease(time, self.seconds - _FADE, self.seconds), self.grounds[1], frame)
         else:
-            under = Scene(background=mix(*map(rgb, self.grounds), ease(time, _FADE, _FADE + _FLIGHT / 2)))
+            first, last = map(rgb, self.grounds)
+            under = Scene(background=mix(first, last, ease(time, _FADE, _FADE + _FLIGHT / 2)))
         now, soon = self._marks_at(time), self._marks_at(time + _STREAK_SECONDS)
         streak = soon.points - now.points
         marks = Ellipses(
@@ -110,6 +110,12 @@ def title_opacity(time: float, words: Words) -> float:
     """That of the part's title, at this time in the passage into a piece that has these words."""
     margin = _FADE + 0.6 * _FLIGHT
     return swell(time, margin, passage_seconds(words) - margin, 1.0) * bool(words.sentences.get("part"))
+
+
+def _change_of_light(grounds: tuple[Color, Color]) -> tuple[float, float]:
+    """Sorts pairs of grounds: those most alike come first, and of these the darkest."""
+    first, last = (float(luminance(ground)) for ground in grounds)
+    return round(abs(last - first), 2), first + last
 
 
 def _marks(end: End, ground: Color, frame: Frame) -> Marks:
