@@ -65,7 +65,7 @@ class Words:
 
     def readable(self) -> "Words":
         """Only what a visitor can come to read, for a translator."""
-        sentences = {key: text for key, text in self.sentences.items() if text}
+        sentences = {key: text for key, text in self.sentences.items() if text and key not in self.retired}
         names = {key: text for key, text in self.names.items() if key not in self.unseen}
         return replace(self, sentences=sentences, names=names)
 
@@ -105,9 +105,10 @@ class Words:
         except ValueError as error:
             raise UserError(f"{file}: 'language' cannot be '{content['language']}': {error}.") from None
         names, _ = self.names_from(file, content)
-        sentences = {key: text for key, text in _table(file, content, "words").items() if key not in self.retired}
-        _check_keys(file, sentences, self.sentences)
-        for key, sentence in sentences.items():
+        sentences = _table(file, content, "words")
+        current = {key: text for key, text in sentences.items() if key not in self.retired}
+        _check_keys(file, current, self.sentences)
+        for key, sentence in current.items():
             known = BLANK.findall(self.sentences[key])
             if unknown := [blank for blank in BLANK.findall(sentence) if blank not in known]:
                 raise UserError(f"{file}: '{key}' has no blank {{{unknown[0]}}}. {suggest(unknown[0], known)}")

@@ -1,4 +1,4 @@
-"""Files that version 1 wrote. Never write them again: every later version must open them as they are."""
+"""Files that released versions wrote. Never write them again: every later version must open them as they are."""
 
 import json
 import shutil
@@ -10,11 +10,13 @@ import pytest
 from PIL import Image
 from refits import study_with_banks
 
+from pellucid.engine.control_words import CONTROL_WORDS
 from pellucid.engine.piece import Description
 from pellucid.explainers import load_study
+from pellucid.exports.recipes.embedding import read_recipe
 from pellucid.sketches.catalog import load_piece
 
-FILES = Path(__file__).parent / "fixtures" / "version-1"
+FILES, LATER_FILES = (Path(__file__).parent / "fixtures" / f"version-{number}" for number in (1, 2))
 SMALL = ("--size", "160x90")
 
 
@@ -35,7 +37,25 @@ def test_an_exhibition_plays_through(pellucid):
     assert outcome.status == 0 and "40 frames" in outcome.out
 
 
-@pytest.mark.parametrize("recipe", sorted(FILES.glob("*recipe.png")), ids=lambda file: file.name)
+@pytest.mark.parametrize(
+    ("recipe", "shown"),
+    [
+        (FILES / "lens-recipe.png", {"tour": [["class-1", "thing_2-1"], ["class-0", "thing_1-1"]]}),
+        (FILES / "shipped-lens-recipe.png", {"tour": [["class-3", "starfish-1"], ["class-1", "flamingo-3"]]}),
+        (FILES / "shipped-acdte-recipe.png", {"followed": 51, "stray": 42}),
+        (LATER_FILES / "shipped-lens-recipe.png", {"tour": [["class-3", "starfish-1"], ["class-1", "flamingo-2"]]}),
+        (LATER_FILES / "shipped-acdte-recipe.png", {"followed": 365, "stray": 500}),
+        (LATER_FILES / "shipped-mirror-recipe.png", {"readings": [7, 3, 11]}),
+        (LATER_FILES / "shipped-mlp-recipe.png", {"seed": 1440510676, "hidden": [14, 10]}),
+    ],
+)
+def test_a_recipe_of_a_piece_that_is_staged_anew_shows_the_same_subjects(pellucid, recipe, shown):
+    assert pellucid("still", recipe, "-o", "a.png").status == 0
+    ((start,),) = (piece.starts for piece in read_recipe(Path("a.png")).pieces)
+    assert start.numbers.items() >= shown.items()
+
+
+@pytest.mark.parametrize("recipe", [FILES / "recipe.png", FILES / "visit-recipe.png"], ids=lambda file: file.name)
 def test_a_recipe_makes_its_picture(pellucid, recipe):
     assert pellucid("still", recipe, "-o", "a.png").status == 0
     # A later version may refine how the piece is drawn, but not which run it shows.
@@ -70,8 +90,11 @@ def test_names_without_identities_follow_a_refit_when_their_study_is_at_hand(pel
     assert load_study("new.study").names["thing_1-2"].text == "stripes"
 
 
-def test_a_whole_translation_is_still_whole():
+@pytest.mark.parametrize("file", [FILES / "words.toml", LATER_FILES / "words.toml"], ids=lambda file: file.parent.name)
+def test_a_whole_translation_is_still_whole(file):
     """A lost key or blank would have it refused. A piece may gain sentences."""
-    for name, section in tomllib.loads((FILES / "words.toml").read_text("utf-8")).items():
-        words = load_piece(Description(name)).words
-        assert words.changed_by(FILES / "words.toml", section).sentences.items() >= section["words"].items()
+    for name, section in tomllib.loads(file.read_text("utf-8")).items():
+        words = CONTROL_WORDS if name == "controls" else load_piece(Description(name)).words
+        names = {key: f"translated {text}" for key, text in section.get("names", {}).items()}
+        changed = words.changed_by(file, section | {"names": names})
+        assert changed.sentences.items() >= section["words"].items() and changed.names.items() >= names.items()

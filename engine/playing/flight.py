@@ -70,7 +70,8 @@ class Marks(NamedTuple):
             places = self.points[order]
             keys = places.imag if len(order).bit_length() % 2 == 0 else places.real
             order = np.take_along_axis(order, keys.argsort(axis=1, kind="stable"), 1).reshape(2 * len(order), -1)
-        return self._make(values[order.ravel()] for values in self)
+        rows = order.ravel()
+        return type(self)(self.points[rows], self.color[rows], self.radius[rows], self.opacity[rows])
 
     def toward(self, other: "Marks", progress: float) -> "Marks":
         """At a `progress` of 0 these marks, and at 1 the others. They set off in a wave, from left to right."""
