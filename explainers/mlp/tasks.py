@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pellucid.explainers.mlp.network import Floats
 
-Task = Literal["moons", "islands", "rings", "spirals", "river", "noisy", "odd", "tangle"]
+Task = Literal["moons", "islands", "rings", "spirals", "river", "petals", "checks", "waves", "noisy", "odd", "tangle"]
 REACH = (2.7, 1.5)
 """Half the width and half the height of the box that examples fill."""
 DEFAULT_POINTS, FEWEST_POINTS = 160, 20
@@ -96,6 +96,28 @@ def _river(count: int, rng: Generator) -> tuple[_Points, _Flags]:
     return 4 * along + 1j * (middle + 0.75 * bank + 0.2 * _scatter(count, rng).real), water
 
 
+def _petals(count: int, rng: Generator) -> tuple[_Points, _Flags]:
+    """A flower of one class, within a wreath of the other."""
+    along, inner = _two_arms(count, rng)
+    angle = 2 * np.pi * along
+    edge = 0.7 + 0.3 * np.cos(rng.integers(3, 6) * angle + rng.uniform(0, 7))
+    return (edge + np.where(inner, -0.17, 0.17) + 0.04 * _scatter(count, rng).real) * np.exp(1j * angle), inner
+
+
+def _checks(count: int, rng: Generator) -> tuple[_Points, _Flags]:
+    """Eight clusters in two rows, whose classes alternate as on a chessboard."""
+    row, column = np.divmod(np.arange(count) % 8, 4)
+    points = column + 1j * (row + rng.uniform(-0.2, 0.2, 4)[column]) + 0.38 * _scatter(count, rng)
+    return points + rng.uniform(-0.4, 0.4) * points.imag, (row + column) % 2 == 0
+
+
+def _waves(count: int, rng: Generator) -> tuple[_Points, _Flags]:
+    """Five winding bands side by side, whose classes alternate."""
+    along, band = _two_arms(count, rng)[0], np.array([0, 1, 2, 3, 4, 1, 0, 3, 2, 1, 4, 3])[np.arange(count) % 12]
+    sway = rng.uniform(0.35, 0.5) * np.sin(along * rng.uniform(4.5, 6.5) + rng.uniform(0, 7))
+    return band + sway + 0.14 * _scatter(count, rng).real + 1j * along, band % 2 == 0
+
+
 def _odd(count: int, rng: Generator) -> tuple[_Points, _Flags]:
     """Two groups with a clear gap between them, and one example well inside the wrong group."""
     points = _scatter(count, rng)
@@ -116,6 +138,9 @@ _TASKS: dict[Task, Callable[[int, Generator], tuple[_Points, _Flags]]] = {
     "rings": _rings,
     "spirals": _spirals,
     "river": _river,
+    "petals": _petals,
+    "checks": _checks,
+    "waves": _waves,
     "noisy": _noisy,
     "odd": _odd,
     "tangle": _tangle,

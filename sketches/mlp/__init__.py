@@ -12,9 +12,9 @@ from pellucid.sketches.mlp.commentary import numbers, sentence
 from pellucid.sketches.mlp.model import Model, prepare, restart, start
 from pellucid.sketches.mlp.params import Params
 from pellucid.sketches.mlp.sound import sound
-from pellucid.sketches.mlp.state import State, react
+from pellucid.sketches.mlp.state import State, actions, react
 from pellucid.sketches.mlp.view import motif, view
-from pellucid.sketches.mlp.words import WORDS
+from pellucid.sketches.mlp.words import RETIRED_WORDS, WORDS
 
 sketch: Sketch[Model, State] = Sketch(
     view,
@@ -24,15 +24,17 @@ sketch: Sketch[Model, State] = Sketch(
     prepare=prepare,
     state=State(),
     react=react,
+    actions=actions,
     motif=motif,
     sound=sound,
     sentence=sentence,
     numbers=numbers,
     eases_gestures=True,
-    generative=lambda model: model.seed is not None,
+    generative=lambda model: model.start is not None,
     start=start,
     restart=restart,
     words=WORDS,
+    retired_words=RETIRED_WORDS,
     study_kind="mlp",
     needs_study=False,
 )

@@ -17,8 +17,8 @@ from pellucid.explainers.mlp import Mlp
 from pellucid.explainers.mlp.training import Update
 from pellucid.sketches.mlp.style import PACING
 
-_LONGEST_GAP = 0.07
-"""Between two keyframes."""
+_SHORTEST_GAP, _LONGEST_GAP = 0.04, 0.08
+"""Between two keyframes, unless a step turns so much of the picture that it must be cut finer."""
 _SMOOTHINGS_TO_REST = 6
 _PROBES = np.array(np.meshgrid(np.linspace(-1.2, 1.2, 36), np.linspace(-1.4, 1.4, 24))).reshape(2, -1)
 """Places over the whole picture, at which the area that a step turns is measured. The examples fill -1 to 1."""
@@ -67,7 +67,7 @@ def paced(
         return network.answers(probes) > 0
 
     now, speed, sides = start, 0.0, sides_of(start.update.network)
-    for update, least_seconds in updates:
+    for update, least_seconds in _thinned(updates):
         origin, parts = now.update, math.ceil(least_seconds / _LONGEST_GAP)
         # Shares of the way from the one network to the other. A part that turns too much is halved.
         done, ahead = 0.0, [part / parts for part in range(parts, 0, -1)]
@@ -88,6 +88,17 @@ def paced(
     for _ in range(round(_SMOOTHINGS_TO_REST * PACING.smoothing / _LONGEST_GAP)):
         yield (now := _advanced(now, now.update, _LONGEST_GAP, 0, most_boundaries))
     yield now._replace(time=now.time + PACING.smoothing, shown=now.update.network)
+
+
+def _thinned(updates: Iterable[tuple[Update, float]]) -> Iterator[tuple[Update, float]]:
+    """Of updates that come faster than frames, only the last within each `_SHORTEST_GAP`, with the seconds of all."""
+    seconds = 0.0
+    for update, least_seconds in updates:
+        if (seconds := seconds + least_seconds) >= _SHORTEST_GAP:
+            yield update, seconds
+            seconds = 0.0
+    if seconds:
+        yield update, seconds
 
 
 def _advanced(now: Keyframe, update: Update, seconds: float, boundaries: float, most_boundaries: int) -> Keyframe:

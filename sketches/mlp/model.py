@@ -13,11 +13,21 @@ from pellucid.explainers.mlp import Findings
 from pellucid.explainers.study import Study
 from pellucid.sketches.mlp.params import Params
 from pellucid.sketches.mlp.script import Script
-from pellucid.sketches.mlp.story import replay, story
+from pellucid.sketches.mlp.story import Tasks, replay, story
 from pellucid.sketches.sides import Sides
 
-_IN_THE_STORY = {"task", "examples", "hidden", "boundaries", "theme"}
+_IN_THE_STORY = {"task", "examples", "hidden", "boundaries"}
 """The parameters that `story` reads, besides whether `open` is 0."""
+
+
+class Start(BaseModel, extra="forbid"):
+    """The numbers that decide a generated performance."""
+
+    seed: int = Field(ge=0)
+    """Of the examples and the first weights."""
+    tasks: Tasks
+    hidden: list[int]
+    """Only a record. It makes the player drop a visitor's network when the parameter changes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,42 +39,37 @@ class Model:
     script: Script
     has_axes: bool = False
     """Whether the inputs mean something, so that the first must stay across the picture and the second upward."""
-    seed: int | None = None
-    """The one from which the tasks and the first weights were drawn, unless they come from a study."""
-
-
-class _Start(BaseModel, extra="forbid"):
-    seed: int = Field(ge=0)
-    hidden: list[int]
-    """Only a record. It makes the player drop a visitor's network when the parameter changes."""
+    start: Start | None = None
+    """Unless it comes from a study."""
 
 
 def prepare(study: Study | None, params: Params, rng: np.random.Generator) -> Model:
     """Replay a study's training, or else train on generated tasks."""
     if study is None:
-        return _generated(params, int(rng.integers(2**31)))
+        return _generated(params, int(rng.integers(2**31)), Tasks.dealt(rng))
     found = Findings.of(study)
     return Model(params, Sides.of(params), replay(params, found), has_axes=found.facts.table is not None)
 
 
 def start(model: Model) -> dict[str, Any] | None:
     """The starting numbers of a generated performance, for recipes."""
-    return None if model.seed is None else {"seed": model.seed, "hidden": list(model.params.hidden)}
+    return model.start.model_dump(mode="json") if model.start else None
 
 
 def restart(study: Study | None, params: Params, numbers: dict[str, Any]) -> Model:
     """The performance that these starting numbers gave."""
-    return _generated(params, validated(_Start, numbers, "starting number").seed)
+    start = validated(Start, numbers, "starting number")
+    return _generated(params, start.seed, start.tasks)
 
 
-def _generated(params: Params, seed: int) -> Model:
+def _generated(params: Params, seed: int, tasks: Tasks) -> Model:
     told = Params(**params.model_dump(include=_IN_THE_STORY), open=0 if params.open == 0 else None)
-    script = copy(_story(told, seed))
+    script = copy(_story(told, seed, tasks))
     script.params = params
-    return Model(params, Sides.of(params), script, seed=seed)
+    return Model(params, Sides.of(params), script, start=Start(seed=seed, tasks=tasks, hidden=list(params.hidden)))
 
 
 @lru_cache(maxsize=2)
-def _story(params: Params, seed: int) -> Script:
+def _story(params: Params, seed: int, tasks: Tasks) -> Script:
     """It is kept, so that a change of the look alone trains nothing again."""
-    return story(params, np.random.default_rng(seed))
+    return story(params, tasks, np.random.default_rng(seed))

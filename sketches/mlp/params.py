@@ -13,7 +13,7 @@ MOST_EXAMPLES = 500
 MOST_SCRIPTED_EXAMPLES = 400
 """It leaves room for visitors' own."""
 _MOST_NEURONS = 64
-"""Fewer than a study may have, since a performance keeps every step of four tasks."""
+"""Fewer than a study may have, since a performance keeps every step of three tasks."""
 
 
 def _as_list(sizes: object) -> object:

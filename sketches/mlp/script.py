@@ -66,9 +66,6 @@ class Script:
     marks: list[tuple[Span, Floats]] = field(default_factory=list)
     """Examples that are pointed out for a while, by their inputs."""
     opened: Span = field(default_factory=Span)
-    silence: Span = field(default_factory=Span)
-    silenced: int = 0
-    """The neuron that is silent during `silence`, counted through all hidden layers."""
     best_moment: float = 0.0
     learning: Learning = field(init=False)
 
@@ -84,8 +81,8 @@ class Script:
 
     def staged(self, playhead: float) -> float:
         """0 for the bare title that every performance begins and ends on, and 1 between."""
-        ending = self.duration - TIMING.forgetting
-        return ease(playhead, TIMING.title - 1.4, TIMING.title + 0.8) * ease(playhead, self.duration - 0.8, ending)
+        ending = self.duration - TIMING.ending
+        return ease(playhead, TIMING.title - 1.2, TIMING.title + 1) * ease(playhead, self.duration - 0.6, ending)
 
     def openness(self, playhead: float) -> float:
         """From 0, closed, to 1, with the sheets apart."""
@@ -127,40 +124,35 @@ class Script:
         return updates[-1], len(updates) - 1
 
     def narrate(self, sentences: tuple[Sentence, ...]) -> None:
-        """Spread sentences over the training that is under way, and wait for its end."""
-        sentences = tuple(one for one in sentences if one.key != "trail" or self.params.boundaries)
-        seconds = (self.keyframes[-1].time - TIMING.result_early - self.timeline.time) / max(len(sentences), 1)
+        """Say these in turn, or else let the present sentence be read, and then be silent until the training ends."""
         for sentence in sentences:
-            self.say(sentence, max(seconds, TIMING.reading + 1))
-        self.timeline.wait(max(self.keyframes[-1].time - TIMING.result_early - self.timeline.time, 0))
+            if sentence.key != "trail" or self.params.boundaries:
+                self.say(sentence, TIMING.reading)
+        self.timeline.time = max(self.timeline.time, self.timeline.cues[-1].start + TIMING.reading)
+        if (left := self.keyframes[-1].time - TIMING.result_early - self.timeline.time) > TIMING.shortest_silence:
+            self.say(NO_WORDS)
+        self.timeline.wait(max(left, 0))
 
     def conclude(self, sentence: Sentence) -> None:
-        """Say how a task ended. The last one so concluded without trouble is the picture for a still."""
+        """Say how the first task ended, which is the picture for a still."""
         self.say(sentence, TIMING.result)
-        if not self.best_moment or sentence.key == "all_right":
-            self.best_moment = self.timeline.time - 2
+        self.best_moment = self.timeline.time - 2
 
     def open(self) -> None:
-        """Pull the network apart, silence the neuron that matters most, and close it again."""
+        """Pull the network apart, and close it again."""
         if self.params.open == 0:
             return
-        start, network = self.timeline.time, self.keyframes[-1].shown
-        examples = self.examples.present(start)
-        scores = {one: network.right(examples.inputs, examples.goals, [one]) for one in range(sum(network.hidden))}
-        self.silenced = min(scores, key=scores.__getitem__)
-        self.opened = Span(start, start + TIMING.open)
-        self.silence = Span(self.opened.end - TIMING.opening - TIMING.silence, self.opened.end - TIMING.opening)
+        start = self.timeline.time
         self.say(NO_WORDS, TIMING.opening / 2)
-        self.say(Sentence("opened"), self.silence.start - self.timeline.time)
-        right = scores[self.silenced]
-        self.say(Sentence.of("silenced", silent=1, right=right, count=len(examples)), TIMING.silence - 0.6)
-        self.say(NO_WORDS, TIMING.opening + 0.6)
+        self.say(Sentence("opened"), TIMING.reading)
+        self.say(Sentence("mixing"), TIMING.reading)
+        self.say(NO_WORDS, TIMING.opening / 2)
+        self.opened = Span(start, self.timeline.time + TIMING.opening / 4)
 
     def finish(self) -> "Script":
         """Go back to the title."""
         self.examples = self.examples.going(self.timeline.time + 0.5)
-        self.say(Sentence("forgetting"), TIMING.forgetting - 1.2)
-        self.say(NO_WORDS, 1.8)
+        self.say(NO_WORDS, TIMING.ending)
         self.learning = Learning(self.keyframes)
         return self
 

@@ -13,6 +13,8 @@ import numpy as np
 
 from pellucid.engine import (
     HOMING,
+    Action,
+    Actions,
     Camera,
     Drag,
     Floats,
@@ -34,9 +36,9 @@ from pellucid.engine import (
 )
 from pellucid.explainers.mlp import Mlp
 from pellucid.sketches.mlp.examples import TAUGHT_EMPHASIS, ExampleSet
-from pellucid.sketches.mlp.layout.buttons import BUTTON_REACH, button_centres
 from pellucid.sketches.mlp.layout.plane import plane_of, unprojected
 from pellucid.sketches.mlp.layout.sheets import lay_out_sheets
+from pellucid.sketches.mlp.layout.title import title_side
 from pellucid.sketches.mlp.lesson import Lesson
 from pellucid.sketches.mlp.model import Model
 from pellucid.sketches.mlp.style import EXAMPLES, OPEN, TIMING
@@ -90,20 +92,26 @@ class State:
         return self.handling.pose(frame.time, model.script.openness(frame.playhead))
 
     def neuron_gains(self, model: Model, frame: Frame) -> Floats:
-        """What each hidden neuron's output is multiplied by: 1, unless the script or a visitor has silenced it."""
+        """What each hidden neuron's output is multiplied by: 1, unless a visitor has silenced it."""
         script, pose = model.script, self.pose(model, frame)
         gains = np.ones(sum(script.hidden))
-        gains[script.silenced] -= script.silence.share(frame.playhead, TIMING.silencing) * (1 - pose.presence)
         for neuron, gain in self.gains.items():
             gains[neuron] *= mix(1.0, gain(frame.time), ease(pose.open, 0, 0.5))
         return gains.clip(0, 1)
 
     def camera(self, model: Model, frame: Frame) -> Camera:
-        """The camera for that pose, which sways a little while it is open."""
+        """The camera for that pose, which sways a little while it is open, unless it is drawn without a GPU."""
         sways = round(frame.duration / OPEN.sway_seconds)
         sway = OPEN.sway * math.sin(2 * math.pi * sways * frame.playhead / frame.duration)
         layout = lay_out_sheets(plane_of(model, frame.aspect), model.script.hidden)
-        return layout.camera_at(self.pose(model, frame), sway)
+        return layout.camera_at(self.pose(model, frame), 0.0 if frame.thrifty else sway)
+
+
+def actions(model: Model, state: State, frame: Frame) -> Actions:
+    """Opening or closing the network, and while it is closed, taking all the examples away."""
+    if state.handling.is_open(model.script.openness(frame.playhead)):
+        return {frame.words("close"): Toggle()}
+    return {frame.words("inside"): Toggle(), frame.words("clear"): Action(name="clear")}
 
 
 def react(model: Model, state: State, gesture: Gesture) -> State:
@@ -116,6 +124,9 @@ def react(model: Model, state: State, gesture: Gesture) -> State:
     state = _taken_over(model, state, gesture.frame)
     opening, is_open = state.handling.opening, state.handling.is_open(scripted)
     match gesture:
+        case Action(name="clear"):
+            lesson = _lesson_so_far(model, state, gesture.frame)
+            return _taught(model, state, lesson, lesson.examples.remaining(time).going(time), time)
         case Pinch():
             return replace(state, handling=state.handling.after(gesture, scripted))
         case Tap(hit=Hit(Touchable.NEURONS, neuron)) | Hold(hit=Hit(Touchable.NEURONS, neuron)) if is_open:
@@ -126,7 +137,7 @@ def react(model: Model, state: State, gesture: Gesture) -> State:
             return _turned(state, dx, dy, time)
         case Tap() | Hold() | Drag() if not is_open and opening(time) - opening.target > _NEARLY_CLOSED:
             pass  # It is still closing, so the example would land somewhere else than the finger.
-        case Drag(start=(x, y)) if not _button_at(model, gesture.frame, complex(x, y)):
+        case Drag(start=(x, y)):
             return _sown(model, state, gesture, complex(x, y))
         case Tap() | Hold() if not is_open:
             return _touched(model, state, gesture)
@@ -136,33 +147,20 @@ def react(model: Model, state: State, gesture: Gesture) -> State:
 
 
 def _taken_over(model: Model, state: State, frame: Frame) -> State:
-    """The script stands still while a visitor is there, so finish its opening or closing, and keep its silence."""
-    script, handling, gains = model.script, state.handling, state.gains
-    if not handling.presence.target:
-        scripted = script.openness(frame.playhead)
-        if model.params.open in (None, 1):
-            handling = handling.opened(scripted > 0.5, frame.time, scripted)
-        if script.silence.share(frame.playhead, TIMING.silencing) > 0.9:
-            gains = {**gains, script.silenced: _NONE}
-    return replace(state, handling=handling.noticing(frame.time), gains=gains)
-
-
-def _button_at(model: Model, frame: Frame, seen: complex) -> str | None:
-    centres = button_centres(plane_of(model, frame.aspect))
-    return next((name for name, centre in centres.items() if abs(seen - centre) < BUTTON_REACH), None)
+    """The script stands still while a visitor is there, so finish its opening or closing."""
+    handling, scripted = state.handling, model.script.openness(frame.playhead)
+    if not handling.presence.target and model.params.open in (None, 1):
+        handling = handling.opened(scripted > 0.5, frame.time, scripted)
+    return replace(state, handling=handling.noticing(frame.time))
 
 
 def _touched(model: Model, state: State, touch: Gesture) -> State:
-    """Press a button, take away the example under the finger, or else drop one of the other side's kind."""
+    """Take away the example under the finger, or else drop one of the other side's kind."""
     frame, seen = touch.frame, complex(touch.x, touch.y)
-    button, lesson = _button_at(model, frame, seen), _lesson_so_far(model, state, frame)
-    if button == "inside":
-        return _opened(state, True, frame.time, model.script.openness(frame.playhead))
+    lesson = _lesson_so_far(model, state, frame)
     examples = lesson.examples.remaining(frame.time)
     distances = np.where(np.isinf(examples.goes), abs(_seen(model, state, frame, examples.inputs) - seen), np.inf)
-    if button == "clear":
-        examples = examples.going(frame.time)
-    elif distances.min(initial=np.inf) < EXAMPLES.reach:
+    if distances.min(initial=np.inf) < EXAMPLES.reach:
         examples = examples.going(frame.time, np.arange(len(examples)) == distances.argmin())
     else:
         examples += _dropped(model, state, frame, np.array([seen]), _goal_at(model, state, frame, seen))
@@ -196,10 +194,10 @@ def _inputs_at(model: Model, state: State, frame: Frame, seen: Points) -> Floats
 
 
 def _goal_at(model: Model, state: State, frame: Frame, seen: complex) -> float:
-    """Ink for a touch in the dark, and light for one on paper. Behind the title, the split is a straight line."""
+    """Ink for a touch in the dark, and light for one on paper. Behind the title, the boundary is the title's own."""
     answer = state.network(model, frame).answers(_inputs_at(model, state, frame, np.array([seen])))[0]
     staged = max(model.script.staged(frame.playhead), state.pose(model, frame).presence)
-    return 1.0 if (answer if staged > 0.5 else seen.real) < 0 else -1.0
+    return 1.0 if (answer if staged > 0.5 else title_side(np.array(seen))) < 0 else -1.0
 
 
 def _dropped(model: Model, state: State, frame: Frame, seen: Points, goal: float) -> ExampleSet:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
-from pellucid.engine import Box
+from pellucid.engine import Box, deal
 from pellucid.explainers.mlp import Findings, Mlp
 from pellucid.explainers.mlp.tasks import Task, generate
 from pellucid.explainers.mlp.training import Moments, Score, Update
@@ -14,37 +15,49 @@ from pellucid.sketches.mlp.examples import TAUGHT_EMPHASIS, ExampleSet
 from pellucid.sketches.mlp.learning import Keyframe
 from pellucid.sketches.mlp.params import MOST_SCRIPTED_EXAMPLES, Params
 from pellucid.sketches.mlp.perceptron import alone, corrections
-from pellucid.sketches.mlp.script import Script, Sentence, Span, step_seconds
+from pellucid.sketches.mlp.script import NO_WORDS, Script, Sentence, Span, step_seconds
 from pellucid.sketches.mlp.style import PACING, TIMING
 
-_FIRST_TASKS: tuple[Task, ...] = ("moons", "spirals")
-_LATER_TASKS: tuple[Task, ...] = ("spirals", "islands", "rings", "river", "moons")
+_SHAPES: tuple[Task, ...] = ("spirals", "moons", "islands", "rings", "river", "petals", "checks", "waves")
 _TROUBLES: tuple[Task, ...] = ("odd", "noisy", "tangle")
 _UPRIGHT_LINE = np.array([1.0, 0.0, 0.0])
-"""The two weights and the bias of a perceptron whose line is the title's."""
+"""The two weights and the bias of a perceptron whose line is the upright split that the last piece ends on."""
 _FRESH_SETS = 10
 """The number of unseen sets of examples over which the noisy task's score is averaged."""
 _LOOSENING = 0.7
 """How far the weights go toward random ones before each new task."""
 
 
-def story(params: Params, rng: np.random.Generator) -> Script:
-    """One perceptron fails at a first task, others join it, and the network goes on to three more."""
-    first = params.task or _FIRST_TASKS[rng.integers(len(_FIRST_TASKS))]
+class Tasks(NamedTuple):
+    """The three tasks of one story."""
+
+    first: Task
+    second: Task
+    trouble: Task
+
+    @classmethod
+    def dealt(cls, rng: np.random.Generator) -> "Tasks":
+        """Those of the performance that `rng` belongs to. No pair of a first and a second comes twice within 56."""
+        first = deal(rng, len(_SHAPES))
+        second = (first + 1 + deal(rng, len(_SHAPES) - 1)) % len(_SHAPES)
+        return cls(_SHAPES[first], _SHAPES[second], _TROUBLES[deal(rng, len(_TROUBLES))])
+
+
+def story(params: Params, tasks: Tasks, rng: np.random.Generator) -> Script:
+    """One perceptron fails at a first task, and others join it. The network opens, learns a second, and meets trouble."""
     network = Mlp.random(params.hidden, rng)
     start = alone(network, _UPRIGHT_LINE)
     script = Script(params, [Keyframe(0.0, start, Update(start, Score(0, 0.5), Moments()))])
     if params.task or params.hidden[0] == 1:  # Then no others could join the first.
-        _task(script, first, rng, _belonging(script.params), Sentence("learning"))
+        script.conclude(_task(script, params.task or tasks.first, rng, Sentence("belonging"), Sentence("learning")))
         script.open()
         return script.finish()
-    _first_task(script, first, network, rng)
+    _first_task(script, tasks.first, network, rng)
     script.open()
-    others = [task for task in _LATER_TASKS if task != first]
-    second, last = (others[index] for index in rng.choice(len(others), 2, replace=False))
-    _task(script, second, rng, Sentence(second), Sentence("trail"))
-    for task in (last, _TROUBLES[rng.integers(len(_TROUBLES))]):
-        _task(script, task, rng, Sentence(task))
+    _task(script, tasks.second, rng, Sentence("another"))
+    script.timeline.wait(TIMING.rest)
+    opening = NO_WORDS if tasks.trouble == "odd" else Sentence(tasks.trouble)
+    script.say(_task(script, tasks.trouble, rng, opening), TIMING.last_words)
     return script.finish()
 
 
@@ -62,9 +75,9 @@ def replay(params: Params, found: Findings) -> Script:
     script = Script(params, [Keyframe(0.0, training.network(0), update(0))], box)
     script.bring(training.inputs[:, shown], training.goals[shown])
     names = {key: key for key in CLASS_KEYS}
-    script.say(Sentence.of("belonging_table", names) if table else _belonging(script.params), TIMING.reading + 1)
+    script.say(Sentence.of("belonging_table", names) if table else Sentence("belonging"), TIMING.reading)
     if table and found.facts.components:
-        script.say(Sentence.of("components", count=len(table.columns)), TIMING.reading + 1.5)
+        script.say(Sentence.of("components", count=len(table.columns)), TIMING.last_words)
     elif table:
         script.say(Sentence.of("axes", {"x": column_key(0), "y": column_key(1)}), TIMING.reading)
     if len(shown) < total:
@@ -86,7 +99,7 @@ def _first_task(script: Script, task: Task, network: Mlp, rng: np.random.Generat
     inputs, goals = generate(task, script.params.examples, rng)
     # Paper begins on the right, as in the title, so that the line swings and does not spin.
     script.bring(inputs, goals * (1 if goals @ inputs[0] > 0 else -1))
-    script.say(_belonging(script.params), TIMING.reading + 0.6)
+    script.say(Sentence("belonging"), TIMING.reading)
     loss = script.examples.loss(network.hidden)
     lines = list(islice(corrections(_UPRIGHT_LINE, script.examples, rng), TIMING.swings))
 
@@ -97,49 +110,43 @@ def _first_task(script: Script, task: Task, network: Mlp, rng: np.random.Generat
             script.marks.append((Span(time - 0.5, time + TIMING.swing), inputs[:, example]))
             yield Update(swung, loss.gradient(swung)[1], Moments()), TIMING.swing
 
+    begins = script.timeline.time
     script.show(swings())
-    script.narrate((Sentence("straight"), Sentence("swinging")))
+    script.say(Sentence("straight"), max(script.keyframes[-1].time - TIMING.result_early - begins, TIMING.reading))
     joins = script.timeline.time
-    script.single, script.joining = (
-        Span(-TIMING.joining, joins + TIMING.joining),
-        Span(joins, joins + TIMING.joining + 5),
-    )
+    script.single = Span(-TIMING.joining, joins + TIMING.joining)
+    script.joining = Span(joins, joins + TIMING.joining + TIMING.rest)
     script.say(Sentence("joining"), TIMING.joining)
-    last, steps = script.learn(script.keyframes[-1].shown, Sentence("bending"), share=0.85)
+    last, steps = script.learn(script.keyframes[-1].shown, Sentence("bending"), Sentence("trail"))
     script.conclude(_result(last.score.right, len(goals), steps))
 
 
-def _task(script: Script, task: Task, rng: np.random.Generator, opening: Sentence, *during: Sentence) -> None:
-    """Bring a task's examples, learn them, and say how that went."""
+def _task(script: Script, task: Task, rng: np.random.Generator, opening: Sentence, *during: Sentence) -> Sentence:
+    """Bring a task's examples and learn them. Gives the sentence that says how that went."""
     total = script.params.examples
     inputs, goals = generate(task, total * (1 + _FRESH_SETS * (task == "noisy")), rng)
     usual = total - (task == "odd")
     script.bring(inputs[:, :usual], goals[:usual])
     script.clear_trail()
-    script.say(opening, TIMING.arriving)
+    script.say(opening, TIMING.reading if during else TIMING.arriving)
     # A network that was trained hard has neurons that no longer respond, and would learn the next task badly.
     loosened = script.keyframes[-1].shown.toward(Mlp.random(script.params.hidden, rng), _LOOSENING)
-    last, steps = script.learn(loosened, opening, *during, share=0.3 if task == "odd" else 1)
+    last, steps = script.learn(loosened, *during, share=0.2 if task == "odd" else 1)
     if task == "odd":
-        script.say(Sentence("odd_arrives"), 0.8)
-        script.examples += ExampleSet.of(inputs[:, -1:], goals[-1], script.timeline.time, TAUGHT_EMPHASIS)
-        arrived = script.timeline.time
-        script.timeline.wait(TIMING.arriving)
+        arrives = script.timeline.time + 1
+        script.examples += ExampleSet.of(inputs[:, -1:], goals[-1], arrives, TAUGHT_EMPHASIS)
+        script.say(Sentence("odd_arrives"), TIMING.arriving + 1)
         last, _ = script.learn(last.network, share=0.7)
-        script.marks.append((Span(arrived, script.timeline.time + TIMING.result), inputs[:, -1]))
+        script.marks.append((Span(arrives, script.timeline.time + TIMING.result), inputs[:, -1]))
     right = last.score.right
     fresh = round(last.network.right(inputs[:, total:], goals[total:]) / _FRESH_SETS)
     if task == "odd" and right == total:
-        script.conclude(Sentence("odd_learnt"))
-    elif task == "noisy" and fresh < right:
-        script.conclude(Sentence.of("by_heart", right=right, count=total, fresh=fresh))
-    else:
-        script.conclude(_result(right, total, steps))
-
-
-def _belonging(params: Params) -> Sentence:
-    return Sentence("belonging" if params.theme == "dark" else "belonging_paper")
+        return Sentence("odd_learnt")
+    if task == "noisy" and fresh < right:
+        return Sentence.of("by_heart", right=right, count=total, fresh=fresh)
+    return _result(right, total, steps)
 
 
 def _result(right: int, total: int, steps: int) -> Sentence:
-    return Sentence.of("all_right" if right == total else "some_wrong", steps=steps, wrong=total - right, count=total)
+    key = {0: "all_right", 1: "one_wrong"}.get(total - right, "some_wrong")
+    return Sentence.of(key, steps=steps, wrong=total - right, count=total)

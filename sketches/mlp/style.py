@@ -23,21 +23,23 @@ class ByBlend(NamedTuple):
 class Timing:
     """The script's pauses, in the order of play, and then the replies to a visitor."""
 
-    title: float = 2.6
-    arriving: float = 2.2
+    title: float = 3.4
+    arriving: float = 1.8
     """A task's examples appear one after another within this time."""
-    reading: float = 4.2
-    """The least time for a sentence."""
-    swing: float = 1.35
-    swings: int = 9
-    joining: float = 4.5
-    result: float = 6.0
+    reading: float = 5.0
+    """The time for a sentence."""
+    shortest_silence: float = 1.5
+    swing: float = 1.2
+    swings: int = 4
+    joining: float = 4.2
+    result: float = 5.0
     result_early: float = 1.6
     """The result is told this long before the picture has come wholly to rest."""
-    opening: float = 3.0
-    open: float = 19.0
-    silence: float = 6.0
-    forgetting: float = 4.5
+    opening: float = 2.8
+    rest: float = 2.5
+    """For a look at what it has learnt, without words."""
+    last_words: float = 6.5
+    ending: float = 3.4
     sentence_fade: float = 0.6
     example_fade: float = 0.45
     head_start: float = 0.04
@@ -56,7 +58,7 @@ class Pacing:
     smoothing: float = 0.3
     """The time constant with which the shown weights follow the trained ones, so that the boundary never trembles."""
     script_steps: int = 500
-    script_seconds: float = 11.0
+    script_seconds: float = 7.5
     """For all the steps of a task, unless the limit on area needs longer."""
     doubling_step: int = 25
     """In the script the steps come ever faster: twice as fast at this step as at the first."""
@@ -83,6 +85,8 @@ class TrailStyle:
     """The oldest part of the trail, over which it fades out."""
     outline_width: float = 0.0045
     """Of the present boundary, which is drawn as a line only where both grounds are paper."""
+    straying: tuple[float, float] = (0.0004, 0.0012)
+    """How far a sharp line's straight steps may stray from its curve: as a rule, and live without a GPU."""
     under_words: float = 0.12
     """What is left of their opacity behind the sentence."""
 
@@ -91,13 +95,13 @@ class TrailStyle:
 class ExampleStyle:
     """The examples: grains of light and rings of ink, which lie along the boundary."""
 
-    radius: float = 0.0115
-    near_growth: float = 0.5
+    radius: float = 0.0145
+    near_growth: float = 0.3
     """How much larger one is on the boundary than far from it."""
-    elongation: float = 1.55
-    ink_width: float = 0.0062
+    elongation: float = 1.3
+    ink_width: float = 0.0072
     halo_radius: float = 0.02
-    halo_blur: float = 0.016
+    halo_blur: float = 0.017
     halo_opacity: ByBlend = ByBlend(0.5, 0.3)
     wrong_radius: float = 0.036
     wrong_blur: float = 0.02
@@ -117,10 +121,10 @@ class ExampleStyle:
 class PerceptronStyle:
     """The first layer's straight lines and their rings, while the story is about them."""
 
-    ring_radius: float = 0.13
+    ring_radius: float = 0.17
     ring_width: float = 0.007
     ring_blur_per_error: float = 0.008
-    ground_blur_per_error: float = 0.12
+    name_size: float = 0.07
     joined_radius: float = 0.06
     line_width: float = 0.003
     line_opacity: float = 0.7
@@ -160,5 +164,5 @@ class OpenStyle:
 
 TIMING, PACING, TRAIL, EXAMPLES = Timing(), Pacing(), TrailStyle(), ExampleStyle()
 PERCEPTRONS, OPEN = PerceptronStyle(), OpenStyle()
-TITLE_BEND = 0.85 + 0.52j
-"""From the title's centre to the tip of the upper bend of the boundary behind it."""
+TITLE_TWIST, TITLE_TWIST_RADII = 4.2, (0.16, 2.0)
+"""The radians through which the boundary behind the title winds, between these distances from the title's centre."""

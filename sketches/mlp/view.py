@@ -1,23 +1,21 @@
 """The whole picture at one moment, from back to front."""
 
-import numpy as np
-
 from pellucid.engine import Batch, Frame, Motif, Scene, ease, ramp
-from pellucid.sketches.mlp.drawing.ground import FINE_SPACING, LIVE_SPACING, draw_ground, draw_outline, title_bend
+from pellucid.sketches.mlp.drawing.ground import FINE_SPACING, LIVE_SPACING, draw_ground, draw_outline
 from pellucid.sketches.mlp.drawing.marks import draw_examples, draw_perceptrons, draw_pointers
 from pellucid.sketches.mlp.drawing.sheets import draw_sheets
 from pellucid.sketches.mlp.drawing.text import draw_text
 from pellucid.sketches.mlp.drawing.trail import draw_trail
 from pellucid.sketches.mlp.layout.plane import plane_of
 from pellucid.sketches.mlp.layout.sheets import lay_out_sheets
+from pellucid.sketches.mlp.layout.title import title_boundary
 from pellucid.sketches.mlp.model import Model
 from pellucid.sketches.mlp.sentences import sentences_at
 from pellucid.sketches.mlp.state import State
-from pellucid.sketches.mlp.style import PERCEPTRONS
 from pellucid.sketches.sides import RING_WIDTH, draw_title
 
 _FAINTEST = 0.002
-_MOTIF_POINTS = 320
+_MOTIF_POINTS = 480
 
 
 def view(model: Model, state: State, frame: Frame) -> Scene:
@@ -44,13 +42,14 @@ def view(model: Model, state: State, frame: Frame) -> Scene:
     _, examples, time, _ = max(runs, key=lambda run: run[-1])
 
     error = script.learning.at(playhead).update.score.error
-    blur = PERCEPTRONS.ground_blur_per_error * error * script.single.share(playhead, 3.0) * staged * alone
     silenced = tuple(gains.tolist()) if gains.min() < 1 else None
     behind, rim = (
-        draw_sheets(sides, plane, layout, camera, network, gains, pose.open, frame.thrifty) if pose.open else ([], [])
+        draw_sheets(sides, plane, layout, camera, network, silenced, pose.open, frame.thrifty)
+        if pose.open
+        else ([], [])
     )
     pointing = alone * ease(pose.open, 0.3, 0)
-    ground = draw_ground(sides, plane, layout, camera, network, silenced, staged, pose.open, blur, spacing)
+    ground = draw_ground(sides, plane, layout, camera, network, silenced, staged, pose.open, spacing)
     sentences = sentences_at(model, state, network, gains, examples.present(time), frame)
     return Scene(
         behind,
@@ -61,13 +60,16 @@ def view(model: Model, state: State, frame: Frame) -> Scene:
         draw_pointers(model, plane, playhead, pointing),
         draw_perceptrons(model, plane, network, error, staged, pointing, frame),
         draw_title(model.params, frame, ease(staged, 0.4, 0)) if model.params.captions else None,
-        draw_text(model, plane, sentences, pose, staged, frame),
+        draw_text(model, sentences, pose, staged, frame) if model.params.captions else None,
         background=ground,
         camera=camera,
     )
 
 
 def motif(model: Model, state: State, frame: Frame) -> Motif:
-    """The bent boundary behind the title, from the top of the picture to its foot."""
-    y = np.linspace(frame.half_height, -frame.half_height, _MOTIF_POINTS)
-    return Motif((title_bend(y) + 1j * y)[None], ramp(model.sides.positive.palette, 0.15), RING_WIDTH / 2)
+    """The spiral boundary behind the title, as far as it stays in the picture without a break."""
+    line = title_boundary(abs(complex(frame.half_width, frame.half_height)), _MOTIF_POINTS)
+    outside = (abs(line.real) > frame.half_width) | (abs(line.imag) > frame.half_height)
+    radii = abs(line - line.mean())
+    line = title_boundary(float(radii[outside].min(initial=radii.max())), _MOTIF_POINTS)
+    return Motif(line[None], ramp(model.sides.positive.palette, 0.15), RING_WIDTH / 2)

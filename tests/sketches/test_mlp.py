@@ -11,11 +11,10 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from pellucid.engine import HOMING, Drag, Frame, Hold, Leave, Sheets, Step, Tap, Text, Toggle
+from pellucid.engine import HOMING, Action, Drag, Frame, Hold, Leave, Sheets, Step, Tap, Text, Toggle
 from pellucid.engine.piece import Description
 from pellucid.engine.playing.player import Player
 from pellucid.sketches.catalog import load_piece
-from pellucid.sketches.mlp.layout.buttons import button_centres
 from pellucid.sketches.mlp.layout.plane import plane_of
 from pellucid.sketches.mlp.params import MOST_EXAMPLES
 
@@ -137,7 +136,7 @@ def test_a_touch_on_an_example_removes_it_and_clear_removes_all():
     examples = visit.plane.to_world(visit.model.script.examples.inputs)
     visit.tap(examples[20] + 0.002)
     assert sorted(visit.plane.to_world(visit.examples.inputs)) == sorted(np.delete(examples, 20))
-    visit.tap(button_centres(visit.plane)["clear"])
+    visit.do(Action(name="clear"))
     assert not len(visit.examples)
     visit.wait(5)
     side = visit.side(0.3j)
@@ -161,7 +160,7 @@ def test_two_fingers_each_sow_an_even_row_of_their_own_kind():
 
 def test_a_touched_sheet_falls_silent_and_the_answer_changes():
     visit = Visit()
-    visit.tap(button_centres(visit.plane)["inside"])
+    visit.do(Toggle())
     scene = visit.wait(5)
     (sheets,) = (batch for batch in scene.batches if isinstance(batch, Sheets) and batch.name)
     neuron, script = visit.model.script.silenced, visit.model.script
@@ -267,7 +266,7 @@ def test_a_touch_during_a_change_of_task_teaches_on_the_new_task_alone():
 
 def test_a_new_visitor_does_not_inherit_a_lesson_that_has_faded():
     visit = Visit()
-    visit.tap(button_centres(visit.plane)["clear"])
+    visit.do(Action(name="clear"))
     visit.do(Leave())
     visit.wait(2)
     visit.tap(visit.empty_place("left"))

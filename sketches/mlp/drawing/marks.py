@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pellucid.engine import TITLE_HEIGHT, Batch, Ellipses, Floats, Frame, Points, Strokes, ease, mix, ramp
+from pellucid.engine import TITLE_HEIGHT, Batch, Ellipses, Floats, Frame, Label, Line, Points, Strokes, ease, mix, ramp
 from pellucid.explainers.mlp import Mlp
 from pellucid.sketches.mlp.examples import ExampleSet
 from pellucid.sketches.mlp.layout.plane import Plane
@@ -31,28 +31,35 @@ def draw_examples(
     """Each lies along the boundary, and is larger near it. One on the wrong side is a blurred stain."""
     world, is_ink = plane.to_world(examples.inputs), examples.goals > 0
     probes = world + _NUDGE * np.array([[0], [1], [-1], [1j], [-1j]])
-    here, right, left, above, below = network.answers(plane.to_inputs(probes).astype("f4"), gains).reshape(5, -1)
-    margins, opacity = here * examples.goals, examples.opacities(time) * shown
+    answers = network.answers(plane.to_inputs(probes).astype("f4"), gains).reshape(5, -1)
+    here, right, left, above, below = answers
+    margins, present = here * examples.goals, examples.opacities(time)
+    opacity = present * shown
     wrong = 0.5 - 0.5 * np.tanh(margins / 1.5)
     slope = (right - left) + 1j * (above - below)
-    crowding = min((EXAMPLES.usual_count / (examples.opacities(time).sum() + 1)) ** 0.25, EXAMPLES.most_growth)
+    crowding = min((EXAMPLES.usual_count / (present.sum() + 1)) ** 0.25, EXAMPLES.most_growth)
     size = crowding * (1 + EXAMPLES.taught_growth * (examples.emphasis > 1))
     radius = EXAMPLES.radius * size * (1 + EXAMPLES.near_growth * ease(abs(here), _CONFIDENT_ANSWER, 0))
     arriving = ease(time - examples.comes, 2 * TIMING.example_fade, 0) * (examples.emphasis > 1)
     # Where the answer is level there is no direction to lie in, so the grain is round.
     stretch = mix(1.0, EXAMPLES.elongation, ease(abs(slope), 0, 0.3)) ** 0.5
+    halo_radius = size * mix(EXAMPLES.halo_radius, EXAMPLES.wrong_radius, wrong) + EXAMPLES.arrival_radius * arriving
+    halo_blur = size * mix(EXAMPLES.halo_blur, EXAMPLES.wrong_blur, wrong) + EXAMPLES.arrival_radius * arriving / 3
 
     def halos(index: int) -> Batch:
         look, other = sides[index], sides[1 - index]
         blend, belongs = look.theme.blend, is_ink == bool(index)
         stain = ramp(other.palette, 0.42 if blend == "glow" else 0.0 if other.theme.blend == "glow" else 0.45)
+        # A halo that cannot reach this side is left out, and so is the pale one round a ring that is surely right.
+        reaches = np.maximum(ease((answers * look.sign).max(axis=0), -1, 0), arriving)
+        own = EXAMPLES.halo_opacity.of(blend) * (1 if blend == "glow" else np.maximum(ease(wrong, 0.03, 0.2), arriving))
         return Ellipses(
             world.real,
             world.imag,
-            rx=size * mix(EXAMPLES.halo_radius, EXAMPLES.wrong_radius, wrong) + EXAMPLES.arrival_radius * arriving,
-            blur=size * mix(EXAMPLES.halo_blur, EXAMPLES.wrong_blur, wrong) + EXAMPLES.arrival_radius * arriving / 3,
+            rx=halo_radius,
+            blur=halo_blur,
             color=np.where(belongs[:, None], ramp(look.palette, 0.1), stain),
-            opacity=opacity * np.where(belongs, EXAMPLES.halo_opacity.of(blend), EXAMPLES.wrong_opacity.of(blend)),
+            opacity=opacity * reaches * np.where(belongs, own, EXAMPLES.wrong_opacity.of(blend)),
             blend=blend,
             side=look.side,
         )
@@ -73,7 +80,7 @@ def draw_examples(
             color=color[rows],
             opacity=opacity[rows],
         )
-        for rows, growth, width, color in ((~is_ink, 0.85, 0.0, light), (is_ink, 1.15, EXAMPLES.ink_width, ink))
+        for rows, growth, width, color in ((~is_ink, 0.85, 0.0, light), (is_ink, 1.25, EXAMPLES.ink_width, ink))
     ]
     return ExampleBatches((halos(0), halos(1)), grains)
 
@@ -92,26 +99,27 @@ def draw_pointers(model: Model, plane: Plane, playhead: float, shown: float) -> 
 def draw_perceptrons(
     model: Model, plane: Plane, network: Mlp, error: float, staged: float, shown: float, frame: Frame
 ) -> list[Batch]:
-    """The title's ring shrinks onto the first perceptron's line. The others join it, each a ring on a line."""
+    """The ring of the perceptron's own piece shrinks onto its line. The others join it, each a ring on a line."""
     script, sides, playhead = model.script, model.sides, frame.playhead
-    single, joined = script.single.share(playhead, 2.0), script.joining.share(playhead, 2.0) * shown
-    if staged == 1 and not (single * shown or joined):
+    single, joined = script.single.share(playhead, 2.0) * shown, script.joining.share(playhead, 2.0) * shown
+    if not (single * staged or joined):
         return []
     centres, directions = _straight_lines(plane, network)
-    share = staged if single else 0.0
-    radius = mix(RING_RADIUS, PERCEPTRONS.ring_radius, share) * (1 if single else 1 + staged / 3)
-    ring = draw_ring(
-        sides,
+    share = ease(playhead, TIMING.title, TIMING.title + TIMING.joining)
+    centre, radius = (
         TITLE_HEIGHT * 1j * (1 - share) + complex(centres[0]) * share,
-        (radius, radius),
-        mix(RING_WIDTH, PERCEPTRONS.ring_width, share),
-        staged * PERCEPTRONS.ring_blur_per_error * error,
+        mix(RING_RADIUS, PERCEPTRONS.ring_radius, share),
     )
-    batches = [batch.faded(staged * single * shown) for batch in ring]
+    width, blur = mix(RING_WIDTH, PERCEPTRONS.ring_width, share), share * PERCEPTRONS.ring_blur_per_error * error
+    batches = [batch.faded(single * staged**3) for batch in draw_ring(sides, centre, (radius, radius), width, blur)]
+    named = ease(share, 0.8, 1) * ease(playhead, script.joining.start + 1, script.joining.start) * shown
+    for look in sides if model.params.captions and named else ():
+        name = Line(frame.words("neuron"), PERCEPTRONS.name_size, model.params.italic_font, look.theme.ink, rows=1.9)
+        batches += Label.of([name], 1.7 * PERCEPTRONS.ring_radius).at(centre, side=look.side).faded(named)
     if joined:
         arrivals = script.joining.start + np.linspace(0, TIMING.joining / 2, len(centres))
         grown = ease(playhead, arrivals, arrivals + TIMING.joining / 2)
-        lines = centres[:, None] + (directions * grown**3)[:, None] * _LINE_LENGTH * np.linspace(-0.5, 0.5, 120)
+        lines = centres[:, None] + (directions * grown**3)[:, None] * _LINE_LENGTH * np.linspace(-0.5, 0.5, 48)
         above_words = ease(lines.imag, plane.stage.bottom - 0.05, plane.stage.bottom + 0.2)
         for look in sides:
             color, opacity = ramp(look.palette, 0.8), joined * grown

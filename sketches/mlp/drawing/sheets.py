@@ -1,6 +1,6 @@
 """The open network: each neuron's own split on a sheet of glass, and the weights as threads between the sheets."""
 
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -11,28 +11,35 @@ from pellucid.sketches.mlp.layout.plane import Plane
 from pellucid.sketches.mlp.layout.sheets import SheetLayout
 from pellucid.sketches.mlp.state import Touchable
 from pellucid.sketches.mlp.style import OPEN
-from pellucid.sketches.sides import Sides
+from pellucid.sketches.sides import SideLook, Sides
 
-_SAMPLES = 32
-"""Along each side of a hidden neuron's sheet."""
-_THREAD_POINTS = 20
+_SAMPLES, _THREAD_POINTS, _FAINTEST_THREAD = (32, 20), (20, 10), (0.0, 0.05)
+"""Along each side of a sheet, along a thread, and an opacity: as a rule, and live without a GPU."""
 _SURE_SUM = 4.0
 
 
+@lru_cache(maxsize=2)
 def draw_sheets(
     sides: Sides,
     plane: Plane,
     layout: SheetLayout,
     camera: Camera,
     network: Mlp,
-    gains: Floats,
+    silenced: tuple[float, ...] | None,
     opened: float,
     thrifty: bool,
 ) -> tuple[list[Batch], list[Batch]]:
-    """The batches that lie behind the answer's sheet, and then its rim. If `thrifty`, the sheets have no washes."""
+    """The batches that lie behind the answer's sheet, and then its rim.
+
+    `silenced` has each neuron's gain, unless all are 1. If `thrifty`, there are no washes and no faint threads.
+    """
     look, radii = sides.negative, layout.radii
+    gains = np.array(silenced) if silenced else np.ones(sum(network.hidden))
     blend, shown = look.theme.blend, ease(opened, 0.55, 1)
-    grid = np.linspace(-1, 1, _SAMPLES)
+    rim = _rim(look, plane, layout, camera, opened)
+    if not shown:
+        return [], [rim]
+    grid = np.linspace(-1, 1, _SAMPLES[thrifty])
     places = plane.examples_box.centre + radii.real * grid + 1j * radii.imag * grid[:, None]
     sums = np.concatenate(network.sums(plane.to_inputs(places).astype("f4"), gains)[:-1]).reshape(-1, *places.shape)
     outgoing = [np.linalg.norm(layer[:-1], axis=1) + 1e-9 for layer in network.layers[1:]]
@@ -76,8 +83,13 @@ def draw_sheets(
         light=2.2,
         side=look.side,
     )
-    centre, own = plane.examples_box.centre, radii * sheet_growth(plane, layout, opened)
-    rim = Ellipses(
+    threads = _threads(sides, layout, scales, camera, network, gains, thrifty).faded(shown**2)
+    return [threads, glass, *washes, rims], [rim]
+
+
+def _rim(look: SideLook, plane: Plane, layout: SheetLayout, camera: Camera, opened: float) -> Batch:
+    centre, own = plane.examples_box.centre, layout.radii * sheet_growth(plane, layout, opened)
+    return Ellipses(
         centre.real,
         centre.imag,
         rx=own.real,
@@ -88,11 +100,11 @@ def draw_sheets(
         shade=0.9,
         light=np.pi,
     )
-    threads = _threads(sides, layout, scales, camera, network, gains).faded(shown**2)
-    return [threads, glass, *washes, rims], [rim]
 
 
-def _threads(sides: Sides, layout: SheetLayout, scales: Floats, camera: Camera, network: Mlp, gains: Floats) -> Batch:
+def _threads(
+    sides: Sides, layout: SheetLayout, scales: Floats, camera: Camera, network: Mlp, gains: Floats, thrifty: bool
+) -> Batch:
     """Each is as wide and as bright as its weight is large: warm for a positive weight, and blue for a negative one."""
     starts = np.cumsum([0, *network.hidden])
     sources, targets, weights = [], [], []
@@ -103,6 +115,9 @@ def _threads(sides: Sides, layout: SheetLayout, scales: Floats, camera: Camera, 
         weights.append(layer[:-1].ravel() / (abs(layer[:-1]).max() + 1e-9))
     strongest = np.argsort(abs(np.concatenate(weights)))[-OPEN.most_threads :]
     source, target, weight = (np.concatenate(values)[strongest] for values in (sources, targets, weights))
+    powers = np.where(target == starts[-1], 0.5, 2.2)
+    seen_well = abs(weight) ** powers >= _FAINTEST_THREAD[thrifty]
+    source, target, weight, powers = (values[seen_well] for values in (source, target, weight, powers))
     strength = abs(weight) * gains[source] * np.append(gains, 1)[target]
 
     # In the picture, turned so that the layers follow each other along x: from one sheet's rim to the next one's.
@@ -113,7 +128,7 @@ def _threads(sides: Sides, layout: SheetLayout, scales: Floats, camera: Camera, 
         return np.asarray((x + 1j * y) / layout.along)
 
     first, last = seen(layout.centres + outward)[source, None], seen(layout.centres - outward)[target, None]
-    share = np.linspace(0, 1, _THREAD_POINTS)
+    share = np.linspace(0, 1, _THREAD_POINTS[thrifty])
     curves = (mix(first.real, last.real, share) + 1j * mix(first.imag, last.imag, ease(share))) * layout.along
     blend = sides.negative.theme.blend
     tone = 0.3 if blend == "glow" else 0.45
@@ -123,7 +138,7 @@ def _threads(sides: Sides, layout: SheetLayout, scales: Floats, camera: Camera, 
         curves.imag,
         width=0.001 + OPEN.thread_width * strength[:, None] ** 2 * np.where(is_last, 1.0, 0.5),
         color=np.where(weight[:, None] > 0, ramp(sides.positive.palette, tone), ramp(sides.negative.palette, tone)),
-        opacity=OPEN.thread_opacity.of(blend) * strength ** np.where(is_last[:, 0], 0.5, 2.2),
+        opacity=OPEN.thread_opacity.of(blend) * strength**powers,
         blend=blend,
         side=sides.negative.side,
         space="screen",
