@@ -1,41 +1,85 @@
-"""Make the README's pictures again, with Pellucid's own commands: python docs/pictures/make.py"""
+"""Make the manual's pictures again, with Pellucid's own commands: python docs/pictures/make.py [NAME ...]"""
 
+import os
+import re
 import shlex
 import sys
 import tempfile
+from contextlib import chdir
 from pathlib import Path
+from typing import NamedTuple
 
 from PIL import Image
 
 from pellucid.cli.app import run
 
-FOLDER = Path(__file__).parent
-STILLS = {
-    "perceptron": "perceptron --size 1600x900",
-    "perceptron-open": "perceptron --seed 5 --set layer=3 --size 1280x720",
-    "mlp": "mlp --seed 5 --set task=spirals --size 1280x720",
-    "mirror": "mirror --set open=1 --set reading=1 --size 1280x720",
-    "lens": "lens --set class=4 --size 1280x720",
-    "acdte": "acdte --size 1280x720",
-}
-FILM = "perceptron --seed 5 --set captions=false --size 384x216 --fps 10 --duration 12"
+FOLDER = Path(__file__).resolve().parent
 
 
-def pellucid(command: str, arguments: str, output: Path) -> None:
-    if status := run([command, *shlex.split(arguments), "-o", str(output), "--force"]):
+class Row(NamedTuple):
+    """One picture, which is written to NAME.webp."""
+
+    name: str
+    piece: str
+    """A built-in piece, or step-N.py for the Nth program of first-sketch.md."""
+    seed: int
+    time: float | None
+    """Seconds from the start, or None for the piece's best moment."""
+    size: str
+    options: str = ""
+    """Further options of `pellucid still`. With --fps it is a film, and they are those of `pellucid video`."""
+
+
+PICTURES = [
+    Row("cover", "lens", 0, None, "1600x800", "--set class=4 --set captions=false"),
+    Row("perceptron", "perceptron", 0, None, "1600x900"),
+    Row("perceptron-open", "perceptron", 5, None, "1280x720", "--set layer=3"),
+    Row("learning", "perceptron", 5, None, "384x216", "--set captions=false --fps 10 --duration 12"),
+    Row("mlp", "mlp", 5, None, "1280x720", "--set task=spirals"),
+    Row("mirror", "mirror", 0, None, "1280x720", "--set open=1 --set reading=1"),
+    Row("lens", "lens", 0, None, "1280x720", "--set class=4"),
+    Row("acdte", "acdte", 0, None, "1280x720"),
+    Row("sketch-ring", "step-1.py", 0, 0, "880x330"),
+    Row("sketch-guesses", "step-2.py", 0, 11, "880x495"),
+    Row("sketch-touched", "step-3.py", 0, 3, "880x495", "--touches tap.json"),
+]
+
+
+def write_walk_files() -> None:
+    """The programs of first-sketch.md and a tap on the right, as files in the working folder."""
+    walk = (FOLDER.parent / "first-sketch.md").read_text("utf-8")
+    for step, code in enumerate(re.findall(r"^```python\n(.*?)^```", walk, re.MULTILINE | re.DOTALL), 1):
+        Path(f"step-{step}.py").write_text(code, "utf-8")
+    Path("tap.json").write_text('{"duration": 3, "acts": [{"time": 0.5, "kind": "tap", "x": 1.0, "y": 0}]}', "utf-8")
+
+
+def make(row: Row) -> None:
+    """Export one picture to the working folder, and save a smaller copy without its recipe beside this file."""
+    film = "--fps" in row.options
+    command, export = ("video", f"{row.name}.webp") if film else ("still", f"{row.name}.png")
+    moment = "" if row.time is None else f"--time {row.time}"
+    line = f"{command} {row.piece} --seed {row.seed} --size {row.size} {moment} {row.options} -o {export}"
+    if status := run(shlex.split(line)):
         sys.exit(status)
+    with Image.open(export) as picture:
+        if film:
+            picture.save(FOLDER / f"{row.name}.webp", save_all=True, duration=100, loop=0, quality=45)
+        else:
+            picture.save(FOLDER / f"{row.name}.webp", quality=86, method=6)
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        for name, arguments in STILLS.items():
-            pellucid("still", arguments, still := Path(scratch, f"{name}.png"))
-            with Image.open(still) as picture:
-                picture.save(FOLDER / f"{name}.webp", quality=88, method=6)
-        pellucid("video", FILM, film := Path(scratch, "film.webp"))
-        with Image.open(film) as frames:
-            frames.save(FOLDER / "learning.webp", save_all=True, duration=100, loop=0, quality=45)
+def main(names: list[str]) -> None:
+    """Make the pictures that are named, or all of them."""
+    rows = {row.name: row for row in PICTURES}
+    if unknown := [name for name in names if name not in rows]:
+        sys.exit(f"There is no picture called {unknown[0]}. Choose from: {', '.join(rows)}.")
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        # An empty data folder has no installed photographs, which are other people's and must not be in the manual.
+        os.environ["PELLUCID_DATA"] = scratch
+        write_walk_files()
+        for name in names or rows:
+            make(rows[name])
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])
