@@ -129,6 +129,11 @@ def _shades(accent: str, blend: Blend) -> tuple[str, ...]:
     return tuple(map(hex_of, ramp(way, _SHADES[blend])))
 
 
+def reading_seconds(sentence: str) -> float:
+    """How long a sentence must stay for a visitor to read it, with the time that it takes to fade."""
+    return 2.3 + 0.35 * len(sentence.split())
+
+
 def draw_title(params: SidesParams, frame: Frame, shown: float) -> list[Batch]:
     """The sentences `title` and `subtitle`, fitted to the ring, in light and in ink by their side of the split."""
     # It rises slowly through the join between performances, so that no two frames are the same.

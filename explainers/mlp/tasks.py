@@ -114,7 +114,7 @@ def _checks(count: int, rng: Generator) -> tuple[_Points, _Flags]:
 def _waves(count: int, rng: Generator) -> tuple[_Points, _Flags]:
     """Five winding bands side by side, whose classes alternate."""
     along, band = _two_arms(count, rng)[0], np.array([0, 1, 2, 3, 4, 1, 0, 3, 2, 1, 4, 3])[np.arange(count) % 12]
-    sway = rng.uniform(0.35, 0.5) * np.sin(along * rng.uniform(4.5, 6.5) + rng.uniform(0, 7))
+    sway = rng.uniform(0.6, 0.8) * np.sin(along * rng.uniform(5, 6.5) + rng.uniform(0, 7))
     return band + sway + 0.14 * _scatter(count, rng).real + 1j * along, band % 2 == 0
 
 

@@ -12,11 +12,12 @@ from pellucid.engine import validated
 from pellucid.explainers.mlp import Findings
 from pellucid.explainers.study import Study
 from pellucid.sketches.mlp.params import Params
+from pellucid.sketches.mlp.replay import replay
 from pellucid.sketches.mlp.script import Script
-from pellucid.sketches.mlp.story import Tasks, replay, story
+from pellucid.sketches.mlp.story import Act, deal_acts, story
 from pellucid.sketches.sides import Sides
 
-_IN_THE_STORY = {"task", "examples", "hidden", "boundaries"}
+_IN_THE_STORY = {"task", "examples", "hidden", "boundaries", "theme"}
 """The parameters that `story` reads, besides whether `open` is 0."""
 
 
@@ -25,7 +26,8 @@ class Start(BaseModel, extra="forbid"):
 
     seed: int = Field(ge=0)
     """Of the examples and the first weights."""
-    tasks: Tasks
+    acts: tuple[Act, ...] = Field((), max_length=8)
+    """Recipes of version 0.2 have none."""
     hidden: list[int]
     """Only a record. It makes the player drop a visitor's network when the parameter changes."""
 
@@ -46,7 +48,7 @@ class Model:
 def prepare(study: Study | None, params: Params, rng: np.random.Generator) -> Model:
     """Replay a study's training, or else train on generated tasks."""
     if study is None:
-        return _generated(params, int(rng.integers(2**31)), Tasks.dealt(rng))
+        return _generated(params, int(rng.integers(2**31)), deal_acts(rng))
     found = Findings.of(study)
     return Model(params, Sides.of(params), replay(params, found), has_axes=found.facts.table is not None)
 
@@ -59,17 +61,17 @@ def start(model: Model) -> dict[str, Any] | None:
 def restart(study: Study | None, params: Params, numbers: dict[str, Any]) -> Model:
     """The performance that these starting numbers gave."""
     start = validated(Start, numbers, "starting number")
-    return _generated(params, start.seed, start.tasks)
+    return _generated(params, start.seed, start.acts)
 
 
-def _generated(params: Params, seed: int, tasks: Tasks) -> Model:
+def _generated(params: Params, seed: int, acts: tuple[Act, ...]) -> Model:
     told = Params(**params.model_dump(include=_IN_THE_STORY), open=0 if params.open == 0 else None)
-    script = copy(_story(told, seed, tasks))
+    script = copy(_story(told, seed, acts))
     script.params = params
-    return Model(params, Sides.of(params), script, start=Start(seed=seed, tasks=tasks, hidden=list(params.hidden)))
+    return Model(params, Sides.of(params), script, start=Start(seed=seed, acts=acts, hidden=list(params.hidden)))
 
 
 @lru_cache(maxsize=2)
-def _story(params: Params, seed: int, tasks: Tasks) -> Script:
+def _story(params: Params, seed: int, acts: tuple[Act, ...]) -> Script:
     """It is kept, so that a change of the look alone trains nothing again."""
-    return story(params, tasks, np.random.default_rng(seed))
+    return story(params, acts, np.random.default_rng(seed))

@@ -1,6 +1,7 @@
 """One perceptron that learns by itself, as the only connected neuron of a whole network."""
 
 from collections.abc import Iterator
+from itertools import cycle
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from pellucid.explainers.mlp.network import as_layers
 from pellucid.sketches.mlp.examples import ExampleSet
 
 _RATE = 0.3
+_LEANS = (1.0, -1.0, -1.0, 1.0)
 _LAST_WEIGHT = 1.5
 _FIRST_LAYER_GAIN = 1.5
 """Over a random network's first weights, so that the other neurons' lines cross the examples."""
@@ -30,10 +32,15 @@ def alone(network: Mlp, line: Floats) -> Mlp:
     return Mlp(network.hidden, parameters)
 
 
-def corrections(line: Floats, examples: ExampleSet, rng: np.random.Generator) -> Iterator[tuple[Floats, int]]:
-    """Rosenblatt's rule: the line after each correction, with the wrong example that caused it."""
+def corrections(line: Floats, examples: ExampleSet) -> Iterator[Floats]:
+    """Rosenblatt's rule: the line after each correction.
+
+    The rule takes wrong examples in any order. This order leans the line to and fro, and keeps it in the picture.
+    """
     signed = np.vstack([examples.inputs, np.ones(len(examples))]) * examples.goals
-    while len(wrong := np.flatnonzero(line @ signed <= 0)):
-        example = int(rng.choice(wrong))
-        line = line + _RATE * signed[:, example]
-        yield line, example
+    for lean in cycle(_LEANS):
+        if not len(wrong := np.flatnonzero(line @ signed <= 0)):
+            return
+        lines = line[:, None] + _RATE * signed[:, wrong]
+        line = lines[:, np.linalg.norm(lines - np.array([[1], [lean], [0]]), axis=0).argmin()]
+        yield line

@@ -5,12 +5,12 @@ Times are seconds of the playhead.
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pellucid.engine import Box, Floats, Timeline, ease, swell
+from pellucid.engine import Box, Floats, Timeline, ease, mix, swell
 from pellucid.explainers.mlp import Mlp
 from pellucid.explainers.mlp.tasks import REACH
 from pellucid.explainers.mlp.training import DEFAULT_RATE, Moments, Update, descend
@@ -18,6 +18,8 @@ from pellucid.sketches.mlp.examples import NO_EXAMPLES, ExampleSet
 from pellucid.sketches.mlp.learning import Keyframe, Learning, paced
 from pellucid.sketches.mlp.params import Params
 from pellucid.sketches.mlp.style import PACING, TIMING
+from pellucid.sketches.mlp.words import WORDS
+from pellucid.sketches.sides import reading_seconds
 
 _TASK_BOX = Box(-REACH[0], -REACH[1], *REACH)
 
@@ -33,6 +35,11 @@ class Sentence(NamedTuple):
     def of(cls, key: str, names: Mapping[str, str] | None = None, **counts: int) -> "Sentence":
         """The same, from keywords."""
         return cls(key, tuple(counts.items()), tuple((names or {}).items()))
+
+    @property
+    def seconds(self) -> float:
+        """The time to read it."""
+        return reading_seconds(WORDS[self.key]) if self.key else 0.0
 
 
 NO_WORDS = Sentence("")
@@ -79,6 +86,11 @@ class Script:
         """Of the whole performance."""
         return self.timeline.time
 
+    @property
+    def purpose(self) -> Sentence:
+        """The first sentence, which says what this machine does and what its two grounds are."""
+        return Sentence("belonging" if self.params.theme == "dark" else "belonging_paper")
+
     def staged(self, playhead: float) -> float:
         """0 for the bare title that every performance begins and ends on, and 1 between."""
         ending = self.duration - TIMING.ending
@@ -89,9 +101,9 @@ class Script:
         held = self.params.open
         return self.opened.share(playhead, TIMING.opening) if held is None else held * self.staged(playhead)
 
-    def say(self, sentence: Sentence, seconds: float = 0.0) -> None:
-        """Show a sentence until the next, and wait for so many seconds."""
-        self.timeline.show(sentence, 2 * TIMING.sentence_fade, seconds)
+    def say(self, sentence: Sentence, seconds: float | None = None) -> None:
+        """Show a sentence until the next, and wait for so many seconds, or else until it has been read."""
+        self.timeline.show(sentence, 2 * TIMING.sentence_fade, sentence.seconds if seconds is None else seconds)
 
     def bring(self, inputs: Floats, goals: Floats) -> None:
         """Take the examples away and bring new ones, both in a sweep across the picture."""
@@ -119,24 +131,43 @@ class Script:
         steps, seconds = round(share * PACING.script_steps) + 1, share * PACING.script_seconds
         examples = self.examples.staying
         updates = list(descend(network, examples.loss(network.hidden), steps, DEFAULT_RATE, Moments()))
-        self.show(zip(updates, step_seconds(np.arange(len(updates)), seconds), strict=True))
+        shown = shown_steps(np.array([update.score.error for update in updates]), seconds)
+        self.show((updates[step], seconds) for step, seconds in shown)
         self.narrate(sentences)
         return updates[-1], len(updates) - 1
 
     def narrate(self, sentences: tuple[Sentence, ...]) -> None:
-        """Say these in turn, or else let the present sentence be read, and then be silent until the training ends."""
+        """Let the present sentence be read, say these in turn, and then be silent until the training ends.
+
+        The one about the trail is left out if there is no trail, or no time for it.
+        """
+        present, start, _ = self.timeline.cues[-1]
+        self.timeline.time = max(self.timeline.time, start + (present or NO_WORDS).seconds)
         for sentence in sentences:
-            if sentence.key != "trail" or self.params.boundaries:
-                self.say(sentence, TIMING.reading)
-        self.timeline.time = max(self.timeline.time, self.timeline.cues[-1].start + TIMING.reading)
+            has_time = self.keyframes[-1].time - self.timeline.time > sentence.seconds
+            if sentence.key != "trail" or (self.params.boundaries and has_time):
+                self.say(sentence)
         if (left := self.keyframes[-1].time - TIMING.result_early - self.timeline.time) > TIMING.shortest_silence:
             self.say(NO_WORDS)
         self.timeline.wait(max(left, 0))
 
     def conclude(self, sentence: Sentence) -> None:
-        """Say how the first task ended, which is the picture for a still."""
-        self.say(sentence, TIMING.result)
-        self.best_moment = self.timeline.time - 2
+        """Say how a task ended. The end of the first is the picture for a still."""
+        self.best_moment = self.best_moment or self.timeline.time + TIMING.result_early + 1
+        self.say(sentence)
+
+    def be_silent(self, seconds: float) -> None:
+        """Say nothing until there have been no words for so many seconds."""
+        if self.timeline.cues[-1].shown != NO_WORDS:
+            self.say(NO_WORDS)
+        self.timeline.time = max(self.timeline.time, self.timeline.cues[-1].start + seconds)
+
+    def pad_silence(self) -> None:
+        """End on a silence, if the story has had no long one or is too short."""
+        spoken = [(cue.start, after.start) for cue, after in pairwise(self.timeline.cues) if cue.shown != NO_WORDS]
+        longest = max(start - end for (_, end), (start, _) in pairwise(spoken))
+        self.be_silent((TIMING.silence - TIMING.ending) * (longest < TIMING.silence))
+        self.timeline.time = max(self.timeline.time, TIMING.shortest_story - TIMING.ending)
 
     def open(self) -> None:
         """Pull the network apart, and close it again."""
@@ -144,8 +175,8 @@ class Script:
             return
         start = self.timeline.time
         self.say(NO_WORDS, TIMING.opening / 2)
-        self.say(Sentence("opened"), TIMING.reading)
-        self.say(Sentence("mixing"), TIMING.reading)
+        self.say(Sentence("opened"))
+        self.say(Sentence("mixing"))
         self.say(NO_WORDS, TIMING.opening / 2)
         self.opened = Span(start, self.timeline.time + TIMING.opening / 4)
 
@@ -163,7 +194,13 @@ class Script:
         return self.keyframes[-1]
 
 
-def step_seconds(steps: NDArray[np.int64], seconds: float) -> list[float]:
-    """How long it takes to come to each of these steps, so that all take so many seconds. Early ones take longest."""
-    shares = np.diff(np.log(steps + PACING.doubling_step), prepend=np.log(PACING.doubling_step - 1))
-    return list(map(float, seconds * shares / shares.sum()))
+def shown_steps(errors: Floats, seconds: float) -> list[tuple[int, float]]:
+    """The steps to show of a training with these errors, each with its share of the seconds.
+
+    Time goes mostly to where the error falls. While it does not, the boundary only thrashes from side to side.
+    """
+    gained = np.sqrt(errors[0]) - np.minimum.accumulate(np.sqrt(errors))
+    progress = mix(gained / (gained[-1] + 1e-9), np.arange(1, len(errors) + 1) / len(errors), PACING.even_share)
+    wanted = np.linspace(0, progress[-1], round(seconds * PACING.shown_per_second) + 1)[1:]
+    steps = np.unique(np.searchsorted(progress, wanted))
+    return list(zip(steps.tolist(), (seconds * np.diff(progress[steps], prepend=0)).tolist(), strict=True))

@@ -1,97 +1,75 @@
-"""The two scripts: the story of generated tasks, in which the network is really trained, and a study's replay."""
+"""The script of generated tasks, on which the network is really trained. Each outcome is told as it turned out."""
 
 from collections.abc import Iterable
 from itertools import islice
-from typing import NamedTuple
+from typing import Literal
 
 import numpy as np
 
-from pellucid.engine import Box, deal
-from pellucid.explainers.mlp import Findings, Mlp
+from pellucid.engine import deal
+from pellucid.explainers.mlp import Mlp
 from pellucid.explainers.mlp.tasks import Task, generate
 from pellucid.explainers.mlp.training import Moments, Score, Update
-from pellucid.explainers.tables.names import CLASS_KEYS, column_key
 from pellucid.sketches.mlp.examples import TAUGHT_EMPHASIS, ExampleSet
 from pellucid.sketches.mlp.learning import Keyframe
-from pellucid.sketches.mlp.params import MOST_SCRIPTED_EXAMPLES, Params
+from pellucid.sketches.mlp.params import Params
 from pellucid.sketches.mlp.perceptron import alone, corrections
-from pellucid.sketches.mlp.script import NO_WORDS, Script, Sentence, Span, step_seconds
-from pellucid.sketches.mlp.style import PACING, TIMING
+from pellucid.sketches.mlp.script import Script, Sentence, Span
+from pellucid.sketches.mlp.style import TIMING
+
+Act = Task | Literal["open"]
+"""A task to learn, or a look inside the network."""
 
 _SHAPES: tuple[Task, ...] = ("spirals", "moons", "islands", "rings", "river", "petals", "checks", "waves")
-_TROUBLES: tuple[Task, ...] = ("odd", "noisy", "tangle")
+_PLOTS: tuple[tuple[Act | None, ...], ...] = (
+    ("open", "tangle"),
+    (None, "odd"),
+    ("open", "noisy"),
+    (None, "open"),
+    ("open", "odd"),
+    (None, "tangle"),
+    ("open", None),
+    (None, "noisy"),
+)
+"""What can follow the first task. None stands for a shape that has not yet been learnt."""
 _UPRIGHT_LINE = np.array([1.0, 0.0, 0.0])
 """The two weights and the bias of a perceptron whose line is the upright split that the last piece ends on."""
-_FRESH_SETS = 10
-"""The number of unseen sets of examples over which the noisy task's score is averaged."""
+_NOISY_SETS = 11
+"""The noisy task is drawn as so many sets of examples at once. Recipes depend on this number."""
 _LOOSENING = 0.7
 """How far the weights go toward random ones before each new task."""
 
 
-class Tasks(NamedTuple):
-    """The three tasks of one story."""
-
-    first: Task
-    second: Task
-    trouble: Task
-
-    @classmethod
-    def dealt(cls, rng: np.random.Generator) -> "Tasks":
-        """Those of the performance that `rng` belongs to. No pair of a first and a second comes twice within 56."""
-        first = deal(rng, len(_SHAPES))
-        second = (first + 1 + deal(rng, len(_SHAPES) - 1)) % len(_SHAPES)
-        return cls(_SHAPES[first], _SHAPES[second], _TROUBLES[deal(rng, len(_TROUBLES))])
+def deal_acts(rng: np.random.Generator) -> tuple[Act, ...]:
+    """The acts of the performance that `rng` belongs to. Any eight in a row have eight first tasks and eight plots."""
+    first = _SHAPES[deal(rng, len(_SHAPES))]
+    others = (_SHAPES[index] for index in rng.permutation(len(_SHAPES)) if _SHAPES[index] != first)
+    return first, *(act or next(others) for act in _PLOTS[deal(rng, len(_PLOTS), pack=1)])
 
 
-def story(params: Params, tasks: Tasks, rng: np.random.Generator) -> Script:
-    """One perceptron fails at a first task, and others join it. The network opens, learns a second, and meets trouble."""
+def story(params: Params, acts: tuple[Act, ...], rng: np.random.Generator) -> Script:
+    """One perceptron fails at the first task, and others join it. Then the network goes through the other acts.
+
+    Without `acts`, the first task is drawn as version 0.2 drew it, for the sake of its recipes.
+    """
+    acts = (params.task,) if params.task else acts or (_SHAPES[1 - rng.integers(2)], "open", "islands", "noisy")
+    first = next((act for act in acts if act != "open"), _SHAPES[0])
     network = Mlp.random(params.hidden, rng)
     start = alone(network, _UPRIGHT_LINE)
     script = Script(params, [Keyframe(0.0, start, Update(start, Score(0, 0.5), Moments()))])
     if params.task or params.hidden[0] == 1:  # Then no others could join the first.
-        script.conclude(_task(script, params.task or tasks.first, rng, Sentence("belonging"), Sentence("learning")))
+        script.conclude(_task(script, first, rng, script.purpose, Sentence("learning")))
         script.open()
         return script.finish()
-    _first_task(script, tasks.first, network, rng)
-    script.open()
-    _task(script, tasks.second, rng, Sentence("another"))
-    script.timeline.wait(TIMING.rest)
-    opening = NO_WORDS if tasks.trouble == "odd" else Sentence(tasks.trouble)
-    script.say(_task(script, tasks.trouble, rng, opening), TIMING.last_words)
-    return script.finish()
-
-
-def replay(params: Params, found: Findings) -> Script:
-    """The training that a study recorded."""
-    training, table = found.training, found.facts.table
-    total = len(training.goals)
-
-    def update(step: int) -> Update:
-        return Update(training.network(step), Score(int(training.right[step]), float(training.errors[step])), Moments())
-
-    shown = np.sort(np.random.default_rng(0).permutation(total)[:MOST_SCRIPTED_EXAMPLES])
-    low, high = training.inputs[:, shown].min(axis=1), training.inputs[:, shown].max(axis=1)
-    box = Box.about(complex(*(low + high) / 2), *np.maximum(high - low, 1.0).tolist())
-    script = Script(params, [Keyframe(0.0, training.network(0), update(0))], box)
-    script.bring(training.inputs[:, shown], training.goals[shown])
-    names = {key: key for key in CLASS_KEYS}
-    script.say(Sentence.of("belonging_table", names) if table else Sentence("belonging"), TIMING.reading)
-    if table and found.facts.components:
-        script.say(Sentence.of("components", count=len(table.columns)), TIMING.last_words)
-    elif table:
-        script.say(Sentence.of("axes", {"x": column_key(0), "y": column_key(1)}), TIMING.reading)
-    if len(shown) < total:
-        script.say(Sentence.of("sample", shown=len(shown), count=total), TIMING.reading)
-    steps = np.unique(np.geomspace(1, len(training), PACING.script_steps).round().astype(int)) - 1
-    script.show(zip(map(update, steps), step_seconds(steps, PACING.script_seconds), strict=True))
-    script.narrate((Sentence("learning"), Sentence("trail")))
-    right = int(training.right[-1])
-    if table and table.baseline:
-        commonest = {"name": CLASS_KEYS[table.commonest]}
-        script.conclude(Sentence.of("result_table", commonest, right=right, count=total, baseline=table.baseline))
-    else:
-        script.conclude(Sentence.of("ends", right=right, count=total))
-    script.open()
+    _first_task(script, first, network, rng)
+    for act in acts[1:]:
+        if act == "open":
+            script.open()
+        elif act in _SHAPES:
+            _shape(script, act, rng)
+        else:
+            script.conclude(_task(script, act, rng, Sentence(act)))
+    script.pad_silence()
     return script.finish()
 
 
@@ -99,52 +77,60 @@ def _first_task(script: Script, task: Task, network: Mlp, rng: np.random.Generat
     inputs, goals = generate(task, script.params.examples, rng)
     # Paper begins on the right, as in the title, so that the line swings and does not spin.
     script.bring(inputs, goals * (1 if goals @ inputs[0] > 0 else -1))
-    script.say(Sentence("belonging"), TIMING.reading)
+    script.say(script.purpose, TIMING.looking)
     loss = script.examples.loss(network.hidden)
-    lines = list(islice(corrections(_UPRIGHT_LINE, script.examples, rng), TIMING.swings))
 
     def swings() -> Iterable[tuple[Update, float]]:
-        for line, example in lines:
-            # Training is paced as it is consumed, so the last keyframe tells when this swing begins.
-            time, swung = script.keyframes[-1].time, alone(network, line)
-            script.marks.append((Span(time - 0.5, time + TIMING.swing), inputs[:, example]))
+        for line in islice(corrections(_UPRIGHT_LINE, script.examples), TIMING.swings):
+            swung = alone(network, line)
             yield Update(swung, loss.gradient(swung)[1], Moments()), TIMING.swing
 
-    begins = script.timeline.time
     script.show(swings())
-    script.say(Sentence("straight"), max(script.keyframes[-1].time - TIMING.result_early - begins, TIMING.reading))
+    script.timeline.wait(script.purpose.seconds - TIMING.looking)
+    script.narrate((Sentence("straight"),))
     joins = script.timeline.time
     script.single = Span(-TIMING.joining, joins + TIMING.joining)
-    script.joining = Span(joins, joins + TIMING.joining + TIMING.rest)
+    script.joining = Span(joins, joins + TIMING.joining + 2 * TIMING.rest)
     script.say(Sentence("joining"), TIMING.joining)
     last, steps = script.learn(script.keyframes[-1].shown, Sentence("bending"), Sentence("trail"))
     script.conclude(_result(last.score.right, len(goals), steps))
 
 
+def _shape(script: Script, task: Task, rng: np.random.Generator) -> None:
+    """Learn another shape. Only a failure is remarked on."""
+    outcome = _task(script, task, rng, Sentence("another"))
+    if outcome.key == "some_wrong":
+        script.conclude(outcome)
+    else:
+        script.be_silent(0)
+        script.timeline.wait(TIMING.rest)
+
+
 def _task(script: Script, task: Task, rng: np.random.Generator, opening: Sentence, *during: Sentence) -> Sentence:
     """Bring a task's examples and learn them. Gives the sentence that says how that went."""
     total = script.params.examples
-    inputs, goals = generate(task, total * (1 + _FRESH_SETS * (task == "noisy")), rng)
+    inputs, goals = generate(task, total * (_NOISY_SETS if task == "noisy" else 1), rng)
     usual = total - (task == "odd")
     script.bring(inputs[:, :usual], goals[:usual])
     script.clear_trail()
-    script.say(opening, TIMING.reading if during else TIMING.arriving)
+    script.say(opening, None if during else TIMING.arriving)
     # A network that was trained hard has neurons that no longer respond, and would learn the next task badly.
     loosened = script.keyframes[-1].shown.toward(Mlp.random(script.params.hidden, rng), _LOOSENING)
-    last, steps = script.learn(loosened, *during, share=0.2 if task == "odd" else 1)
+    last, steps = script.learn(loosened, *during, share=0.3 if task == "odd" else 1)
     if task == "odd":
         arrives = script.timeline.time + 1
         script.examples += ExampleSet.of(inputs[:, -1:], goals[-1], arrives, TAUGHT_EMPHASIS)
         script.say(Sentence("odd_arrives"), TIMING.arriving + 1)
-        last, _ = script.learn(last.network, share=0.7)
-        script.marks.append((Span(arrives, script.timeline.time + TIMING.result), inputs[:, -1]))
-    right = last.score.right
-    fresh = round(last.network.right(inputs[:, total:], goals[total:]) / _FRESH_SETS)
-    if task == "odd" and right == total:
-        return Sentence("odd_learnt")
-    if task == "noisy" and fresh < right:
-        return Sentence.of("by_heart", right=right, count=total, fresh=fresh)
-    return _result(right, total, steps)
+        last, _ = script.learn(last.network)
+        script.marks.append((Span(arrives, script.timeline.time + TIMING.joining), inputs[:, -1]))
+        if last.score.right == total:
+            return Sentence("odd_learnt")
+    fresh, before = slice(total, 2 * total), total - last.score.right
+    if task == "noisy" and (wrong := total - last.network.right(inputs[:, fresh], goals[fresh])) > 2 * before:
+        script.conclude(Sentence("memorised"))
+        script.bring(inputs[:, fresh], goals[fresh])
+        return Sentence.of("fresh", wrong=wrong, before=before)
+    return _result(last.score.right, total, steps)
 
 
 def _result(right: int, total: int, steps: int) -> Sentence:

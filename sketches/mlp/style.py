@@ -23,23 +23,24 @@ class ByBlend(NamedTuple):
 class Timing:
     """The script's pauses, in the order of play, and then the replies to a visitor."""
 
-    title: float = 3.4
+    title: float = 3.0
     arriving: float = 1.8
     """A task's examples appear one after another within this time."""
-    reading: float = 5.0
-    """The time for a sentence."""
     shortest_silence: float = 1.5
-    swing: float = 1.2
+    looking: float = 2.6
+    """At the first examples, before the single perceptron tries them."""
+    swing: float = 1.5
     swings: int = 4
-    joining: float = 4.2
-    result: float = 5.0
+    joining: float = 3.6
     result_early: float = 1.6
     """The result is told this long before the picture has come wholly to rest."""
     opening: float = 2.8
+    silence: float = 8.6
+    """The least that a story's long silence lasts."""
     rest: float = 2.5
     """For a look at what it has learnt, without words."""
-    last_words: float = 6.5
-    ending: float = 3.4
+    shortest_story: float = 60.0
+    ending: float = 3.0
     sentence_fade: float = 0.6
     example_fade: float = 0.45
     head_start: float = 0.04
@@ -53,18 +54,20 @@ class Timing:
 class Pacing:
     """How fast training is shown."""
 
-    area_per_second: float = 0.3
+    area_per_second: float = 0.38
     """The most of the picture that training may turn from one side to the other."""
     smoothing: float = 0.3
     """The time constant with which the shown weights follow the trained ones, so that the boundary never trembles."""
     script_steps: int = 500
-    script_seconds: float = 7.5
+    script_seconds: float = 7.0
     """For all the steps of a task, unless the limit on area needs longer."""
-    doubling_step: int = 25
-    """In the script the steps come ever faster: twice as fast at this step as at the first."""
+    even_share: float = 0.3
+    """Of those seconds, the share that all steps have alike. The rest goes by how much each lowers the error."""
+    shown_per_second: float = 4.0
+    """The script passes through so many of the real steps, and glides between them."""
     visitor_steps: int = 600
     visitor_steps_per_second: float = 110.0
-    boundaries_per_second: float = 2.9
+    boundaries_per_second: float = 4.2
     least_area_per_second: float = 0.004
     """A boundary that moves more slowly than this leaves fewer behind."""
 
@@ -73,11 +76,11 @@ class Pacing:
 class TrailStyle:
     """The earlier boundaries."""
 
-    blur_per_error: float = 0.17
+    blur_per_error: float = 0.1
     width: float = 0.003
     width_per_blur: float = 0.8
     sharp_opacity: ByBlend = ByBlend(0.62, 0.7)
-    blurred_opacity: ByBlend = ByBlend(0.2, 0.45)
+    blurred_opacity: ByBlend = ByBlend(0.16, 0.4)
     blurred_error: float = 0.22
     """The error at which a boundary has the palette's first colour, and its `blurred_opacity`."""
     last_tone: ByBlend = ByBlend(0.55, 0.78)
@@ -121,10 +124,12 @@ class ExampleStyle:
 class PerceptronStyle:
     """The first layer's straight lines and their rings, while the story is about them."""
 
-    ring_radius: float = 0.17
+    ring_radius: float = 0.27
     ring_width: float = 0.007
     ring_blur_per_error: float = 0.008
-    name_size: float = 0.07
+    name_size: float = 0.078
+    veil_opacity: float = 0.9
+    """Of the ground within the single perceptron's ring, behind its name."""
     joined_radius: float = 0.06
     line_width: float = 0.003
     line_opacity: float = 0.7

@@ -105,7 +105,7 @@ def draw_perceptrons(
     if not (single * staged or joined):
         return []
     centres, directions = _straight_lines(plane, network)
-    share = ease(playhead, TIMING.title, TIMING.title + TIMING.joining)
+    share = ease(playhead, TIMING.title - 0.5, TIMING.title + TIMING.looking)
     centre, radius = (
         TITLE_HEIGHT * 1j * (1 - share) + complex(centres[0]) * share,
         mix(RING_RADIUS, PERCEPTRONS.ring_radius, share),
@@ -114,7 +114,9 @@ def draw_perceptrons(
     batches = [batch.faded(single * staged**3) for batch in draw_ring(sides, centre, (radius, radius), width, blur)]
     named = ease(share, 0.8, 1) * ease(playhead, script.joining.start + 1, script.joining.start) * shown
     for look in sides if model.params.captions and named else ():
-        name = Line(frame.words("neuron"), PERCEPTRONS.name_size, model.params.italic_font, look.theme.ink, rows=1.9)
+        name = Line(frame.words("perceptron"), PERCEPTRONS.name_size, model.params.italic_font, look.theme.ink, rows=1.9)
+        veil = Ellipses(centre.real, centre.imag, rx=radius - width, color=look.theme.ground, **look.on_screen)
+        batches.append(veil.faded(PERCEPTRONS.veil_opacity * named))
         batches += Label.of([name], 1.7 * PERCEPTRONS.ring_radius).at(centre, side=look.side).faded(named)
     if joined:
         arrivals = script.joining.start + np.linspace(0, TIMING.joining / 2, len(centres))
