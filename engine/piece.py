@@ -14,9 +14,10 @@ from pydantic_core import to_jsonable_python
 from pellucid.common.errors import UserError
 from pellucid.common.signals import Stopped
 from pellucid.common.threads import one_blas_thread
+from pellucid.engine.actions import Action, Actions
 from pellucid.engine.clocks import Playhead
 from pellucid.engine.dealing import generator_for
-from pellucid.engine.events import Gesture, Signal
+from pellucid.engine.events import Gesture, Signal, Step, Toggle
 from pellucid.engine.frame import Frame
 from pellucid.engine.motif import Motif
 from pellucid.engine.params import BaseParams
@@ -129,6 +130,15 @@ class Performance:
             if not isinstance(marks := motif(self.model, state, frame) if motif else None, Motif | None):
                 raise TypeError(f"motif must return a Motif, not {type(marks).__name__}")
         return marks
+
+    def actions(self, state: Any, frame: Frame) -> Actions:
+        """The sketch's own words for the row of controls, with their gestures. Empty words are left out."""
+        actions = self.piece.sketch.actions
+        with blamed_on(self.piece.source):
+            offered = dict(actions(self.model, state, frame)) if actions else {}
+            if not all(isinstance(key, str) and isinstance(to, Action | Toggle | Step) for key, to in offered.items()):
+                raise TypeError("actions must return a dict from words to an Action, a Toggle or a Step")
+        return {label: gesture for label, gesture in offered.items() if label.strip()}
 
     def notes(self, state: Any, frame: Frame) -> list[Tone | Pluck]:
         """The sketch's sound for this state and frame."""

@@ -27,6 +27,8 @@ MARGIN = 0.08
 _SENTENCE_SIZE, _HINT_SIZE = 0.074, 0.054
 _HINT_EDGES = STRIP + 0.01, STRIP + 0.075
 """The bottom and top of the hint's row, above the picture's foot."""
+WORDS_HEIGHT = _HINT_EDGES[1] + 0.19
+"""The height above the foot at which the tallest sentence ends."""
 _MAX_LINE_WIDTH = 3.3
 _TURN_SECONDS, _FIRST_TURN = 8.0, 5.0
 

@@ -196,7 +196,7 @@ class Player:
         self._advance(time)
         if isinstance(event, Gesture) and (playback := self._playlist.current):
             with self._guarded(time, playback):
-                event = self._overlays.interpret(event, playback, self.aspect, time)
+                event = self._overlays.interpret(event, playback, time)
         self._dispatch(event, time, self.aspect)
 
     def piece_named(self, name: str | None) -> Piece:
@@ -208,14 +208,16 @@ class Player:
         playback = self._playlist.current
         if not (playback and self.eases_gestures and isinstance(gesture, Tap | Hold | Drag)) or self.visitor.reading:
             return False
-        return not self._overlays.is_on_button(gesture, playback, self.aspect, self._now)
+        with self._guarded(self._now, playback):
+            return not self._overlays.is_on_button(gesture, self._now)
+        return False
 
     def extend(self, programme: Programme) -> None:
         """Go on with a programme that holds the same pieces and more, without disturbing the one that is on."""
         first = self.programme.exhibits[self._first].name
         self.programme, self._first, self._upcoming = programme, programme.index_of(first), None
         self._playlist.extend(programme)
-        self._overlays = Overlays(programme, self._playlist, self.visitor, self._live)
+        self._overlays = Overlays(programme, self._playlist, self.visitor, self._live, self._running_context)
 
     def close(self) -> None:
         """Let go at once of the clip and the readers behind its `sights`, which may be large. No more will come."""
@@ -262,7 +264,7 @@ class Player:
         self._recorder = Recorder()
         self._replay.rewind()
         self.visitor = Visitor((self._recording or self.programme.exhibition).idle)
-        self._overlays = Overlays(self.programme, self._playlist, self.visitor, self._live)
+        self._overlays = Overlays(self.programme, self._playlist, self.visitor, self._live, self._running_context)
         with self._guarded(self._start):
             self._playlist.begin(self._start, self._first)
 

@@ -21,6 +21,8 @@ _BOUNCE_SECONDS, _ECHO_SECONDS = 0.05, 0.3
 _NARROWEST_PINCH = 0.05
 _WIDEST_PAN = 0.35
 """Two fingers that set off the same way are one hand's only if they are this close together."""
+_SETTLED_DRAG = 0.1
+"""Further than the first finger of a pinch strays before the second lands."""
 _MOST_FINGERS = 32
 
 
@@ -71,7 +73,7 @@ class Recogniser:
             del self._fingers[next(iter(self._fingers))]
         number = self._free_number(position, time)
         landed = _Finger(number, type(key), position, position, position, position, time, time)
-        near = {other.hand for other in self._fingers.values() if abs(other.position - position) < self.hand_span}
+        near = {other.hand for other in self._fingers.values() if self._is_same_hand(other, position)}
         for other in self._fingers.values():
             if other.hand in near:
                 other.resting = time - other.moved >= _RESTING_SECONDS
@@ -135,6 +137,11 @@ class Recogniser:
         finger.reported = now
         drag = Drag(x=now.real, y=now.imag, dx=step.real, dy=step.imag, start=start, finger=finger.number)
         return [] if partners else [drag]
+
+    def _is_same_hand(self, other: _Finger, position: complex) -> bool:
+        """Whether a finger that lands here joins another. One that is well into a drag is joined only from close by."""
+        dragging = abs(other.reported - other.start) > _SETTLED_DRAG and not other.pinching
+        return abs(other.position - position) < (min(self.hand_span, _WIDEST_PAN) if dragging else self.hand_span)
 
     def _partners(self, finger: _Finger) -> list[_Finger]:
         """The other fingers of its hand, apart from resting ones."""

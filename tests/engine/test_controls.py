@@ -1,5 +1,7 @@
 import math
 from dataclasses import replace
+from functools import cache
+from itertools import pairwise
 from typing import get_args
 
 import numpy as np
@@ -8,14 +10,19 @@ from exhibits import kinds, programme, witness
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pellucid.engine import ITALIC, Ellipses, Scene, Split, Tap, Text
+from pellucid.engine import ITALIC, STRIP, Action, Ellipses, LookParams, Page, Scene, Split, Step, Tap, Text
 from pellucid.engine.playing.commands import About, Press
-from pellucid.engine.playing.controls.buttons import ButtonPage, buttons_of
-from pellucid.engine.playing.controls.row import row_of
+from pellucid.engine.playing.controls.buttons import ButtonPage, Offer
+from pellucid.engine.playing.controls.row import Strip, row_of, untouched_row
 from pellucid.engine.playing.player import Player
 from pellucid.engine.venue.exhibition import ScreenSettings
 
 LANGUAGES = [{"name": "English"}, {"name": "Deutsch"}, {"name": "Français"}]
+NOTE = "Maschinell übersetzt"
+LONG_ACTIONS = {
+    label: Action(name=label)
+    for label in ("Alle Beispiele wieder entfernen", "Eine andere Fotografie zeigen", "Verarbeitungsstufen ansehen")
+}
 
 
 class Visitor:
@@ -24,10 +31,10 @@ class Visitor:
     def __init__(self, shown, aspect=16 / 9):
         self.player, self.time = Player(shown, aspect, live=True), 6.0
 
-    def labels(self):
+    def labels(self, above=-math.inf):
         scene, _ = self.player.scenes(self.time)[-1]
         texts = (batch for batch in scene.batches if isinstance(batch, Text) and batch.gain > 0.5)
-        return {batch.texts[0]: (batch.x[0], batch.y[0]) for batch in texts}
+        return {batch.texts[0]: (batch.x[0], batch.y[0]) for batch in texts if batch.y[0] > above}
 
     def touch(self, x=0.0, y=0.5):
         self.player.handle(Press(x=x, y=y), self.time)
@@ -41,9 +48,9 @@ class Visitor:
 
 def test_the_row_appears_at_a_touch_and_turns_to_the_named_piece():
     visitor = Visitor(programme(*(witness(name, 100) for name in ("one", "two", "three"))))
-    assert visitor.labels() == {}
+    assert visitor.labels().keys() == {"About"}
     visitor.touch()
-    assert visitor.labels().keys() == {"Three", "About", "Explore", "Two"}
+    assert visitor.labels().keys() == {"Three", "About", "More", "Two"}
     visitor.tap("Three")
     assert visitor.player.name == "three" and visitor.player.state == ()
 
@@ -51,14 +58,59 @@ def test_the_row_appears_at_a_touch_and_turns_to_the_named_piece():
 def test_a_button_that_was_not_yet_there_is_not_pressed():
     first, second = (Visitor(programme(witness("one"), witness("two"))) for _ in range(2))
     first.touch()
-    second.touch(*max(first.labels().values()))
-    assert second.player.name == "one" and "About" in second.labels()
+    second.touch(*min(first.labels().values()))
+    assert second.player.name == "one" and second.player.state == () and "More" in second.labels()
+
+
+def test_languages_and_about_answer_the_very_first_touch_and_a_machine_translation_says_so():
+    shown = noted(programme(witness(duration=500), languages=LANGUAGES), 1)
+    visitor = Visitor(shown)
+    assert visitor.labels().keys() == {"English", "Deutsch", "Français", "About"}
+    visitor.tap("Deutsch")
+    labels = visitor.labels()
+    assert visitor.player.visitor.language == 1 and labels[NOTE][0] == pytest.approx(labels["Deutsch"][0])
+    visitor.tap("About")
+    assert visitor.labels(above=-0.8).keys() == {"Witness", NOTE, "All about witness."}
+    visitor = Visitor(shown)
+    visitor.tap("About")
+    assert visitor.labels(above=-0.8).keys() == {"Witness", "All about witness."}
+    visitor.tap("Back")
+    assert visitor.labels(above=-0.8) == {} and visitor.player.state == ()
+
+
+def test_the_row_has_the_actions_of_the_moment_and_sends_their_gestures():
+    def actions(model, state, frame):
+        return {"Undo": Action(name="undo")} if len(state) > 1 else {"Again": Action(name="again"), "On": Step()}
+
+    visitor = Visitor(programme(witness(actions=actions)))
+    visitor.touch()
+    visitor.tap("Again", "Undo")
+    assert [gesture.name for gesture in visitor.player.state[1:]] == ["again", "undo"]
+    assert "Again" not in visitor.labels()
+
+
+def test_two_people_at_once_each_get_a_ripple_and_the_button_that_they_landed_on():
+    def actions(model, state, frame):
+        return {"Undo": Action(name="undo")} if state else {"Left": Action(name="left"), "Right": Action(name="right")}
+
+    visitor = Visitor(programme(witness(actions=actions)))
+    visitor.player.handle(Press(), 4)
+    places = [visitor.labels()[label] for label in ("Left", "Right")]
+    for kind, time in ((Press, 6.0), (Tap, 6.2)):
+        for finger, (x, y) in enumerate(places):
+            visitor.player.handle(kind(x=x, y=y, finger=finger), time)
+    assert [gesture.name for gesture in visitor.player.state] == ["left", "right"]
+    for finger, x in enumerate((-1, 1)):
+        visitor.player.handle(Press(x=x, y=0.5, finger=finger), 9)
+    rings = [one for one in visitor.player.scenes(9.02)[0][0].batches if isinstance(one, Ellipses) and one.y[0] == 0.5]
+    assert [ring.x[0] for ring in rings] == [-1, 1]
 
 
 def test_taps_alone_do_what_every_gesture_does():
     visitor = Visitor(programme(witness()))
     visitor.touch()
-    visitor.tap("Explore", "›", "open or close", "tilt", "↑", "back", "zoom", "+", "←", "back", "hold")
+    visitor.tap("More", "Choose", "Look inside", "Move it", "↑", "Back")
+    visitor.tap("Look closer", "+", "←", "Back", "Point at something")
     visitor.touch(0.5, 0)
     *_, drag, zoom, pan, hold = visitor.player.state
     assert kinds(visitor.player.state) == ["Tap", "Step", "Toggle", "Drag", "Pinch", "Pinch", "Hold"]
@@ -85,9 +137,16 @@ def test_one_tap_switches_language_and_idleness_warns_then_switches_back():
 
 def test_the_invitation_comes_and_goes_in_different_places():
     visitor, places = Visitor(programme(witness())), []
-    for visitor.time in range(64):
+    for visitor.time in range(0, 200, 3):
         places.append(visitor.labels().get("Touch to explore"))
-    assert places.count(None) > 32 and len(set(places)) > 3
+    assert places.count(None) > len(places) / 2 and len(set(places)) > 3
+
+
+def test_about_stays_but_never_for_long_in_one_place():
+    visitor, places = Visitor(programme(witness())), []
+    for visitor.time in range(5, 600, 10):
+        places.append(visitor.labels()["About"])
+    assert max(map(places.count, places)) <= 5
 
 
 def test_exports_and_plain_sketches_get_no_controls():
@@ -98,20 +157,63 @@ def test_exports_and_plain_sketches_get_no_controls():
         assert len(player.scenes(17.2)[0][0].batches) == 1
 
 
-@given(st.floats(9 / 21, 32 / 9), st.floats(10, 100), st.floats(0, 1150), st.sampled_from(get_args(ButtonPage)))
-def test_buttons_are_20_mm_apart_in_the_picture_and_within_reach(aspect, inches, bottom_edge, page):
-    shown = programme(witness("one"), witness("a much longer title"), witness("three"), languages=LANGUAGES)
-    settings = ScreenSettings(diagonal_inches=inches, bottom_edge_mm=bottom_edge)
+@given(
+    st.floats(9 / 21, 32 / 9),
+    st.floats(13, 100),
+    st.floats(0, 1150),
+    st.sampled_from([*get_args(ButtonPage), "untouched"]),
+    st.integers(0, 3),
+    st.integers(0, 50),
+)
+def test_buttons_stand_in_one_line_20_mm_apart_in_the_picture_and_within_reach(
+    aspect, inches, bottom_edge, page, language, turn
+):
+    strip = Strip(aspect, ScreenSettings(diagonal_inches=inches, bottom_edge_mm=bottom_edge), ITALIC)
     height_mm = inches * 25.4 / math.hypot(aspect, 1)
     half_height = max(1 / aspect, 1)
     mm = height_mm / 2 / half_height
-    row = row_of(buttons_of(page, shown, 0, (2, 1), 0), aspect, settings, ITALIC)
-    for cell in row.cells:
+    offer = Offer(crowded(), 0, (2, 1), language, tuple(LONG_ACTIONS.items()))
+    if page == "untouched":
+        row, calls = untouched_row(offer, strip, (("Zum Erkunden bitte berühren", "de"),), turn)
+    else:
+        row, calls = row_of(offer, strip, page, turn), []
+    cells = sorted([*row.cells, *calls], key=lambda cell: cell.x)
+    for one, other in pairwise(cells):
+        assert one.x + one.ink_width / 2 < other.x - other.ink_width / 2
+    for cell in cells:
         assert abs(cell.x) + cell.ink_width / 2 < max(aspect, 1) and abs(cell.y) < half_height
+        if bottom_edge + height_mm > 500:
+            assert 380 <= bottom_edge + (cell.y + half_height) * mm <= 1220
+        if bottom_edge + height_mm > 500 and inches >= 24:  # Clear of the hint and the sentence.
+            low, high = (cell.y + half_height + by * cell.size / 2 for by in (-1, 1))
+            sentence = Page.of(LookParams(), aspect).sentence("A long sentence " * 8).box
+            assert high < STRIP + 0.01 or low > sentence.top + half_height
+    for cell in row.cells:
         assert {row.at(cell.x + offset / mm, cell.y) for offset in (-9.9, 0, 9.9)} == {cell.button}
-    assert row.line_height * mm >= 19.99
-    if bottom_edge + height_mm > 500:
-        assert 380 <= bottom_edge + (row.y + half_height) * mm <= 1220
+    assert row.height * mm >= 19.99 and len({cell.y for cell in row.cells}) == 1
+
+
+@pytest.mark.parametrize("inches", [10, 24])
+def test_on_a_narrow_screen_every_action_and_language_is_still_reached(inches):
+    offer = Offer(crowded(), 0, (2, 1), 1, tuple(LONG_ACTIONS.items()))
+    strip = Strip(9 / 16, ScreenSettings(diagonal_inches=inches), ITALIC)
+    rows = (row_of(offer, strip, page, part) for page in ("home", "explore", "languages") for part in range(12))
+    labels = {cell.button.label for row in rows for cell in row.cells}
+    assert {*LONG_ACTIONS, *(language.name for language in crowded().exhibition.languages)} <= labels
+
+
+@cache
+def crowded():
+    languages = [*LANGUAGES, *({"name": name} for name in ("Nederlands", "Español", "Italiano", "Português"))]
+    shown = programme(witness("one"), witness("a much longer title"), witness("three"), languages=languages)
+    return noted(shown, 1)
+
+
+def noted(shown, language):
+    """With one language marked as machine-translated."""
+    words = list(shown.control_words)
+    words[language] = replace(words[language], sentences={**words[language].sentences, "translation_note": NOTE})
+    return replace(shown, control_words=tuple(words))
 
 
 def luminances(pixels):

@@ -50,6 +50,18 @@ def test_someone_can_tap_while_another_drags_or_pinches():
     assert kinds(heard(("down", 1, -1, 0, 0), ("down", 2, -0.7, 0, 0), *tap)) == ["Pinch", "Tap"]
 
 
+def test_a_second_person_who_drags_the_other_way_close_by_does_not_make_a_pinch():
+    recogniser = Recogniser()
+    recogniser.down(1, 0, 0, 0)
+    recogniser.move(1, 0, 0.2, 0.1)
+    recogniser.tick(0.1)
+    recogniser.down(2, 0.6, 0.2, 0.2)
+    recogniser.move(1, -0.1, 0.2, 0.3)
+    recogniser.move(2, 0.7, 0.2, 0.3)
+    drags = recogniser.tick(0.3)
+    assert kinds(drags) == ["Drag", "Drag"] and [drag.dx for drag in drags] == pytest.approx([-0.1, 0.1])
+
+
 def test_a_trembling_finger_still_taps_where_it_landed():
     (tap,) = heard(("down", 1, 0.2, 0.3, 0), ("move", 1, 0.21, 0.31, 0.1), ("up", 1, 0.22, 0.3, 0.2))
     assert (type(tap), tap.x, tap.y) == (Tap, 0.2, 0.3)

@@ -1,13 +1,13 @@
 """Words that stay legible on any ground, and over any artwork."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
 from pellucid.engine.house_style import NO_STYLE, HouseStyle
 from pellucid.engine.layout.label import clearings
-from pellucid.engine.playing.controls.row import CHEVRON_EMS, Cell
+from pellucid.engine.playing.controls.row import CHEVRON_EMS, NOTE_EMS, Cell
 from pellucid.engine.shapes.batch import Batch, Side
 from pellucid.engine.shapes.box import Box
 from pellucid.engine.shapes.color import contrast
@@ -16,6 +16,8 @@ from pellucid.engine.shapes.strokes import Strokes
 from pellucid.engine.text import Text
 from pellucid.engine.theme import DARK, PAPER, TEXT_CONTRAST
 
+_NOTE_DROP = 0.76
+"""In ems, from the middle of a label to that of its small print."""
 _LEAST_CONTRAST = 6.0
 """More than the 4.5 that is asked for, since thin strokes never reach their full colour."""
 
@@ -44,20 +46,26 @@ def lettered(
     """Each label on a soft patch of the background's colour, which shows only where the artwork runs under it."""
     if not cells:
         return ()
-    boxes = [Box.about(complex(cell.x, cell.y), cell.ink_width + 0.8 * cell.size, 1.9 * cell.size) for cell in cells]
-    return clearings(boxes, background, side=side), *(
-        batch for cell in cells for batch in _label(cell, ink_on(background, style), side)
+    return clearings([_clearing(cell) for cell in cells], background, side=side), *(
+        batch for cell in cells for batch in _label(cell, ink_on(background, style, not cell.button.strong), side)
     )
 
 
+def _clearing(cell: Cell) -> Box:
+    """It reaches further down than up, so that it does not dim a hint above it."""
+    half, below = cell.ink_width / 2 + 0.5 * cell.size, 1.4 if cell.button.note else 1.0
+    return Box(cell.x - half, cell.y - below * cell.size, cell.x + half, cell.y + 0.88 * cell.size)
+
+
 def _label(cell: Cell, ink: str, side: Side | None) -> Iterator[Batch]:
-    edge, size = cell.button.edge, cell.size
-    if cell.button.label:
-        x, larger = cell.x - edge * CHEVRON_EMS * size / 2, 1.15 if cell.button.symbol else 1
-        yield Text(
-            cell.button.label, x, cell.y, size=size * larger, font=cell.font, color=ink, side=side, space="screen"
-        )
-    if edge:
-        tip = cell.x + edge * cell.ink_width / 2
-        across, up = tip - edge * size * np.array([0.3, 0, 0.3]), cell.y + size * np.array([0.27, -0.03, -0.33])
+    button, chevron, size = cell.button, cell.button.chevron, cell.size
+    text = partial(Text, font=cell.font, color=ink, side=side, space="screen")
+    if button.label:
+        x = cell.x - chevron * CHEVRON_EMS * size / 2
+        yield text(button.label, x, cell.y, size=size * (1.15 if button.symbol else 1))
+    if button.note:
+        yield text(button.note, cell.x, cell.y - _NOTE_DROP * size, size=NOTE_EMS * size)
+    if chevron:
+        tip = cell.x + chevron * cell.ink_width / 2 - chevron * size * 0.3 * (not button.label)
+        across, up = tip - chevron * size * np.array([0.3, 0, 0.3]), cell.y + size * np.array([0.27, -0.03, -0.33])
         yield Strokes(across, up, width=size * 0.075, color=ink, side=side, space="screen")

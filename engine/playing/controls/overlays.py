@@ -1,7 +1,9 @@
 """All that is drawn over a piece for visitors: the wall text, a logo, the row of controls and the ripple."""
 
+from collections.abc import Callable
+
 from pellucid.engine.clocks import PlayerTime
-from pellucid.engine.events import Gesture, Hold, Tap
+from pellucid.engine.events import Gesture
 from pellucid.engine.frame import Frame
 from pellucid.engine.params import style_of
 from pellucid.engine.playing.commands import Press
@@ -19,31 +21,38 @@ from pellucid.engine.venue.programme import Programme
 class Overlays:
     """Takes the gestures that are meant for the overlays, and draws them. Unless `live`, no row or ripple shows."""
 
-    def __init__(self, programme: Programme, playlist: Playlist, visitor: Visitor, live: bool) -> None:
-        self._visitor, self._live, self._ripple = visitor, live, Ripple()
-        self._controls = Controls(programme, playlist, visitor) if live and programme.exhibition.controls else None
+    def __init__(
+        self,
+        programme: Programme,
+        playlist: Playlist,
+        visitor: Visitor,
+        live: bool,
+        context_of: Callable[[Playback], Frame],
+    ) -> None:
+        self._programme, self._visitor, self._live, self._ripple = programme, visitor, live, Ripple()
+        has_row = live and programme.exhibition.controls
+        self._controls = Controls(programme, playlist, visitor, context_of) if has_row else None
 
-    def interpret(self, gesture: Gesture, playback: Playback, aspect: float, time: PlayerTime) -> Gesture:
+    def interpret(self, gesture: Gesture, playback: Playback, time: PlayerTime) -> Gesture:
         """The gesture itself, or for a tap on a button the gesture that it stands for."""
         if isinstance(gesture, Press) and self._live and playback.performance.piece.sketch.react:
             self._ripple.start(gesture, time)
-        return self._controls.interpret(gesture, playback.index, aspect, time) if self._controls else gesture
+        return self._controls.interpret(gesture, time) if self._controls else gesture
 
-    def is_on_button(self, gesture: Gesture, playback: Playback, aspect: float, time: PlayerTime) -> bool:
+    def is_on_button(self, gesture: Gesture, time: PlayerTime) -> bool:
         """Whether this is a tap or a hold on the row of controls."""
-        row = self._controls and isinstance(gesture, Tap | Hold) and self._controls.row(playback.index, aspect, time)
-        return bool(row and row.at(gesture.x, gesture.y))
+        return bool(self._controls and self._controls.button_under(gesture, time))
 
     def over(self, playback: Playback, scenes: Mix, context: Frame, time: PlayerTime) -> Mix:
         """The playback's scenes, with the overlays."""
         # A piece that came on after the wall text was put away has none to fade.
         wall = self._visitor.wall(time) if playback.paused_at is not None else 0.0
         params, mix = playback.performance.piece.params, []
-        style = style_of(params)
+        style, note = style_of(params), self._programme.control_words[self._visitor.language]("translation_note")
         logo_shown = 1 - self._controls.presence(time) if self._controls and style.taken_at_foot else 1.0
         for artwork, weight in scenes:
-            for scene, share in with_wall_text(artwork, wall, context, params):
-                row = self._controls.overlay(playback, context.aspect, time, scene.background) if self._controls else ()
+            for scene, share in with_wall_text(artwork, wall, context, params, note):
+                row = self._controls.overlay(playback, time, scene.background) if self._controls else ()
                 logo = (batch.faded(logo_shown) for batch in logo_over(scene.background, style, context, time))
                 ripple = self._ripple.over(scene.background, style, time)
                 mix.append((scene.overlaid([*logo, *row, *ripple]), weight * share))
