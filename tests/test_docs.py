@@ -62,7 +62,6 @@ def test_every_command_is_understood(page):
 @pytest.mark.parametrize("name", ["README", "first-sketch", "perceptron", "sketches", "lens-piece", "acdte-piece"])
 def test_commands_that_need_no_data_and_no_display_run(pellucid, name):
     page = next(page for page in PAGES if page.stem == name)
-    Path("rings.py").write_text(blocks(ROOT / "docs/sketches.md", "python")[0])
     Path("guesses.py").write_text(WALK_STEPS[-1])
     small = {"still": "--size 96x54", "sheet": "--size 400x300", "print": "--ppi 10", "words": ""}
     small["video"] = "--size 96x54 --duration 0.2"

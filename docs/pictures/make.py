@@ -74,8 +74,8 @@ def main(names: list[str]) -> None:
     if unknown := [name for name in names if name not in rows]:
         sys.exit(f"There is no picture called {unknown[0]}. Choose from: {', '.join(rows)}.")
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
-        # An empty data folder has no installed photographs, which are other people's and must not be in the manual.
-        os.environ["PELLUCID_DATA"] = scratch
+        # Installed photographs are other people's, and must not get into the manual. This folder has none.
+        os.environ.update(PELLUCID_DATA=scratch, PELLUCID_PHOTOS=scratch)
         write_walk_files()
         for name in names or rows:
             make(rows[name])
