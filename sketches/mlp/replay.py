@@ -8,7 +8,7 @@ from pellucid.explainers.mlp.training import Moments, Score, Update
 from pellucid.explainers.tables.names import CLASS_KEYS, column_key
 from pellucid.sketches.mlp.learning import Keyframe
 from pellucid.sketches.mlp.params import MOST_SCRIPTED_EXAMPLES, Params
-from pellucid.sketches.mlp.script import Script, Sentence, shown_steps
+from pellucid.sketches.mlp.script import NO_WORDS, Script, Sentence, shown_steps
 from pellucid.sketches.mlp.style import PACING, TIMING
 
 
@@ -40,6 +40,6 @@ def replay(params: Params, found: Findings) -> Script:
         script.conclude(Sentence.of("result_table", commonest, right=right, count=total, baseline=table.baseline))
     else:
         script.conclude(Sentence.of("ends", right=right, count=total))
-    script.be_silent(TIMING.rest)
+    script.say(NO_WORDS, TIMING.rest)
     script.open()
     return script.finish()

@@ -123,12 +123,17 @@ class Script:
         last = self._hold()
         self.keyframes += last.aged(TIMING.arriving, self.params.boundaries)
 
-    def learn(self, network: Mlp, *sentences: Sentence, share: float = 1.0) -> tuple[Update, int]:
+    def learn(
+        self, network: Mlp, *sentences: Sentence, share: float = 1.0, lingers: bool = False
+    ) -> tuple[Update, int]:
         """Train this network on the examples that stay, for a `share` of the usual steps, while these are said.
 
+        If it `lingers`, it takes long enough for a long silence, unless there has been one.
         Gives the last update and the number of steps.
         """
         steps, seconds = round(share * PACING.script_steps) + 1, share * PACING.script_seconds
+        if lingers and self.longest_silence < TIMING.silence:
+            seconds = max(seconds, self._read_at() - self.timeline.time + TIMING.silence)
         examples = self.examples.staying
         updates = list(descend(network, examples.loss(network.hidden), steps, DEFAULT_RATE, Moments()))
         shown = shown_steps(np.array([update.score.error for update in updates]), seconds)
@@ -141,8 +146,7 @@ class Script:
 
         The one about the trail is left out if there is no trail, or no time for it.
         """
-        present, start, _ = self.timeline.cues[-1]
-        self.timeline.time = max(self.timeline.time, start + (present or NO_WORDS).seconds)
+        self.timeline.time = self._read_at()
         for sentence in sentences:
             has_time = self.keyframes[-1].time - self.timeline.time > sentence.seconds
             if sentence.key != "trail" or (self.params.boundaries and has_time):
@@ -156,18 +160,12 @@ class Script:
         self.best_moment = self.best_moment or self.timeline.time + TIMING.result_early + 1
         self.say(sentence)
 
-    def be_silent(self, seconds: float) -> None:
-        """Say nothing until there have been no words for so many seconds."""
-        if self.timeline.cues[-1].shown != NO_WORDS:
-            self.say(NO_WORDS)
-        self.timeline.time = max(self.timeline.time, self.timeline.cues[-1].start + seconds)
-
-    def pad_silence(self) -> None:
-        """End on a silence, if the story has had no long one or is too short."""
-        spoken = [(cue.start, after.start) for cue, after in pairwise(self.timeline.cues) if cue.shown != NO_WORDS]
-        longest = max(start - end for (_, end), (start, _) in pairwise(spoken))
-        self.be_silent((TIMING.silence - TIMING.ending) * (longest < TIMING.silence))
-        self.timeline.time = max(self.timeline.time, TIMING.shortest_story - TIMING.ending)
+    @property
+    def longest_silence(self) -> float:
+        """Between two of the sentences so far."""
+        cues = self.timeline.cues
+        spoken = [number for number, cue in enumerate(cues) if cue.shown != NO_WORDS]
+        return max((cues[later].start - cues[earlier + 1].start for earlier, later in pairwise(spoken)), default=0)
 
     def open(self) -> None:
         """Pull the network apart, and close it again."""
@@ -186,6 +184,11 @@ class Script:
         self.say(NO_WORDS, TIMING.ending)
         self.learning = Learning(self.keyframes)
         return self
+
+    def _read_at(self) -> float:
+        """When the present sentence has been read, or else now."""
+        present, start, _ = self.timeline.cues[-1]
+        return max(self.timeline.time, start + (present or NO_WORDS).seconds)
 
     def _hold(self) -> Keyframe:
         """Keep the network as it is until now, and give the keyframe from which it goes on."""

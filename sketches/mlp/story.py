@@ -14,7 +14,7 @@ from pellucid.sketches.mlp.examples import TAUGHT_EMPHASIS, ExampleSet
 from pellucid.sketches.mlp.learning import Keyframe
 from pellucid.sketches.mlp.params import Params
 from pellucid.sketches.mlp.perceptron import alone, corrections
-from pellucid.sketches.mlp.script import Script, Sentence, Span
+from pellucid.sketches.mlp.script import NO_WORDS, Script, Sentence, Span
 from pellucid.sketches.mlp.style import TIMING
 
 Act = Task | Literal["open"]
@@ -69,7 +69,6 @@ def story(params: Params, acts: tuple[Act, ...], rng: np.random.Generator) -> Sc
             _shape(script, act, rng)
         else:
             script.conclude(_task(script, act, rng, Sentence(act)))
-    script.pad_silence()
     return script.finish()
 
 
@@ -102,8 +101,7 @@ def _shape(script: Script, task: Task, rng: np.random.Generator) -> None:
     if outcome.key == "some_wrong":
         script.conclude(outcome)
     else:
-        script.be_silent(0)
-        script.timeline.wait(TIMING.rest)
+        script.say(NO_WORDS, TIMING.rest)
 
 
 def _task(script: Script, task: Task, rng: np.random.Generator, opening: Sentence, *during: Sentence) -> Sentence:
@@ -116,12 +114,12 @@ def _task(script: Script, task: Task, rng: np.random.Generator, opening: Sentenc
     script.say(opening, None if during else TIMING.arriving)
     # A network that was trained hard has neurons that no longer respond, and would learn the next task badly.
     loosened = script.keyframes[-1].shown.toward(Mlp.random(script.params.hidden, rng), _LOOSENING)
-    last, steps = script.learn(loosened, *during, share=0.3 if task == "odd" else 1)
+    last, steps = script.learn(loosened, *during, share=0.3 if task == "odd" else 1, lingers=task != "odd")
     if task == "odd":
         arrives = script.timeline.time + 1
         script.examples += ExampleSet.of(inputs[:, -1:], goals[-1], arrives, TAUGHT_EMPHASIS)
         script.say(Sentence("odd_arrives"), TIMING.arriving + 1)
-        last, _ = script.learn(last.network)
+        last, _ = script.learn(last.network, lingers=True)
         script.marks.append((Span(arrives, script.timeline.time + TIMING.joining), inputs[:, -1]))
         if last.score.right == total:
             return Sentence("odd_learnt")

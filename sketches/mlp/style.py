@@ -35,11 +35,10 @@ class Timing:
     result_early: float = 1.6
     """The result is told this long before the picture has come wholly to rest."""
     opening: float = 2.8
-    silence: float = 8.6
+    silence: float = 8.0
     """The least that a story's long silence lasts."""
     rest: float = 2.5
     """For a look at what it has learnt, without words."""
-    shortest_story: float = 60.0
     ending: float = 3.0
     sentence_fade: float = 0.6
     example_fade: float = 0.45

@@ -43,9 +43,9 @@ WORDS = {
     "hint_drag": "Draw a line of examples with your finger",
     "hint_remove": "Touch an example to take it away",
     "hint_silence": "Touch a small disc to switch it off",
-    "inside": "look inside",
-    "close": "close",
-    "clear": "wipe it clean",
+    "inside": "Look inside",
+    "close": "Close",
+    "clear": "Wipe it clean",
 }
 
 RETIRED_WORDS = frozenset({"swinging", "moons", "islands", "rings", "spirals", "river", "by_heart", "forgetting"})

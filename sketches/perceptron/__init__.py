@@ -1,8 +1,8 @@
 """A perceptron's training as layers of glass: an interpretation of Marco Heleno's TransparentPerceptron.
 
-`model` prepares a performance from one `run`, and `script` times it. `state` reacts to visitors. For each frame, `view`
-places the layers (`layout`) and turns them into batches (`drawing`). `style` holds the look, and `words` the text.
-`sound` is its voice, and `commentary` gives its sentence and its numbers to the player.
+`model` prepares a performance from a `run` and its `sequel`, and `script` times it. `state` reacts to visitors. For
+each frame, `view` places the layers (`layout`) and turns them into batches (`drawing`). `style` holds the look, and
+`words` the text. `sound` is its voice, and `commentary` gives its sentence and its numbers to the player.
 """
 
 from pellucid.engine import Sketch
@@ -10,9 +10,9 @@ from pellucid.sketches.perceptron.commentary import numbers, sentence
 from pellucid.sketches.perceptron.model import Model, prepare, restart, start
 from pellucid.sketches.perceptron.params import Params
 from pellucid.sketches.perceptron.sound import sound
-from pellucid.sketches.perceptron.state import State, react
+from pellucid.sketches.perceptron.state import State, actions, react
 from pellucid.sketches.perceptron.view import motif, view
-from pellucid.sketches.perceptron.words import WORDS
+from pellucid.sketches.perceptron.words import RETIRED_WORDS, WORDS
 
 sketch: Sketch[Model, State] = Sketch(
     view,
@@ -22,6 +22,7 @@ sketch: Sketch[Model, State] = Sketch(
     prepare=prepare,
     state=State(),
     react=react,
+    actions=actions,
     motif=motif,
     sound=sound,
     sentence=sentence,
@@ -30,6 +31,7 @@ sketch: Sketch[Model, State] = Sketch(
     start=start,
     restart=restart,
     words=WORDS,
+    retired_words=RETIRED_WORDS,
     study_kind="perceptron",
     needs_study=False,
 )

@@ -10,8 +10,9 @@ from pellucid.engine import validated
 from pellucid.explainers.perceptron import Trace, random_runs, trace_of, train_point
 from pellucid.explainers.study import Study
 from pellucid.sketches.perceptron.params import Params
-from pellucid.sketches.perceptron.run import Run, least_seconds, run_of
+from pellucid.sketches.perceptron.run import Run, run_of
 from pellucid.sketches.perceptron.script import Script
+from pellucid.sketches.perceptron.sequel import sequel_of
 from pellucid.sketches.perceptron.style import TIMING
 from pellucid.sketches.sides import Sides
 
@@ -27,7 +28,7 @@ class _Start(BaseModel, extra="forbid", allow_inf_nan=False):
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """One performance: its run and script, and the look of the negative and the positive side."""
+    """One performance: its first run and its script, and the look of the negative and the positive side."""
 
     run: Run
     script: Script
@@ -57,11 +58,10 @@ def restart(study: Study | None, params: Params, numbers: dict[str, Any]) -> Mod
 
 
 def _model_of(trace: Trace, params: Params, *, generated: bool) -> Model:
-    run = run_of(trace, params.layers)
-    held_layer = None if params.layer is None else min(params.layer, len(run)) - 1
-    # A run that keeps leaping is replayed only in part, since all of it would have to flicker by.
-    replayed = int(np.count_nonzero(np.cumsum(least_seconds(run.places)) < TIMING.open / 2.5)) - 1
-    script = Script(run.seconds, replayed, params.open, held_layer, params.captions)
+    run, sequel = run_of(trace, params.layers, TIMING.first_run), None
+    if generated and (second := sequel_of(trace, fixed_rate=params.rate is not None)):
+        sequel = run_of(second.trace, params.layers, TIMING.second_run), second.key
+    script = Script(params, run, generated, sequel)
     return Model(run, script, Sides.of(params), params, generated)
 
 

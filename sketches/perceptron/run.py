@@ -82,13 +82,22 @@ class Run:
         """How far each layer has come, from 0 to 1."""
         return ease(clock, self.arrivals[:-1], self.arrivals[1:])
 
+    def replayed(self, clock: float, seconds: float) -> float:
+        """The layer that the weights have come to, `clock` into so many seconds of going through the open stack.
+
+        A run that keeps leaping is replayed only in part, since all of it would have to flicker by.
+        """
+        share = min(max(clock / seconds, 0.0), 1.0)
+        last = int(np.count_nonzero(np.cumsum(least_seconds(self.places)) < seconds / 1.5)) - 1
+        return last * share * (1 + share) / 2
+
     def newest(self, clock: float) -> int:
         """The last layer that has set out."""
         return int(np.clip(np.searchsorted(self.arrivals, clock) - 1, 0, len(self) - 1))
 
 
-def run_of(trace: Trace, most_layers: int, pace: float | None = None) -> Run:
-    """At most `most_layers` of a trace's iterations, at the script's pace or else `pace` times as fast as usual."""
+def run_of(trace: Trace, most_layers: int, seconds: float = 0.0, pace: float = 1.0) -> Run:
+    """At most `most_layers` of a trace's iterations, slowed toward so many `seconds`, then `pace` times as fast."""
     # A table is mostly learnt early in its first pass.
     iterations = _selection(len(trace), most_layers, haste=5 if trace.table else 2)
     values, misses = _values(trace, iterations)
@@ -101,8 +110,8 @@ def run_of(trace: Trace, most_layers: int, pace: float | None = None) -> Run:
         goal_places = np.copysign(goal_places, goals)
     quickening = np.exp(-np.arange(len(iterations)) / _GUESSES_TO_QUICKEN)
     steps = TIMING.late_guess + (TIMING.first_guess - TIMING.late_guess) * quickening
-    shortest = 0 if pace else min(TIMING.learning[0], TIMING.short_run_guess * len(steps))
-    steps *= np.clip(steps.sum(), shortest, TIMING.learning[1]) / steps.sum() / (pace or 1)
+    shortest = min(seconds, TIMING.short_run_guess * len(steps))
+    steps *= np.clip(steps.sum(), shortest, TIMING.longest_run) / steps.sum() / pace
     if trace.table is None and len(steps) <= WEIGHTS.most_layers:
         steps = np.maximum(steps, least_seconds(places))
     placed = dict(zip(goals.tolist(), goal_places.tolist(), strict=True))

@@ -1,5 +1,6 @@
 """Choosing among the sentences of `words.py`, and filling their blanks from the run."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -22,7 +23,7 @@ class Course(NamedTuple):
     reason: str
 
 
-_PLAIN = Course("found", "limit", "sheets")
+PLAIN = Course("found", "limit", "blurring")
 _QUICK = Course("found_quickly", "limit", "reason_apt")
 _SWINGING = Course("found_swinging", "failed_swinging", "reason_bold")
 _STUCK = Course("found_stuck", "limit", "reason_saturated")
@@ -41,45 +42,48 @@ def course_of(trace: Trace) -> Course:
         return _STUCK
     if len(trace) >= 30 and trace.activation != "sign":
         return _CREEPING if saturated.mean() > 0.5 else _TIMID
-    return _QUICK if len(trace) <= 8 and trace.ending == "solved" else _PLAIN
+    return _QUICK if len(trace) <= 8 and trace.ending == "solved" else PLAIN
 
 
-def opening(run: Run, words: Words) -> list[str]:
-    """What is said while it learns, as far as there is time."""
+def opening(run: Run) -> list[str]:
+    """The keys of what is said while it learns, as far as there is time."""
     if run.trace.table:
-        guessing = words("guessing_table", negative=words.name("negative"), positive=words.name("positive"))
-        return [guessing, words("blurring"), words("correcting")]
-    return [words(key) for key in ("guessing", *["pulling"] * run.shows_weights, "unseen_goal", "blurring")]
+        return ["guessing_table", "blurring", "correcting"]
+    return ["guessing", "unseen_goal", *(("pulling", "adjusting") if run.shows_weights else ("blurring",))]
 
 
-def replay(run: Run, words: Words) -> list[str]:
-    """What is said under the open stack."""
-    if not run.shows_weights:
-        return [words("sheets")]
-    return [words(key) for key in ("signs", "adjusting", course_of(run.trace).reason)]
+def replay(run: Run, unsaid: list[str]) -> list[str]:
+    """The keys of what is said under the open stack: what there was no time for, and why the run went as it did."""
+    return [*unsaid, course_of(run.trace).reason if run.shows_weights else "sheets"]
 
 
-def outcome(run: Run, words: Words, generated: bool) -> str:
-    """How the run ended, and how many of its guesses are shown if not all are.
+def outcome(run: Run, generated: bool) -> list[str]:
+    """The keys that say how the run ended, and how many of its guesses are shown if not all are.
 
     The goal's number is said only for a study, whose maker may have chosen it.
     """
-    trace, count = run.trace, words.number(len(run.trace))
+    trace = run.trace
     if trace.ending == "diverged":
-        sentence = words("diverged")
+        keys = ["diverged"]
     elif trace.table:
-        correct, rows = words.number(trace.table.correct), words.number(trace.table.rows)
-        sentence = words("learnt_table", count=count, correct=correct, rows=rows)
-        if trace.table.baseline:
-            name = words.name("positive" if trace.table.commonest else "negative")
-            sentence += f" {words('baseline_table', name=name, correct=words.number(trace.table.baseline))}"
-    elif len(trace) == 1 and trace.ending == "solved":
-        sentence = words("solved_at_once")
+        keys = ["learnt_table", *["baseline_table"] * bool(trace.table.baseline)]
+    elif trace.ending == "limit":
+        keys = [course_of(trace).failed]
     else:
-        course = course_of(trace)
-        key = course.failed if trace.ending == "limit" else course.found if generated else "solved"
-        sentence = words(key, count=count, goal=words.number(trace.goal[-1], 2, signed=True))
-    return f"{sentence} {words('selection', shown=words.number(len(run)))}" if len(run) < len(trace) else sentence
+        keys = ["solved_at_once" if len(trace) == 1 else course_of(trace).found if generated else "solved"]
+    return keys + ["selection"] * (len(run) < len(trace))
+
+
+def text(keys: Iterable[str], run: Run, words: Words) -> str:
+    """These sentences, with a run's numbers and names in their blanks."""
+    trace, number = run.trace, words.number
+    blanks = {"count": number(len(trace)), "shown": number(len(run)), "goal": number(trace.goal[-1], 2, signed=True)}
+    if not (table := trace.table):
+        return " ".join(words(key, **blanks) for key in keys)
+    names = {key: words.name(key) for key in ("negative", "positive")}
+    blanks |= {**names, "rows": number(table.rows), "name": names["positive" if table.commonest else "negative"]}
+    scores = {"learnt_table": table.correct, "baseline_table": table.baseline}
+    return " ".join(words(key, **blanks, correct=number(scores.get(key) or 0)) for key in keys)
 
 
 def operations(trace: Trace, iteration: int, words: Words) -> list[tuple[str, str, str]]:

@@ -6,7 +6,6 @@ from pellucid.engine import Frame, Sound, beating, ease, pentatonic
 from pellucid.sketches.perceptron.model import Model
 from pellucid.sketches.perceptron.run import Run
 from pellucid.sketches.perceptron.state import State
-from pellucid.sketches.perceptron.style import TIMING
 
 PITCH = pentatonic(0)
 BEATS_PER_ERROR = 4.0
@@ -18,10 +17,10 @@ _RISING_SECONDS, _HELD_SECONDS, _FADING_SECONDS = 1.0, 2.0, 2.5
 
 def sound(model: Model, state: State, frame: Frame) -> Sound:
     """Each run that is learning. The performance's own is silent while a visitor holds the playhead."""
-    time, clock = frame.time, frame.playhead - TIMING.title
-    own = state.own_run(time) * (1 - state.handling.pose(time).presence) * ease(clock, 0, _RISING_SECONDS)
+    time, (run, clock) = frame.time, model.script.current(frame.playhead)
+    own = state.own_run(time) * (1 - state.handling.pose(time).presence) * ease(clock, 0.8, 0.8 + _RISING_SECONDS)
     lessons = (_learning(each.run, time - each.began, each.shown(time)) for each in state.lessons)
-    return [_learning(model.run, clock, own), *lessons]
+    return [_learning(run, clock, own), *lessons]
 
 
 def _learning(run: Run, clock: float, share: float) -> Sound:

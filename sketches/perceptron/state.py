@@ -2,9 +2,25 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from enum import Enum
+from enum import Enum, auto
 
-from pellucid.engine import HOMING, Drag, Gesture, Handling, Hit, Hold, Leave, Step, Tap, Toggle, Tween, ease
+from pellucid.engine import (
+    HOMING,
+    Action,
+    Actions,
+    Drag,
+    Frame,
+    Gesture,
+    Handling,
+    Hit,
+    Hold,
+    Leave,
+    Step,
+    Tap,
+    Toggle,
+    Tween,
+    ease,
+)
 from pellucid.explainers.perceptron import Trace, train_onward
 from pellucid.sketches.perceptron.layout.framing import goal_axis
 from pellucid.sketches.perceptron.model import Model
@@ -19,9 +35,10 @@ _NONE, _ALL = Tween.at(0.0), Tween.at(1.0)
 
 
 class Touchable(Enum):
-    """The names of batches that can be touched. A button's value is the key of its word."""
+    """The names of batches that can be touched."""
 
-    GOAL, LAYERS, EARLIER, LATER = "goal", "layers", "earlier", "later"
+    GOAL = auto()
+    LAYERS = auto()
 
 
 @dataclass(frozen=True)
@@ -58,10 +75,35 @@ class State:
     grip: tuple[tuple[float, float] | None, float] = (None, 0.0)
     """Where the finger that drags the goal landed, and how far right of that finger the goal lies in the picture."""
 
+    sums: Tween = _NONE
+    """How far the open stack has made room for a layer's arithmetic, which waits to be asked for."""
+    replay_began: float | None = None
+    """When the weights set out through a stack that a visitor has opened."""
+
+    def layer(self, model: Model, run: Run, frame: Frame) -> float:
+        """The layer of this run that stands out in the open stack, or a place between two."""
+        layer = model.script.focus(frame.playhead) + self.focus(frame.time)
+        if self.replay_began is not None and model.script.replays:
+            layer = run.replayed(frame.time - self.replay_began, TIMING.visitors_replay)
+        return min(max(layer, 0), len(run) - 1)
+
     @property
     def lesson(self) -> Lesson | None:
         """The lesson that is on, if there is one."""
         return self.lessons[-1] if self.lessons and self.lessons[-1].shown.target else None
+
+
+def actions(model: Model, state: State, frame: Frame) -> Actions:
+    """Closed, it can be opened or given a new goal. Open, it offers its sums, and then the way through them."""
+    words = frame.words
+    if not state.handling.is_open(model.script.open(frame.playhead)):
+        teaching = {} if model.run.trace.table else {words("new_goal"): Action(name="goal")}
+        return {**teaching, words("inside"): Toggle()}
+    if not model.params.captions:
+        return {words("close"): Toggle()}
+    if state.sums.target or model.script.held_layer is not None:
+        return {words("earlier"): Step(by=-1), words("later"): Step(by=1), words("close"): Toggle()}
+    return {words("sums"): Step(by=0), words("close"): Toggle()}
 
 
 def react(model: Model, state: State, gesture: Gesture) -> State:
@@ -75,34 +117,49 @@ def react(model: Model, state: State, gesture: Gesture) -> State:
     match gesture:
         case Tap(hit=Hit(Touchable.LAYERS, row)) if is_open and not again:
             return _select(model, state, gesture, to=row)
-        case Tap(hit=Hit(Touchable.EARLIER | Touchable.LATER as name)) if is_open and not again:
-            return _select(model, state, gesture, by=1 if name is Touchable.LATER else -1)
         case Step(by=by):
             state = replace(state, handling=state.handling.opened(True, time, scripted))
             return _select(model, state, gesture, by=by * is_open)
         case Drag(hit=Hit(Touchable.GOAL)):
             return _chase(model, state, gesture)
-        case Hold() if model.run.trace.table is None:
+        case Hold() | Action(name="goal") if model.run.trace.table is None:
             run, layer = _newest(model, state, gesture)
-            trace = _trained(run.trace, 0, int(run.iterations[layer]), _goal_at(model, gesture, gesture.x))
-            return _begin(model, state, gesture, run_of(trace, model.params.layers, TIMING.lesson_pace))
+            x = gesture.x if isinstance(gesture, Hold) else _far_from(model, gesture, float(run.places[layer]))
+            trace = _trained(run.trace, 0, int(run.iterations[layer]), _goal_at(model, gesture, x))
+            return _begin(model, state, gesture, run_of(trace, model.params.layers, pace=TIMING.lesson_pace))
+        case Tap() | Toggle() if is_open:
+            state = replace(state, opened_at=None, sums=state.sums.towards(0, time, _LEAVING_SECONDS))
         case Tap() | Toggle():
-            state = replace(state, opened_at=None if is_open else (gesture.x, gesture.y))
+            began = None if state.sums.target else time + TIMING.opening
+            state = replace(state, opened_at=(gesture.x, gesture.y), replay_began=began)
         case Leave():
             lessons = (replace(each, shown=each.shown.towards(0, time, _LEAVING_SECONDS)) for each in state.lessons)
-            focus, own_run = state.focus.towards(0, time, _LEAVING_SECONDS), state.own_run
-            state = State(state.handling, focus, own_run.towards(1, time, _LEAVING_SECONDS), tuple(lessons))
+            focus, sums = (
+                each.towards(0, time, _LEAVING_SECONDS) for each in (_focus(model, state, gesture), state.sums)
+            )
+            own_run = state.own_run.towards(1, time, _LEAVING_SECONDS)
+            state = State(state.handling, focus, own_run, tuple(lessons), sums=sums)
     tilts = (-0.9, 0.06) if is_open else (-0.9, 0.9)
     return replace(state, handling=state.handling.after(gesture, scripted, tilts))
 
 
 def _select(model: Model, state: State, gesture: Gesture, *, by: int = 0, to: int | None = None) -> State:
     """Show the arithmetic of the layer `to`, or else of the one that is `by` layers on."""
-    scripted = model.script.focus(gesture.frame.playhead)
-    last = len(state.lesson.run if state.lesson else model.run) - 1
-    layer = min(round(scripted + state.focus.target), last) + by if to is None else to
-    focus = state.focus.towards(min(max(layer, 0), last) - scripted, gesture.time, 0.6)
-    return replace(state, focus=focus, handling=state.handling.noticing(gesture.time), opened_at=None)
+    time, scripted, focus = gesture.time, model.script.focus(gesture.frame.playhead), _focus(model, state, gesture)
+    last = len(_newest(model, state, gesture)[0]) - 1
+    layer = min(round(scripted + focus.target), last) + by if to is None else to
+    focus, sums = focus.towards(min(max(layer, 0), last) - scripted, time, 0.6), state.sums.towards(1, time)
+    return replace(
+        state, focus=focus, handling=state.handling.noticing(time), opened_at=None, sums=sums, replay_began=None
+    )
+
+
+def _focus(model: Model, state: State, gesture: Gesture) -> Tween:
+    """The state's focus, or else the place that its replay has come to."""
+    if state.replay_began is None:
+        return state.focus
+    run, _ = _newest(model, state, gesture)
+    return Tween.at(state.layer(model, run, gesture.frame) - model.script.focus(gesture.frame.playhead))
 
 
 def _chase(model: Model, state: State, drag: Drag) -> State:
@@ -110,7 +167,7 @@ def _chase(model: Model, state: State, drag: Drag) -> State:
     time, lesson, (run, layer) = drag.time, state.lesson, _newest(model, state, drag)
     goal = (lesson and lesson.goal) or Tween.at(*run.goals.values())
     if drag.first or state.grip[0] != drag.start:
-        zero, scale = goal_axis(model.run, drag.frame.aspect)
+        zero, scale = _axis(model, drag.frame)
         state = replace(state, grip=(drag.start, zero + goal.target * scale - (drag.x - drag.dx)))
     goal = goal.towards(_goal_at(model, drag, drag.x + state.grip[1]), time, TIMING.goal_follows)
     made = run.iterations[max(layer - STACK.trail, 0) : layer + 1 if run.is_chase else 0]
@@ -132,13 +189,23 @@ def _chase(model: Model, state: State, drag: Drag) -> State:
 def _newest(model: Model, state: State, gesture: Gesture) -> tuple[Run, int]:
     """The run that is on, and its newest layer, whose weights the perceptron now has."""
     lesson, playhead = state.lesson, gesture.frame.playhead
-    run, clock = (lesson.run, gesture.time - lesson.began) if lesson else (model.run, playhead - TIMING.title)
+    run, clock = (lesson.run, gesture.time - lesson.began) if lesson else model.script.current(playhead)
     return run, len(run) - 1 if state.handling.is_open(model.script.open(playhead)) else run.newest(clock)
+
+
+def _axis(model: Model, frame: Frame) -> tuple[float, float]:
+    return goal_axis(model.script.current(frame.playhead)[0], frame.aspect)
+
+
+def _far_from(model: Model, gesture: Gesture, guess: float) -> float:
+    """An x in the other half of the picture from this guess. The gesture's time makes it differ from the last."""
+    zero, scale = _axis(model, gesture.frame)
+    return -math.copysign(gesture.frame.half_width, zero + guess * scale) * (0.3 + 0.4 * (gesture.time % 1))
 
 
 def _goal_at(model: Model, gesture: Gesture, x: float) -> float:
     """The goal that lies at `x` in the picture, or the nearest that is in view and can be reached."""
-    (zero, scale), edge = goal_axis(model.run, gesture.frame.aspect), gesture.frame.half_width - STACK.margin
+    (zero, scale), edge = _axis(model, gesture.frame), gesture.frame.half_width - STACK.margin
     return min(max((min(max(x, -edge), edge) - zero) / scale, -GOAL.furthest), GOAL.furthest)
 
 
@@ -152,7 +219,8 @@ def _begin(model: Model, state: State, gesture: Gesture, run: Run, goal: Tween |
     time, focus = gesture.time, state.focus.towards(-model.script.focus(gesture.frame.playhead), gesture.time)
     fading = (replace(old, shown=old.shown.towards(0, time)) for old in state.lessons[-_MOST_FADING_LESSONS:])
     lessons = (*fading, Lesson(run, time, _NONE.towards(1, time, 0.6), goal))
-    return State(_closed(model, state, gesture), focus, state.own_run.towards(0, time), lessons, grip=state.grip)
+    handling, own_run = _closed(model, state, gesture), state.own_run.towards(0, time)
+    return State(handling, focus, own_run, lessons, grip=state.grip, sums=state.sums)
 
 
 def _closed(model: Model, state: State, gesture: Gesture) -> Handling:

@@ -13,7 +13,7 @@ Pair = tuple[float, float]
 class Timing:
     """The seconds that each part of a performance takes, in the order of play, and the pace of a visitor's lessons."""
 
-    title: float = 1.4
+    title: float = 3.0
     first_guess: float = 1.4
     late_guess: float = 0.3
     """Guesses quicken from the first one's time toward this, which is also their pace in a chase."""
@@ -23,15 +23,25 @@ class Timing:
     """From the first of these distances to the second, on the scale of the guesses, a step becomes such a leap."""
     short_run_guess: float = 2.8
     """The longest that guesses take on average, when a short run is slowed so that its sentences can be read."""
-    learning: tuple[float, float] = (12.0, 20.0)
-    """What a short run is slowed toward, and what a long one is hurried to."""
-    outcome: float = 5.0
-    opening: float = 3.2
-    open: float = 22.0
-    open_without_words: float = 9.0
-    """Like `open`, it includes the opening and the closing."""
+    first_run: float = 17.5
+    second_run: float = 13.5
+    """What a short first run, and a short second one, are slowed toward."""
+    longest_run: float = 20.0
+    """What a long one is hurried to, unless it leaps."""
+    overrun: float = 2.0
+    """How far a sentence about the learning may outlast it."""
+    rest: float = 1.4
+    """For a look at the finished stack, without words."""
+    opening: float = 2.8
+    shortest_open: float = 12.0
+    """It includes the opening and the closing."""
+    visitors_replay: float = 12.0
+    """For the weights to go through a stack that a visitor has opened."""
+    silence: float = 8.0
+    """The least that the second run goes on without words."""
     dissolve: float = 4.0
     shortest_sentence: float = 3.3
+    """Of a lesson that ends at once."""
     lesson_pace: float = 2.0
     """How many times as fast it learns a goal that was set by a hold."""
     goal_follows: float = 0.25
@@ -133,5 +143,5 @@ class GoalStyle:
 _INK = RingStyle(width_in_blurs=1.9, shade=(0.72, 0.8), answer_width=(0.014, 0.007), clearing=(0.95, 1))
 RINGS = {"glow": RingStyle(), "dye": replace(_INK, fill=(0.5, 1.2), open_fill=(0.4, 0.45), fill_tone=1)}
 TIMING, STACK, WEIGHTS, GOAL = Timing(), StackStyle(), WeightStyle(), GoalStyle()
-NAME_SIZE, SIGN_SIZE = 0.064, 0.1
-"""Of the names of goals and sides, and of the minus and plus that stand by the line."""
+NAME_SIZE = 0.064
+"""Of the names of goals and sides."""

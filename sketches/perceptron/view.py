@@ -18,7 +18,7 @@ from pellucid.sketches.perceptron.layout.stack import Stack, StackPose
 from pellucid.sketches.perceptron.model import Model
 from pellucid.sketches.perceptron.run import Run
 from pellucid.sketches.perceptron.state import Lesson, State
-from pellucid.sketches.perceptron.style import STACK, TIMING
+from pellucid.sketches.perceptron.style import STACK
 from pellucid.sketches.sides import RING_RADIUS, RING_WIDTH, draw_ring
 
 _FAINTEST = 0.003
@@ -39,19 +39,21 @@ class _Shown(NamedTuple):
 
 
 def view(model: Model, state: State, frame: Frame) -> Scene:
-    """The scene for this frame: the performance's own run, and any lessons that lie over it."""
+    """The scene for this frame: the performance's own runs, and any lessons that lie over it."""
     script, time, playhead = model.script, frame.time, frame.playhead
     pose = state.handling.pose(time, script.open(playhead))
     dissolved = script.dissolved(playhead) * (1 - pose.presence)
     gain = max(script.entered(playhead), pose.presence) * (1 - dissolved)
-    arithmetic = max(script.held_layer is not None, pose.presence) * model.params.captions
-    replaying = script.replays * (1 - pose.presence)
+    arithmetic = max(script.held_layer is not None, state.sums(time)) * model.params.captions
+    replaying = script.replays * ease(arithmetic, 0.3, 0)
 
-    runs = _shown(model, state, frame)
+    # The playhead stands still while a visitor is there, so a change of run is finished or undone for them.
+    sequel = mix(script.sequel(playhead), round(script.sequel(playhead)), pose.presence)
+    runs = _shown(model, state, frame, sequel)
     leading = max(range(len(runs)), key=lambda number: runs[number].share)
     framing = _blended(runs, pose.open, arithmetic)
     camera, depth = _camera(model, runs[leading].layout, framing, pose, frame)
-    focus = min(max(script.focus(playhead) + state.focus(time), 0), len(runs[leading].run) - 1)
+    focus = state.layer(model, runs[leading].run, frame)
     # The script's replay leaves the stack as it is, so that only the weights are drawn again.
     shared = StackPose(pose.open, arithmetic, focus if arithmetic else 0.0, depth)
     stacks = [
@@ -61,6 +63,9 @@ def view(model: Model, state: State, frame: Frame) -> Scene:
     # While a goal is dragged, the goals of the runs that fade go with it, so that there is only one.
     lessons = (state.lesson if state.lesson and state.lesson.goal else each.lesson for each in runs)
     moved = [lesson.goal(time) if lesson and lesson.goal else None for lesson in lessons]
+    if 0 < sequel < 1 and len(runs) == 2 and not state.lessons:
+        first, second = (place * stack.framing.scale for stack in stacks for place in stack.run.goals.values())
+        moved = [mix(first, second, sequel) / stack.framing.scale for stack in stacks]
     pulling = (ease(pose.open, 0.3, 0) + replaying * ease(pose.open, 0.8, 1)) * ease(dissolved, 0.3, 0)
     replayed, current = focus if pose.open > 0.5 else None, stacks[leading]
     weights = [(stack, draw_weights(model, stack, camera, frame.aspect, replayed)) for stack in stacks if pulling > 0]
@@ -70,7 +75,7 @@ def view(model: Model, state: State, frame: Frame) -> Scene:
         [[draw_marks(stack, look) for stack in stacks] for look in model.sides],
         [draw_goals(model, stack, goal, camera, frame) for stack, goal in zip(stacks, moved, strict=True)],
         _title_ring(model, current, camera, playhead, 1 - pose.presence),
-        draw_text(model, current, runs[leading].lesson, pose, camera, frame) if model.params.captions else None,
+        draw_text(model, state, current, pose, camera, frame) if model.params.captions else None,
         draw_arithmetic(model, current, runs[leading].layout, pose, frame),
         background=model.sides.split(camera.shift_x),
         camera=camera,
@@ -84,12 +89,16 @@ def motif(model: Model, state: State, frame: Frame) -> Motif:
     return Motif(TITLE_HEIGHT * 1j + RING_RADIUS * np.exp(1j * angles), colors, RING_WIDTH / 2)
 
 
-def _shown(model: Model, state: State, frame: Frame) -> list[_Shown]:
-    own = layout_of(model.run, frame.aspect, model.script.replays)
-    runs = [_Shown(model.run, own, frame.playhead - TIMING.title, state.own_run(frame.time))]
+def _shown(model: Model, state: State, frame: Frame, sequel: float) -> list[_Shown]:
+    script = model.script
+    runs = [
+        _Shown(run, layout_of(run, frame.aspect, script.replays), clock, share * state.own_run(frame.time))
+        for (run, clock), share in zip(script.clocks(frame.playhead), (1 - sequel, sequel), strict=False)
+    ]
+    own = runs[round(sequel)].layout
     for lesson in state.lessons:
         # A lesson keeps the closed framing, so that its goal stays under the finger.
-        layout = layout_of(lesson.run, frame.aspect)._replace(closed=own.closed, falls=own.falls)
+        layout = layout_of(lesson.run, frame.aspect, script.replays)._replace(closed=own.closed, falls=own.falls)
         runs.append(_Shown(lesson.run, layout, frame.time - lesson.began, lesson.shown(frame.time), lesson))
     return [run for run in runs if run.share > _FAINTEST]
 

@@ -4,19 +4,19 @@ WORDS = {
     "title": "Perceptron",
     "subtitle": "the simplest machine that learns",
     "wall_text": (
-        "A perceptron is the simplest machine that learns. It guesses a number: negative to the left of the line, "
-        "positive to the right. It cannot see its goal, the dotted ring. It is only told how far it missed, and which "
-        "way, and then it nudges two weights, the discs that pull its guess from side to side. Each ring here is one "
-        "real guess, the more blurred the further it missed. Nudges that are too bold make it swing, and timid ones "
-        "make it crawl. After TransparentPerceptron by Marco Heleno."
+        "A perceptron is the simplest machine that learns. It guesses a number: below zero to the left of the line, "
+        "above zero to the right. It cannot see its goal, the dotted ring. It is only told how far it missed, and "
+        "which way, and then it nudges two weights, the discs that pull its guess from side to side. Each ring here is "
+        "one real guess, the more blurred the further it missed. Nudges that are too bold make it swing, and timid "
+        "ones make it crawl. After TransparentPerceptron by Marco Heleno."
     ),
-    "negative": "negative",
-    "positive": "positive",
-    "goal": "goal",
-    "guessing": "A machine guesses at a number. Each ring is one guess.",
-    "guessing_table": "A machine guesses: {negative} or {positive}? Each ring is one guess.",
-    "pulling": "Two weights pull the ring, left or right.",
-    "unseen_goal": "It cannot see the goal. It is only told how far off it is.",
+    "negative": "below zero",
+    "positive": "above zero",
+    "goal": "hidden goal",
+    "guessing": "This tiny machine guesses a number. Each ring is one guess.",
+    "guessing_table": "This tiny machine guesses: {negative} or {positive}? Each ring is one guess.",
+    "pulling": "Two weights, the discs, pull each guess left or right.",
+    "unseen_goal": "Only we see the goal. It is just told how far it missed.",
     "blurring": "The further it misses, the more the ring blurs.",
     "correcting": "After every miss, it adjusts itself.",
     "solved": "After {count} guesses it was close enough to its goal, the number {goal}.",
@@ -34,22 +34,28 @@ WORDS = {
     "baseline_table": "Always saying “{name}” would get {correct}.",
     "selection": "Shown here: {shown} guesses.",
     "sheets": "Each sheet is one guess, from the first down to the last.",
-    "signs": "A pull to the left is negative. A pull to the right is positive.",
-    "adjusting": "After every miss it adjusts both weights. That is all its learning.",
-    "reason_apt": "This time, its adjustments were just the right size.",
-    "reason_bold": "This time, its adjustments were too bold.",
-    "reason_timid": "This time, its adjustments were timid.",
+    "adjusting": "After each miss it nudges its weights. That is how it learns.",
+    "reason_apt": "This time, its nudges were just the right size.",
+    "reason_bold": "This time, its nudges were too bold.",
+    "reason_timid": "This time, its nudges were too timid.",
     "reason_saturated": "Near the edge, even a much stronger pull hardly moves the ring.",
+    "goal_moves": "Now we move the goal.",
+    "again_gentler": "It tries again, with gentler nudges.",
+    "again_bolder": "It tries again, with bolder nudges.",
     "chasing": "It chases your goal, one miss at a time.",
     "caught": "It has caught up. Move the goal again.",
     "not_caught": "It has not settled on this goal. Try another place.",
     "taught": "It sets out for your goal from where it stood.",
     "hint_drag": "Drag the goal, and it will give chase",
-    "hint_open": "Touch to open the layers",
+    "hint_open": "Touch to look inside",
     "hint_hold": "Press and hold to give it a new goal",
     "layer": "Guess {number} of {count}",
-    "earlier": "‹  earlier",
-    "later": "later  ›",
+    "inside": "Look inside",
+    "new_goal": "Move the goal",
+    "sums": "Show the sums",
+    "close": "Close",
+    "earlier": "Earlier guess",
+    "later": "Later guess",
     "sum": "Sum",
     "sum_words": "It weighs what it is given, and adds it up.",
     "sum_numbers": "{x} × {weight} + 1 × {bias} = {sum}",
@@ -69,3 +75,5 @@ WORDS = {
     "adjustment_numbers_table": "most for {column}: {weight} → {new_weight}",
     "bias": "the bias",
 }
+
+RETIRED_WORDS = frozenset({"signs"})

@@ -30,13 +30,12 @@ def test_fingers_open_read_close_and_teach_the_perceptron(stage):
     screen.tap(0, 0.7)
     screen.wait(3)
     assert screen.player.state.handling.is_open()
-    assert "Guess 1 of" in texts(screen) and "Activation" in texts(screen)
+    assert "Each sheet is one guess" in texts(screen) and "Activation" not in texts(screen)
     assert abs(screen.pixels - closed).mean() > 1
 
     ((scene, _),) = screen.player.scenes(screen.loop.time)
-    later = next(batch for batch in scene.batches if batch.name is Touchable.LATER)
-    places = ((x, y) for x in np.arange(-1.7, 1.7, 0.05) for y in np.arange(-0.8, 1, 0.05))
-    screen.tap(*next(place for place in places if later.distances(scene.camera, *place)[0].min() == 0))
+    points = next(batch for batch in scene.batches if batch.name is Touchable.LAYERS).outlines(scene.camera)
+    screen.tap(points.x[1], points.y[1])
     screen.wait(2)
     assert "Guess 2 of" in texts(screen)
 

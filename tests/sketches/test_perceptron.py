@@ -1,6 +1,6 @@
 import math
 import re
-from itertools import combinations
+from itertools import combinations, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,7 @@ from pellucid.engine.playing.player import Player
 from pellucid.engine.playing.recording import read_recording
 from pellucid.explainers.perceptron import random_runs, study_of, train_point
 from pellucid.sketches.catalog import load_piece
+from pellucid.sketches.perceptron.sentences import text as sentence_text
 from pellucid.sketches.perceptron.state import Touchable
 from pellucid.sketches.sides import draw_ring, draw_title
 
@@ -31,7 +32,7 @@ def scene_at(player, time=None):
 
 
 def written(scene):
-    return [text for batch in scene.batches if isinstance(batch, Text) and batch.gain for text in batch.texts]
+    return [line for batch in scene.batches if isinstance(batch, Text) and batch.gain for line in batch.texts]
 
 
 def centres(scene):
@@ -45,6 +46,12 @@ def place_of(scene, name, row=0):
         scene.camera
     )
     return {"x": float(seen.x[row]), "y": float(seen.y[row])}
+
+
+def choose(player, word, time):
+    piece, performance = player.performance.piece, player.performance
+    frame = Frame(time, 3, performance.length, words=piece.words)
+    player.handle(piece.sketch.actions(performance.model, player.state, frame)[word], time)
 
 
 @pytest.fixture
@@ -64,7 +71,7 @@ def test_position_is_the_guess_and_blur_is_the_error(worked_example):
 
 def test_layers_arrive_one_by_one():
     player = player_of()
-    shown = [int((scene_at(player, time).batches[1].opacity > 0).sum()) for time in np.arange(1, 18, 0.1)]
+    shown = [int((scene_at(player, time).batches[1].opacity > 0).sum()) for time in np.arange(2.5, 25, 0.1)]
     assert set(np.diff(shown)) == {0, 1} and shown[-1] == len(player.performance.model.run.trace)
 
 
@@ -85,11 +92,13 @@ def test_the_split_tells_each_sign_whatever_the_camera_does(seed, aspect, opened
 def test_a_visitor_opens_reads_steps_and_closes(worked_example):
     player = player_of(sketch=worked_example)
     player.handle(Tap(x=0.3, y=0.9), 3)
+    assert np.ptp(centres(scene := scene_at(player, 5.7)).y) > 1
+    assert not re.search(r"\d", " ".join(written(scene)))
+    choose(player, "Show the sums", 5.7)
     scene = scene_at(player, 8)
-    assert np.ptp(centres(scene).y) > 1.2
     assert {"Guess 1 of 34", "0.500 × 0.800 + 1 × (−0.200) = 0.200", "−0.600 − 0.200 = −0.800"} <= set(written(scene))
     assert "0.800 → 0.760  and  −0.200 → −0.280" in written(scene)
-    player.handle(Tap(**place_of(scene, Touchable.LATER)), 8)
+    choose(player, "Later guess", 8)
     assert "0.100 → 0.100" in written(scene := scene_at(player, 10))
     player.handle(Tap(**place_of(scene, Touchable.LAYERS, 20)), 10)
     player.handle(Step(by=-1), 11)
@@ -233,10 +242,10 @@ def test_two_discs_pull_with_areas_and_threads_in_proportion_to_the_weights(work
 
 def test_the_film_always_names_both_sides_and_shows_no_sums():
     player = player_of(live=False)
-    told = [written(scene_at(player, time)) for time in np.arange(2, player.performance.duration - 2, 0.5)]
-    assert all({"negative", "−", "positive", "+"} <= set(texts) for texts in told)
+    told = [written(scene_at(player, time)) for time in np.arange(3.5, player.performance.duration - 2, 0.5)]
+    assert all({"below zero", "above zero"} <= set(texts) for texts in told)
     said = " ".join({text for texts in told for text in texts})
-    assert "It cannot see the goal" in said and "Two weights pull" in said and not re.search(r"\d\.\d|×", said)
+    assert "Only we see the goal" in said and "Two weights" in said and not re.search(r"\d\.\d|×", said)
 
 
 @pytest.mark.parametrize(("seed", "aspect", "to"), [(1, 16 / 9, -0.8), (7, 9 / 16, 0.4), (3, 32 / 9, 1.5)])
@@ -282,17 +291,58 @@ def test_neither_swings_nor_a_shaken_goal_flash(renderer, seed, hertz):
     assert most_flashes([renderer.render(player.scenes(time), (96, 54)) for time in times]) <= 3
 
 
-@settings(max_examples=4)
+def guesses_by_hand(trace):
+    (x, _), (weight, bias), guesses = trace.inputs_at(0), trace.weights_at(0), []
+    for goal in trace.goal:
+        guesses.append(math.tanh(weight * x + bias))
+        weight, bias = weight + trace.rate * (goal - guesses[-1]) * x, bias + trace.rate * (goal - guesses[-1])
+    return np.array(guesses)
+
+
+@settings(max_examples=10)
 @given(seeds)
-def test_any_twelve_seeds_in_a_row_struggle_and_say_so_truly(first):
-    outcomes = set()
-    for seed in range(first, first + 12):
-        player = player_of(seed=seed, live=False)
-        trace, said = player.performance.model.run.trace, max(written(scene_at(player)), key=len)
-        assert (abs(trace.error[-1]) > 0.01) == ("failed" in said or "still short" in said)
-        assert f" {len(trace)} guesses" in said
-        outcomes.add(re.sub(r"\d+", "", said))
-    assert len(outcomes) >= 7
+def test_eight_performances_differ_struggle_and_say_so_truly(seed):
+    piece, stories = load_piece(Description("perceptron", seed=seed)), set()
+    for number in range(8):
+        script = piece.perform(number).model.script
+        first, second = (run.trace for run in script.runs)
+        said = [sentence_text(caption.keys, caption.run, piece.words) for caption in script.captions]
+        for caption, sentence in zip(script.captions, said, strict=True):
+            misses = caption.run.trace.goal - guesses_by_hand(caption.run.trace)
+            found, passes = abs(misses[-1]) <= 0.01, np.count_nonzero(np.diff(np.sign(misses)))
+            claims = {
+                r"found|settled|got there|crept": found,
+                r"failed|still": not found,
+                r"overshot|swinging|too bold": passes >= 3,
+                r"still short|timid": passes == 0,
+                r"\d": f" {len(misses)} guesses" in sentence,
+                "gentler": second.rate < first.rate and second.goal[0] == first.goal[0],
+                "bolder": second.rate > first.rate and second.goal[0] == first.goal[0],
+                "move the goal": second.goal[0] != first.goal[0]
+                and (second.weights_at(0) == first.final_weights).all(),
+            }
+            assert all(true for claim, true in claims.items() if re.search(claim, sentence)), sentence
+            assert caption.end - caption.start >= 2 + 0.35 * len(sentence.split())
+        pauses = [later.start - earlier.end for earlier, later in pairwise(script.captions)]
+        assert min(pauses) >= 0 and max(pauses) > 7.99 and 60 <= script.duration <= 80
+        stories.add(re.sub(r"\d+", "", " ".join(said)))
+    assert len(stories) >= 5 and any(re.search("failed|still", story) for story in stories)
+
+
+def test_it_can_be_given_a_goal_without_aiming():
+    player = player_of()
+    scene_at(player, start := player.performance.best_moment)
+    before = centres(scene_at(player, start)).x[-1]
+    choose(player, "Move the goal", start)
+    assert player.state.lesson.run.trace.ending == "solved" and centres(scene_at(player, start + 15)).x[-1] * before < 0
+
+
+def test_a_hold_during_the_second_run_teaches_from_that_runs_weights():
+    player = player_of(seed=4)
+    script = player.performance.model.script
+    player.handle(Hold(x=0.5), script.ends - 1)
+    assert (player.state.lesson.run.trace.weights_at(0) == script.runs[1].trace.final_weights).all()
+    assert centres(scene_at(player, script.ends + 15)).x[-1] == pytest.approx(0.5, abs=0.03)
 
 
 @pytest.mark.parametrize(("seed", "aspect"), [(1, 16 / 9), (2, 9 / 16)])

@@ -114,7 +114,9 @@ def draw_perceptrons(
     batches = [batch.faded(single * staged**3) for batch in draw_ring(sides, centre, (radius, radius), width, blur)]
     named = ease(share, 0.8, 1) * ease(playhead, script.joining.start + 1, script.joining.start) * shown
     for look in sides if model.params.captions and named else ():
-        name = Line(frame.words("perceptron"), PERCEPTRONS.name_size, model.params.italic_font, look.theme.ink, rows=1.9)
+        name = Line(
+            frame.words("perceptron"), PERCEPTRONS.name_size, model.params.italic_font, look.theme.ink, rows=1.9
+        )
         veil = Ellipses(centre.real, centre.imag, rx=radius - width, color=look.theme.ground, **look.on_screen)
         batches.append(veil.faded(PERCEPTRONS.veil_opacity * named))
         batches += Label.of([name], 1.7 * PERCEPTRONS.ring_radius).at(centre, side=look.side).faded(named)

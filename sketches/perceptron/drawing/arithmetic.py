@@ -26,10 +26,6 @@ def draw_arithmetic(model: Model, stack: Stack, layout: Layout, pose: Pose, fram
         heading, steps = _page(model, stack.run, round(stack.pose.focus), layout, frame.aspect, frame.words)
         yield from heading.faded(shown)
         yield from (text for step in steps for text in step.faded(shown))
-        layer = round(stack.pose.focus)
-        buttons = _buttons(model, layout, frame.aspect, frame.words, (layer > 0, layer < len(stack.run) - 1))
-        # An export keeps only the targets, which the taps of a recording must still hit.
-        yield from (button.faded(shown) for button in buttons if frame.live or isinstance(button, Targets))
 
 
 class _Places(NamedTuple):
@@ -37,7 +33,6 @@ class _Places(NamedTuple):
 
     heading: complex
     steps: list[complex]
-    buttons: complex
     width: float
 
 
@@ -46,11 +41,11 @@ def _places(layout: Layout, aspect: float) -> _Places:
     if layout.column_side:
         width, inset = STACK.column_width - 0.06, STACK.margin + 0.2 * (frame.half_width - 1.4)
         x = -frame.half_width + inset if layout.column_side < 0 else frame.half_width - inset - width
-        return _Places(x + 0.8j, [complex(x, 0.57 - 0.31 * step) for step in range(4)], x - 0.72j, width)
+        return _Places(x + 0.8j, [complex(x, 0.57 - 0.31 * step) for step in range(4)], width)
     top, pitch = layout.band_height - frame.half_height, (layout.band_height - 0.24) / 2
     columns = (0.09 - frame.half_width, 0.07)
     steps = [complex(x, top - 0.16 - pitch * row) for x in columns for row in range(2)]
-    return _Places(complex(columns[0], top - 0.02), steps, complex(columns[1], top - 0.04), frame.half_width - 0.16)
+    return _Places(complex(columns[0], top - 0.02), steps, frame.half_width - 0.16)
 
 
 def _hung(lines: list[Line], corner: complex, width: float) -> Label:
@@ -74,14 +69,3 @@ def _page(model: Model, run: Run, layer: int, layout: Layout, aspect: float, wor
         ]
         steps.append(_hung(lines, corner, places.width))
     return _hung([heading], places.heading, places.width), steps
-
-
-@lru_cache(maxsize=8)
-def _buttons(model: Model, layout: Layout, aspect: float, words: Words, possible: tuple[bool, bool]) -> list[Batch]:
-    start, buttons = _places(layout, aspect).buttons, list[Batch]()
-    ink = model.sides.at(layout.column_side or start.real).theme.ink
-    for name, at, leads_on in zip((Touchable.EARLIER, Touchable.LATER), (start, start + 0.45), possible, strict=True):
-        line = Line(words(name.value), 0.064, model.params.italic_font, ink, rows=0.9)
-        buttons += _hung([line], at, 0.38).faded(1 if leads_on else 0.3)
-        buttons.append(Targets(at.real + 0.13, at.imag - 0.035, rx=0.22, ry=0.11, space="screen", name=name))
-    return buttons

@@ -41,7 +41,8 @@ def draw_goals(model: Model, stack: Stack, moved: float | None, camera: Camera, 
         # On a narrow ground the sentence takes two rows, and the name moves up out of its way.
         lowest = page.stage.bottom + NAME_SIZE * (1.6 if table else 1) - 0.015
         bottom += min(max(lowest - bottom, 0), 0.08) * (1 - opened)
-        fits = shown * ease(bottom, -frame.half_height + 0.06, -frame.half_height + 0.12)
+        # Of two runs that are fading into one another, only one names its goal.
+        fits = ease(shown, 0.5, 1) * ease(bottom, -frame.half_height + 0.06, -frame.half_height + 0.12)
         fits *= ease(abs(foot_x), frame.half_width, frame.half_width - _NAME_MARGIN)
         yield _tick(float(foot_x), float(top), float(bottom), theme.ink).faded(fits * (1 if table else opened))
         if model.params.captions and table:

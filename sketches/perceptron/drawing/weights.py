@@ -28,8 +28,8 @@ def draw_weights(model: Model, stack: Stack, camera: Camera, aspect: float, repl
     # An arriving layer has itself glided from the one before.
     centre, radii = stack.outline(camera, math.ceil(layer) if replayed is None else layer)
     box, most = _room(model, aspect), WEIGHTS.strongest_pull
-    # A lesson keeps the scale of the performance's own run, so that a weight keeps its size when a visitor takes over.
-    scale = most / max(abs(model.run.pulls).max(), most) if model.run.shows_weights else 1.0
+    # A lesson keeps the scale of the performance's own runs, so that a weight keeps its size when a visitor takes over.
+    scale = most / max([most, *(abs(run.pulls).max() for run in model.script.runs if run.shows_weights)])
     pulls = np.array([scale * stack.at(column, layer) for column in stack.run.pulls.T]).clip(-most, most)
     middle = np.clip(centre.imag, box.bottom + WEIGHTS.spread / 2, box.top - WEIGHTS.spread / 2)
     heights = np.clip(middle + np.array([1, -1]) * WEIGHTS.spread, box.bottom, box.top)
