@@ -15,6 +15,13 @@ def test_the_oracle_counts_a_known_strobe_and_ignores_a_faint_one():
     assert most_flashes(np.ones((60, 9, 16, 3)) * 60 * lit[:, None, None, None]) == 0
 
 
+def test_the_oracle_counts_a_red_strobe_that_hardly_changes_the_light():
+    lit = (np.arange(60) * FRAME * 5 % 1 < 0.49)[:, None, None, None]
+    grey = np.full((60, 9, 16, 3), 127)
+    assert most_flashes(np.where(lit, (255, 0, 0), grey)) == 5
+    assert most_flashes(np.where(lit, (200, 100, 100), grey)) == 0
+
+
 @pytest.mark.parametrize("hand", [drumming, tapping_everywhere])
 def test_even_a_sketch_that_flashes_at_every_tap_stays_within_three_a_second(stage, hand):
     def view(model, state, frame):
