@@ -14,7 +14,7 @@ def test_the_networks_kept_story_is_the_one_that_its_parameters_give():
     scripts = []
     for settings in ({}, {"open": 0.3, "captions": False}, {"open": 0}, {"theme": "paper", "boundaries": 3}):
         model = load_piece(Description("mlp", settings={"task": "moons", "examples": 20, **settings})).perform().model
-        kept, fresh = model.script, story(model.params, np.random.default_rng(model.seed))
+        kept, fresh = model.script, story(model.params, model.start.acts, np.random.default_rng(model.start.seed))
         assert [(one.time, len(one.trail)) for one in kept.keyframes] == [
             (one.time, len(one.trail)) for one in fresh.keyframes
         ]

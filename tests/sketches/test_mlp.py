@@ -2,7 +2,9 @@
 
 import json
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -10,13 +12,16 @@ from flash_oracle import most_flashes
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from PIL import Image
+from scipy.optimize import linprog
 
 from pellucid.engine import HOMING, Action, Drag, Frame, Hold, Leave, Sheets, Step, Tap, Text, Toggle
 from pellucid.engine.piece import Description
 from pellucid.engine.playing.player import Player
+from pellucid.explainers.mlp.tasks import Task, generate
 from pellucid.sketches.catalog import load_piece
 from pellucid.sketches.mlp.layout.plane import plane_of
 from pellucid.sketches.mlp.params import MOST_EXAMPLES
+from pellucid.sketches.mlp.words import WORDS
 
 WIDE, TALL = 16 / 9, 9 / 16
 
@@ -82,38 +87,60 @@ def test_the_ground_is_the_recorded_networks_answer_at_each_pixel(pellucid, size
     assert (paper == (values.reshape(height, width) > 0))[clear].mean() > 0.995
 
 
-@pytest.mark.parametrize("seed", [1, 2, 4])
-def test_the_story_tells_the_truth(seed):
-    script = piece(seed).perform().model.script
-    keys = [cue.shown.key for cue in script.timeline.cues]
-    assert keys[1:5] == ["straight", "swinging", "joining", "bending"]
-    assert {"odd", "noisy", "tangle"} & {*keys}
-    for sentence, start, _ in script.timeline.cues:
-        network, examples = script.learning.at(start + 3).shown, script.examples.present(start + 3)
-        right, counts = (network.answers(examples.inputs) * examples.goals > 0).sum(), dict(sentence.counts)
-        if sentence.key in ("all_right", "some_wrong", "by_heart"):
-            assert right == counts.get("right", counts["count"] - counts.get("wrong", 0))
-            assert counts["count"] == len(examples)
-        elif sentence.key == "odd_learnt":
-            assert right == len(examples)
-        elif sentence.key == "swinging":
-            # Alone, its answer at every place is that of a straight line.
-            places = np.random.default_rng(0).uniform(-3, 3, (2, 500))
-            assert ((network.answers(places) > 0) == (network.sums(places)[0][0] > 0)).all()
-            assert right < len(examples)
+def answers_by_hand(network, inputs):
+    values = inputs.T
+    for layer in network.layers:
+        values = np.tanh(values @ layer[:-1] + layer[-1])
+    return values[:, 0]
 
 
-def test_it_ends_as_it_began_and_on_the_perceptrons_ring(renderer):
-    def picture(name, share, **settings):
-        performance = load_piece(Description(name, settings=settings)).perform()
-        player = Player([performance.piece], WIDE)
-        return renderer.render(player.scenes(share * performance.duration), (160, 90)).astype(int)
+def a_line_parts(inputs, goals):
+    signed = (np.vstack([inputs, np.ones(len(goals))]) * goals).T
+    return linprog(np.zeros(3), -signed, -np.ones(len(goals)), bounds=(None, None)).success
 
-    assert abs(picture("mlp", 0, task="moons") - picture("mlp", 1 - 1e-9, task="moons")).max() <= 1
-    assert (
-        abs(picture("mlp", 0, task="moons", captions=False) - picture("perceptron", 1 - 1e-9, captions=False)).max()
-        <= 1
-    )
+
+@pytest.mark.parametrize(("seed", "examples"), [(1, 160), (2, 160), (3, 20)])
+def test_eight_performances_differ_and_tell_the_truth(seed, examples):
+    models = [piece(seed, examples=examples).perform(number).model for number in range(8)]
+    for script in (model.script for model in models):
+        spoken = [(cue, after.start) for cue, after in pairwise(script.timeline.cues) if cue.shown.key]
+        assert [cue.shown.key for cue, _ in spoken[:4]] == ["belonging", "straight", "joining", "bending"]
+        for (sentence, start, _), end in spoken:
+            assert end - start >= 2 + 0.35 * len(WORDS[sentence.key].split())
+            network, shown = script.learning.at(start + 3).shown, script.examples.present(start + 3)
+            wrong, counts = (answers_by_hand(network, shown.inputs) * shown.goals <= 0).sum(), dict(sentence.counts)
+            if "wrong" in counts:
+                assert (wrong, len(shown)) == (counts["wrong"], counts.get("count", examples))
+                assert (wrong == 0, wrong == 1) == (sentence.key == "all_right", sentence.key == "one_wrong") or (
+                    wrong > counts["before"]
+                )
+            elif sentence.key == "odd_learnt":
+                assert wrong == 0 and shown.emphasis[-1] > 1
+            elif sentence.key == "straight":
+                places = np.random.default_rng(0).uniform(-3, 3, (2, 500))
+                line = network.layers[0][:, 0]
+                assert ((answers_by_hand(network, places) > 0) == (line[:2] @ places + line[2] > 0)).all()
+                assert not a_line_parts(shown.inputs, shown.goals)
+        assert max(cue.start - end for (_, end), (cue, _) in pairwise([*spoken, (script.timeline.cues[-1], 0)])) > 7.9
+        assert 60 <= script.duration <= 85 and script.best_moment < script.duration / 2
+    assert len({model.start.acts[0] for model in models}) == 8
+    said = {cue.shown.key for model in models for cue in model.script.timeline.cues}
+    assert {"opened", "another", "odd_learnt", "noisy", "tangle"} <= said and (examples == 20 or "some_wrong" in said)
+
+
+@settings(max_examples=40)
+@given(st.sampled_from(get_args(Task)[:8]), st.integers(20, 400), st.integers(0, 2**31))
+def test_no_straight_cut_parts_a_first_task(task, count, seed):
+    assert not a_line_parts(*generate(task, count, np.random.default_rng(seed)))
+
+
+def test_it_ends_as_it_began_on_the_boundary_that_its_motif_traces(renderer):
+    player = Player([shown := piece(task="moons")], WIDE)
+    performance = player.performance
+    first, last = (player.scenes(share * performance.duration)[0][0] for share in (0, 1 - 1e-9))
+    assert abs(renderer.render(first, (160, 90)).astype(int) - renderer.render(last, (160, 90))).max() <= 1
+    line = shown.sketch.motif(performance.model, shown.sketch.state, Frame(aspect=WIDE)).points[0]
+    assert np.percentile(abs(first.background.field.at(line.real, line.imag)), 95) < 0.002
 
 
 @pytest.mark.parametrize("aspect", [WIDE, TALL])
@@ -163,15 +190,16 @@ def test_a_touched_sheet_falls_silent_and_the_answer_changes():
     visit.do(Toggle())
     scene = visit.wait(5)
     (sheets,) = (batch for batch in scene.batches if isinstance(batch, Sheets) and batch.name)
-    neuron, script = visit.model.script.silenced, visit.model.script
+    script = visit.model.script
+    scores = [script.keyframes[-1].shown.right(script.examples.inputs, script.examples.goals, [n]) for n in range(24)]
+    neuron, right = np.argmin(scores), min(scores)
     x, y, _ = scene.camera.project(sheets.x[neuron], sheets.y[neuron], sheets.z[neuron])
     visit.tap(complex(x, y))
     silenced = visit.wait(4)
     assert len(sheets) == 24
     assert ((scene.background.field.values > 0) != (silenced.background.field.values > 0)).mean() > 0.002
-    right = script.keyframes[-1].shown.right(script.examples.inputs, script.examples.goals, [neuron])
     assert right < 60
-    assert f"With 1 silenced, it has {right} of 60 right." in said(silenced)
+    assert f"With 1 switched off, it has {right} of 60 examples right." in said(silenced)
     visit.tap(complex(x, y))
     assert visit.wait(4).background.field.values == pytest.approx(scene.background.field.values, abs=1e-3)
 
@@ -224,7 +252,7 @@ def test_a_recorded_visit_replays_exactly_whichever_frames_were_drawn(pellucid, 
 
 def test_learning_a_hard_task_does_not_flash(renderer):
     player = Player([piece(task="tangle")], WIDE, thrifty=True)
-    assert most_flashes([renderer.render(player.scenes(14 + frame / 30), (160, 90)) for frame in range(60)]) <= 3
+    assert most_flashes([renderer.render(player.scenes(10 + frame / 30), (160, 90)) for frame in range(60)]) <= 3
 
 
 def test_a_tables_study_names_its_classes_and_owns_up_to_its_components(pellucid):
@@ -233,7 +261,7 @@ def test_a_tables_study_names_its_classes_and_owns_up_to_its_components(pellucid
     Path("pets.csv").write_text("\n".join(["a,b,c,kind", *rows]))
     pellucid("explain", "mlp", "pets.csv", "--steps", 30, "-o", "a.study")
     player = Player([load_piece(Description("a.study"))], WIDE)
-    film = " ".join(said(player.scenes(time)[0][0]) for time in (5, 11, 16))
+    film = " ".join(said(player.scenes(time)[0][0]) for time in range(5, 30, 4))
     for phrase in ("one “cat”", "one “dog”", "Their 3 measurements are flattened", "400 of its 900"):
         assert phrase in film
 
@@ -258,7 +286,7 @@ def test_a_double_tap_that_closes_it_teaches_nothing():
 def test_a_touch_during_a_change_of_task_teaches_on_the_new_task_alone():
     visit = Visit(task=None)
     script = visit.model.script
-    visit.now = script.opened.end + 1.2
+    visit.now = script.examples.comes[60] + 0.3
     visit.tap(1.5 + 0.9j)
     assert visit.examples.inputs[:, :60] == pytest.approx(script.examples.present(visit.now + 5).inputs)
     assert len(visit.examples) == 61
