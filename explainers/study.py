@@ -109,6 +109,8 @@ class Study:
     """The names that its file had before each change, encrypted (see `revisions.py`)."""
     exported_as: str | None = None
     """If it has been given the names of an earlier state of its file, that state's SHA-256. This is not saved."""
+    shows_linked_photos: bool = True
+    """False to leave installed photographs out, as when an export that had none is made again. This is not saved."""
 
     def identified(self) -> "Study":
         """A copy with an identity for every name. Take one before a name changes, while the first is still known."""

@@ -13,6 +13,7 @@ from pellucid.explainers.mirror.grids import Floats, network_picture
 from pellucid.explainers.mirror.matching import StageVocabulary
 from pellucid.explainers.mirror.stored import StoredReading, Votes
 from pellucid.explainers.vision.context import PhotoContext
+from pellucid.explainers.vision.networks.network import Network
 from pellucid.explainers.vision.photos.decoding import Pixels
 
 _STORED = 16
@@ -44,7 +45,7 @@ def stored_readings(
     scored = []
     for done, row in enumerate(candidates, 1):
         picture = context.photos[row].whole(context.network.size, context.cache)
-        stored = _read(context, picture, vocabularies, answers, any_size)
+        stored = stored_reading(context.network, picture, vocabularies, answers, any_size)
         scored.append((_merit(picture, stored), stored))
         progress.update("Reading photos", done, len(candidates))
     best: dict[object, StoredReading] = {}
@@ -54,10 +55,11 @@ def stored_readings(
     return list(best.values())[: named if _STORED / 2 <= named < _STORED else _STORED]
 
 
-def _read(
-    context: PhotoContext, picture: Pixels, vocabularies: Sequence[StageVocabulary], answers: AnswerList, any_size: bool
+def stored_reading(
+    network: Network, picture: Pixels, vocabularies: Sequence[StageVocabulary], answers: AnswerList, any_size: bool
 ) -> StoredReading:
-    network, aspect = context.network, picture.shape[1] / picture.shape[0]
+    """One whole photo's reading, with its votes. `any_size` says whether the network takes it in its own shape."""
+    aspect = picture.shape[1] / picture.shape[0]
     seen = network_picture(picture, None if any_size else network.size)
     found = TorchClassifier(network).read(seen, [vocabulary.stage for vocabulary in vocabularies], cells=True)
     stages = tuple(

@@ -49,6 +49,8 @@ class StoredFacts(BaseModel, frozen=True):
     aspect: float = Field(ge=0.01, le=100)
     outputs: tuple[NonNegativeInt, ...]
     others: tuple[FiniteFloat, FiniteFloat]
+    answers: dict[str, tuple[NonNegativeInt, ...]] = {}
+    """As `MirrorFacts.answers`: more words that may be said of this photo, but never of a camera's picture."""
 
 
 class MirrorFacts(BaseModel, frozen=True):
@@ -70,10 +72,11 @@ def read_facts(study: Study) -> MirrorFacts:
         return MirrorFacts.model_validate(study.facts[KIND])
 
 
-def read_answers(study: Study, facts: MirrorFacts) -> AnswerList:
-    """What may be said, in the words that the study has now."""
+def read_answers(study: Study, facts: MirrorFacts, stored: StoredFacts | None = None) -> AnswerList:
+    """What may be said, of any picture or else of one stored reading, in the words that the study has now."""
+    answers = facts.answers | (stored.answers if stored else {})
     with damage_in("its list of answers"):
-        return AnswerList({one: study.names[key].text for key, outputs in facts.answers.items() for one in outputs})
+        return AnswerList({one: study.names[key].text for key, outputs in answers.items() for one in outputs})
 
 
 def answer_entries(words: Mapping[str, tuple[int, ...]]) -> tuple[dict[str, Name], dict[str, tuple[int, ...]]]:
@@ -135,11 +138,11 @@ def stage_entries(
 
 def read_stored(study: Study, facts: MirrorFacts) -> tuple[StoredReading, ...]:
     """The study's stored readings, checked."""
-    answers, found = read_answers(study, facts), []
+    found = []
     for number, stored in enumerate(facts.stored, 1):
-        stages = []
+        stages, answers = [], read_answers(study, facts, stored)
         for index, stage in enumerate(facts.stages):
-            name = f"stored-{number}/{_stage_key(index)}"
+            name = stored_array(number - 1, index)
             concepts, strengths = study.checked_array(name, (2, None, None), "i")
             if concepts.min() < -1 or concepts.max() >= stage.concepts or strengths.min() < 0:
                 raise damaged(f"its array '{name}'")
@@ -156,9 +159,14 @@ def stored_entries(readings: Sequence[StoredReading]) -> tuple[tuple[StoredFacts
         arrays[f"stored-{number}/votes"] = stored.votes.cells.astype(np.float16)
         for index, stage in enumerate(stored.stages):
             steps = (stage.strengths * _STRENGTH_STEPS).round().clip(max=255)
-            arrays[f"stored-{number}/{_stage_key(index)}"] = np.stack([stage.concepts, steps]).astype(np.int16)
+            arrays[stored_array(number - 1, index)] = np.stack([stage.concepts, steps]).astype(np.int16)
     facts = (StoredFacts(aspect=one.aspect, outputs=one.votes.outputs, others=one.votes.others) for one in readings)
     return tuple(facts), arrays
+
+
+def stored_array(reading: int, index: int) -> str:
+    """The name in `Study.arrays` of one stage of a stored reading. Both are indices, from 0."""
+    return f"stored-{reading + 1}/{_stage_key(index)}"
 
 
 def sheet_file(index: int) -> str:
