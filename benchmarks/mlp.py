@@ -3,13 +3,14 @@
 import os
 import statistics
 import time
+from collections import defaultdict
 
 os.environ.setdefault("SDL_VIDEODRIVER", "offscreen")
 
 import numpy as np
 from sklearn.neural_network import MLPClassifier
 
-from pellucid.engine import Tap
+from pellucid.engine import Tap, Toggle
 from pellucid.engine.live.screen import Screen
 from pellucid.engine.piece import Description
 from pellucid.engine.playing.player import Player
@@ -29,7 +30,7 @@ def player_of(seed: int, screen: Screen) -> Player:
     return Player([piece], screen.aspect, live=True, thrifty=screen.renderer.in_software)
 
 
-def timed_frame(screen: Screen, player: Player, now: float, touch: Tap | None = None) -> float:
+def timed_frame(screen: Screen, player: Player, now: float, touch: Tap | Toggle | None = None) -> float:
     """Milliseconds, from a touch if there is one until the picture is finished."""
     start = time.perf_counter()
     if touch:
@@ -39,21 +40,38 @@ def timed_frame(screen: Screen, player: Player, now: float, touch: Tap | None = 
     return 1000 * (time.perf_counter() - start)
 
 
-def frame_times(size: tuple[int, int]) -> dict[str, list[float]]:
-    """Consecutive frames: late in a task, when the trail is full; while visitors teach it; and open."""
-    times: dict[str, list[float]] = {"learning": [], "taught": [], "open": []}
+def frame_times(size: tuple[int, int]) -> dict[str, list[list[float]]]:
+    """Runs of consecutive frames: as the others join, late in the first task and the last, opening, open and taught."""
+    times: dict[str, list[list[float]]] = defaultdict(list)
     with Screen("mlp", size) as screen:
         for seed in SEEDS:
             player, rng = player_of(seed, screen), np.random.default_rng(seed)
             script = player.performance.model.script
-            starts = {"open": script.silence.start - 1, "learning": script.best_moment - 9}
-            for label, start in {**starts, "taught": script.best_moment}.items():
-                timed_frame(screen, player, start)
+            starts = {
+                "joining": script.joining.start + 5,
+                "learning": script.best_moment - 3,
+                "last task": script.keyframes[-1].time - 3,
+                "taught": script.best_moment,
+                "opening": script.best_moment + 2.1,
+                "open": script.best_moment + 6,
+            }
+            for label, start in starts.items():
+                timed_frame(screen, player, start, Toggle() if label == "opening" else None)
+                times[label].append(run := [])
                 for frame in range(1, FRAMES_EACH + 1):
                     touches = label == "taught" and frame % FRAMES_BETWEEN_TOUCHES == 1
                     touch = Tap(x=rng.uniform(-1.4, 1.4), y=rng.uniform(-0.5, 0.9)) if touches else None
-                    times[label].append(timed_frame(screen, player, start + frame * FRAME_SECONDS, touch))
+                    run.append(timed_frame(screen, player, start + frame * FRAME_SECONDS, touch))
     return times
+
+
+def preparing_times() -> list[float]:
+    """Milliseconds of the processor for each of eight performances."""
+    piece, clocks = load_piece(Description("mlp", seed=SEEDS[0])), [time.thread_time()]
+    for number in range(1, 9):
+        piece.perform(number)
+        clocks.append(time.thread_time())
+    return (1000 * np.diff(clocks)).tolist()
 
 
 def delays(size: tuple[int, int]) -> list[float]:
@@ -96,11 +114,13 @@ def training_times(points: int, hidden: tuple[int, ...], steps: int) -> tuple[fl
 
 def main() -> None:
     for size in SIZES:
-        for label, times in frame_times(size).items():
-            rate, slow = 1000 / statistics.mean(times), np.percentile(times, 95)
-            print(f"{size[0]}x{size[1]} {label:9}{rate:5.1f} frames a second, 95% within {slow:5.1f} ms", flush=True)
+        for label, runs in frame_times(size).items():
+            rate, slowest = 1000 / np.mean(runs), 1000 / np.mean(runs, axis=1).max()
+            print(f"{size[0]}x{size[1]} {label:10}{rate:5.1f} frames a second, slowest seed {slowest:5.1f}", flush=True)
         times = delays(size)
         print(f"Touch to moved boundary: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms")
+    times = preparing_times()
+    print(f"Preparing a performance: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms")
     training_times(100, (12, 8), 20)
     for case in ((300, (12, 8), 600), (160, (14, 10), 600), (3000, (12, 8), 300), (30_000, (64, 64), 30)):
         ours, theirs, right, peer_right = min(training_times(*case) for _ in range(3))

@@ -48,7 +48,7 @@ def mlp(
     credit
         Who made the data. It is kept in the study. Can be repeated.
     task
-        moons, islands, rings, spirals, river, noisy, odd or tangle. By default the seed chooses.
+        moons, islands, rings, spirals, river, petals, checks, waves, noisy, odd or tangle. By default the seed chooses.
     points
         The number of examples (160 by default).
     """

@@ -1,6 +1,6 @@
 """The mlp piece: a small network's answer at every place, as the split between dark and paper, which visitors teach.
 
-`model` prepares a performance, in which `story` trains the network and writes the `script`. `learning` spreads
+`model` prepares a performance, whose `script` is a `story` of real training or a study's `replay`. `learning` spreads
 training over time. `state` reacts to visitors, whose `lesson` goes on training on their `examples`. For each frame,
 `view` places the network's plane (`layout`) and turns it into batches (`drawing`). `style` holds the look, and `words`
 the text.

@@ -54,7 +54,7 @@ def view(model: Model, state: State, frame: Frame) -> Scene:
     return Scene(
         behind,
         washes,
-        [line.faded(staged) for line in draw_outline(sides, ground, spacing)],
+        draw_outline(sides, ground, spacing),
         rim,
         grains,
         draw_pointers(model, plane, playhead, pointing),

@@ -45,7 +45,7 @@ WORDS = {
     "hint_silence": "Touch a small disc to switch it off",
     "inside": "Look inside",
     "close": "Close",
-    "clear": "Wipe it clean",
+    "clear": "Clear the examples",
 }
 
 RETIRED_WORDS = frozenset({"swinging", "moons", "islands", "rings", "spirals", "river", "by_heart", "forgetting"})

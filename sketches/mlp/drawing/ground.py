@@ -38,7 +38,6 @@ def draw_ground(
     spacing: float,
 ) -> Split:
     """`staged` mixes the title's boundary with the network's, and opening closes a rim round the answer."""
-
     seen, world, inputs = _grid(plane, camera, spacing)
     answers = np.arcsinh(network.answers(inputs, np.array(gains) if gains else None) / _ANSWER_RANGE).reshape(
         seen.shape

@@ -119,7 +119,9 @@ def draw_perceptrons(
         )
         veil = Ellipses(centre.real, centre.imag, rx=radius - width, color=look.theme.ground, **look.on_screen)
         batches.append(veil.faded(PERCEPTRONS.veil_opacity * named))
-        batches += Label.of([name], 1.7 * PERCEPTRONS.ring_radius).at(centre, side=look.side).faded(named)
+        # In a tall picture the boundary runs along the name, which then stands just above it.
+        place = centre + 1.1j * PERCEPTRONS.name_size * plane.stage.upright
+        batches += Label.of([name], 1.7 * PERCEPTRONS.ring_radius).at(place, side=look.side).faded(named)
     if joined:
         arrivals = script.joining.start + np.linspace(0, TIMING.joining / 2, len(centres))
         grown = ease(playhead, arrivals, arrivals + TIMING.joining / 2)
