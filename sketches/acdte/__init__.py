@@ -1,4 +1,4 @@
-"""The ACDTE piece: a network's answers as a tree of threads, one for each photo, sorted by yes-or-no questions.
+"""The ACDTE piece: a small machine, a tree of yes-or-no questions, copies a big one. Each photo is a thread.
 
 `model` prepares a performance and `script` orders its shots. `state` reacts to visitors, and `reader` to their
 pictures. For each frame, `view` blends the shots' layouts (`layout`) and turns them into batches (`drawing`). `style`
@@ -11,12 +11,13 @@ from pathlib import Path
 from pellucid.engine import Sketch
 from pellucid.sketches.acdte.commentary import numbers, sentence
 from pellucid.sketches.acdte.model import Model, prepare, restart, start, without_photo_name
+from pellucid.sketches.acdte.motif import motif
 from pellucid.sketches.acdte.params import Params
 from pellucid.sketches.acdte.reader import CAMERA, receive
 from pellucid.sketches.acdte.sound import sound
-from pellucid.sketches.acdte.state import State, react
+from pellucid.sketches.acdte.state import State, actions, react
 from pellucid.sketches.acdte.view import view
-from pellucid.sketches.acdte.words import WORDS
+from pellucid.sketches.acdte.words import RETIRED_WORDS, WORDS
 
 sketch: Sketch[Model, State] = Sketch(
     view,
@@ -26,6 +27,8 @@ sketch: Sketch[Model, State] = Sketch(
     prepare=prepare,
     state=State(),
     react=react,
+    actions=actions,
+    motif=motif,
     sound=sound,
     sentence=sentence,
     numbers=numbers,
@@ -39,6 +42,7 @@ sketch: Sketch[Model, State] = Sketch(
     restart=restart,
     recorded_params=without_photo_name,
     words=WORDS,
+    retired_words=RETIRED_WORDS,
     study_kind="acdte",
     shipped_study=Path(__file__).with_name("acdte.study"),
 )

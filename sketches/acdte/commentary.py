@@ -3,8 +3,7 @@
 from pellucid.engine import Frame, clearest, ease, shares, title_of
 from pellucid.sketches.acdte import sentences
 from pellucid.sketches.acdte.model import Model
-from pellucid.sketches.acdte.photo_tree import THRIFTY_THREADS
-from pellucid.sketches.acdte.script import Shot
+from pellucid.sketches.acdte.shot import Shot
 from pellucid.sketches.acdte.sound import verdict_of
 from pellucid.sketches.acdte.state import State
 
@@ -36,7 +35,7 @@ def _said(model: Model, shot: Shot, frame: Frame) -> str:
     if shot.topic == "title":
         return title_of(words)
     if shot.topic:
-        return sentences.sentence(tree, words, shot.topic, shot.journey, frame.thrifty and len(tree) > THRIFTY_THREADS)
+        return sentences.sentence(model.assets, words, shot.topic, shot.journey)
     concept = None if shot.active_fork is None else tree.nodes[shot.active_fork].concept
     return "" if concept is None else sentences.question(tree, words, concept, _answer(shot))
 

@@ -1,8 +1,6 @@
 """Preparing one performance: reading the study, choosing the photos to follow, and writing the script."""
 
-import colorsys
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,41 +8,15 @@ from pydantic import BaseModel, NonNegativeInt
 
 from pellucid.common.errors import UserError
 from pellucid.common.text import listed
-from pellucid.engine import Floats, chosen, rgb, validated
-from pellucid.explainers.acdte import Explanation, read_explanation
+from pellucid.engine import chosen, validated
+from pellucid.explainers.acdte import Explanation
 from pellucid.explainers.study import Study
+from pellucid.sketches.acdte import photo_choice
+from pellucid.sketches.acdte.assets import Assets, assets_of
 from pellucid.sketches.acdte.params import Params
-from pellucid.sketches.acdte.photo_tree import Indices, PhotoTree, VisitorThread
-from pellucid.sketches.acdte.pictures import Pictures
-from pellucid.sketches.acdte.script import Script, write_script
-from pellucid.sketches.acdte.style import STYLES, ClassColors
-from pellucid.sketches.shots import GOLDEN_TURN
-
-
-@lru_cache(maxsize=4)
-def _tree(study: Study) -> PhotoTree:
-    """One for all parameters, so that a change of those keeps the tree's layout."""
-    return PhotoTree(read_explanation(study))
-
-
-class Assets:
-    """What all performances of a piece share. Layouts are cached by its identity, so they are shared too."""
-
-    def __init__(self, study: Study, params: Params) -> None:
-        self.tree, self.params, self.style = _tree(study), params, STYLES[params.theme]
-        explanation = self.tree.explanation
-        self.colors = _class_colors(params, self.style.classes, len(explanation.classes))
-        """Each class's colour, (classes, 3)."""
-        self.text_colors: list[tuple[float, ...]] = [*map(tuple, params.colors.legible(self.colors).tolist())]
-        """The nearest shades of those that are legible on the ground."""
-        self.pictures = Pictures(explanation, params.colors, self.style.followed)
-
-    def visitor_color(self, thread: VisitorThread) -> Floats:
-        """The colour of the network's answer or, where that is not said, the theme's ink."""
-        return rgb(self.params.colors.ink) if thread.answer is None else np.asarray(self.colors[thread.answer])
-
-
-_assets = lru_cache(maxsize=4)(Assets)
+from pellucid.sketches.acdte.photo_tree import Indices, Journey
+from pellucid.sketches.acdte.pictures import OpeningPictures
+from pellucid.sketches.acdte.script import Script, Subjects, write_script
 
 
 class FollowedPhotos(BaseModel, frozen=True):
@@ -62,21 +34,30 @@ class Model:
     assets: Assets
     start: FollowedPhotos
     script: Script
+    followed: Journey
+    opening: OpeningPictures | None
+    """The followed photo's, if it can be shown."""
+    gallery: tuple[int, ...]
+    """The strays that are shown at the end."""
+    to_guess: tuple[int, ...]
+    """The photos that visitors are offered to guess, in order."""
+
+    def openness(self, playhead: float) -> float:
+        """How far the parameter `open` has the tree's levels apart, from 0 to 1."""
+        return (self.assets.params.open or 0.0) * self.script.grown(playhead)
 
 
 def prepare(study: Study, params: Params, rng: np.random.Generator) -> Model:
-    """A performance that follows the photo that the parameters name, or else the study's query, or a random one."""
-    tree = _assets(study, params).tree
-    explanation, allowed = tree.explanation, _allowed_photos(tree.explanation, params)
+    """A performance that follows the photo that the parameters name, or the study's query, or one that is dealt."""
+    assets = assets_of(study, params)
+    explanation, allowed = assets.tree.explanation, _allowed_photos(assets.tree.explanation, params)
     if params.photo is not None:
         followed = int(allowed[_find_photo(explanation, params.photo, allowed)])
     elif params.class_ is None and explanation.query is not None:
         followed = explanation.query
     else:
-        followed = tree.random_photo(allowed, rng)
-    strays = np.flatnonzero(~explanation.agrees & (np.arange(len(tree)) != followed))
-    stray = tree.random_photo(strays, rng) if len(strays) else None
-    return restart(study, params, {"followed": followed, "stray": stray})
+        followed = photo_choice.first_photo(assets, allowed, rng)
+    return restart(study, params, {"followed": followed, "stray": photo_choice.dealt_stray(assets, followed, rng)})
 
 
 def start(model: Model) -> dict[str, Any]:
@@ -86,36 +67,43 @@ def start(model: Model) -> dict[str, Any]:
 
 def restart(study: Study, params: Params, start: dict[str, Any]) -> Model:
     """The performance that follows the photos which a recipe holds."""
-    assets, photos = _assets(study, params), validated(FollowedPhotos, start, "recipe's number")
+    assets, photos = assets_of(study, params), validated(FollowedPhotos, start, "recipe's number")
     tree = assets.tree
     if max(photos.followed, photos.stray or 0) >= len(tree):
         raise UserError(
             "The recipe follows a photo that this study does not have. Give the study that it was made from."
         )
-    followed = tree.journey_with_counterfactual(photos.followed, _find_class(tree.explanation, params.toward))
-    stray = None if photos.stray is None else tree.journey(photos.stray)
-    return Model(assets, photos, write_script(tree, followed, stray, params.open, assets.style.timing))
+    explanation, toward = tree.explanation, _find_class(tree.explanation, params.toward)
+    to_guess = photo_choice.photos_to_guess(assets, photos.followed, photos.stray)
+    other = next(iter(to_guess), None) if photos.stray is None else photos.stray
+    is_chosen = params.photo is not None or photos.followed == explanation.query
+    # The first photo's counterfactual is told only on request, or for want of a stray. A stray's shows where it strays.
+    followed, second = tree.journey(photos.followed), None if other is None else tree.journey(other)
+    if photos.stray is None or toward is not None or is_chosen:
+        followed = tree.journey_with_counterfactual(photos.followed, toward)
+    if photos.stray is not None:
+        second = tree.journey_with_counterfactual(photos.stray, int(explanation.answers[photos.stray]))
+    opening = assets.pictures.opening(followed.photo, followed.rule, assets.style.opening.spark_count)
+    subjects = Subjects(
+        followed,
+        has_picture=opening is not None,
+        tears=bool(opening and opening.patches),
+        writes_rule=is_chosen,
+        second=second,
+        choices=photo_choice.choices_for(assets, other) if other is not None and assets.pictures.has(other) else (),
+        gallery=photo_choice.gallery(assets, photos.stray),
+    )
+    script = write_script(tree, subjects, assets.style.timing)
+    return Model(assets, photos, script, followed, opening, subjects.gallery, to_guess)
 
 
 def without_photo_name(study: Study, params: Params) -> Params:
     """The same parameters with `photo` as the number that picks the same photo, so that no file's name is passed on."""
     if params.photo is None:
         return params
-    explanation = _assets(study, params).tree.explanation
+    explanation = assets_of(study, params).tree.explanation
     index = _find_photo(explanation, params.photo, _allowed_photos(explanation, params))
     return params.model_copy(update={"photo": index + 1})
-
-
-def _class_colors(params: Params, style: ClassColors, count: int) -> Floats:
-    """The user's palette, the house style's or the piece's, continued with hues of its own where it is too short."""
-    default = rgb(style.palette.split())[sorted(style.most_distinct[:count])]
-    palette = params.palette or params.colors.palette(style.palette.split())
-    given = rgb(palette)[:count] if palette else default
-    further = [
-        colorsys.hsv_to_rgb((0.49 + index * GOLDEN_TURN) % 1, *style.further_tones[index % 2])
-        for index in range(count - len(given))
-    ]
-    return np.vstack([given, *further])
 
 
 def _allowed_photos(explanation: Explanation, params: Params) -> Indices:

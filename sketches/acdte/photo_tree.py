@@ -14,9 +14,10 @@ from numpy.typing import NDArray
 
 from pellucid.engine import Floats
 from pellucid.explainers.acdte import Explanation, Rule, Test
+from pellucid.sketches.shots import GOLDEN_TURN
 
 Indices = NDArray[np.intp]
-THRIFTY_THREADS = 110
+THRIFTY_THREADS = 90
 """About how many threads a screen without a GPU can keep in motion."""
 _BUNDLE_COUNT = 44
 _SEED = 5
@@ -93,14 +94,8 @@ class PhotoTree:
 
     @cached_property
     def sides(self) -> dict[int, tuple[int, int]]:
-        """Each fork's right and left child. Lesser branches leave on either side, so that the tree stays balanced."""
-        sides, leans = {}, {0: 0.0}
-        for fork in self.forks:
-            light, heavy = sorted(self.nodes[fork].children, key=lambda child: self.shares[child])
-            sign = -1 if leans[fork] > 0 else 1
-            sides[fork] = (heavy, light) if sign > 0 else (light, heavy)
-            leans[heavy], leans[light] = leans[fork] + sign * self.shares[light], -sign * 1e-9
-        return sides
+        """Each fork's right and left child. Yes is always on the right."""
+        return {fork: (self.nodes[fork].children[1], self.nodes[fork].children[0]) for fork in self.forks}
 
     @cached_property
     def leaves(self) -> list[int]:
@@ -115,6 +110,19 @@ class PhotoTree:
         """The largest leaf of each class that has one."""
         rising = sorted(self.leaves, key=lambda leaf: self.shares[leaf])
         return list({self.nodes[leaf].answer: leaf for leaf in rising}.values())
+
+    @cached_property
+    def strays(self) -> Indices:
+        """The photos on which tree and network disagree, in an order in which neighbours end at different leaves."""
+        explanation = self.explanation
+        photos = np.flatnonzero(~explanation.agrees)
+        leaves = explanation.leaves[photos]
+        # The photos of each leaf are spread evenly over the whole order.
+        places = np.zeros(len(photos))
+        for number, leaf in enumerate(self.leaves):
+            count = np.count_nonzero(leaves == leaf)
+            places[leaves == leaf] = (np.arange(count) + number * GOLDEN_TURN % 1) / max(count, 1)
+        return photos[np.argsort(places, kind="stable")]
 
     @cached_property
     def bundles(self) -> Indices:
@@ -156,20 +164,6 @@ class PhotoTree:
         parts = [part for photos in groups for part in np.array_split(photos, 1 + int(len(photos) * spare))]
         parts = [part for part in parts if len(part)]
         return np.array([part[0] for part in parts]), np.array([len(part) for part in parts], float)
-
-    def random_photo(self, photos: Indices, rng: np.random.Generator) -> int:
-        """One of these. It is likelier if it was held out, and its rule is common, long, right and has a yes in it.
-
-        If there are any, it is a featured one, or else one that has not been withdrawn.
-        """
-        explanation, appeal = self.explanation, np.zeros(len(self.routes))
-        choices = photos[np.isin(photos, explanation.featured)], photos[~explanation.withdrawn[photos]]
-        photos = next((each for each in choices if len(each)), photos)
-        for leaf, rule in explanation.tree.rules.items():
-            has_yes = any(test.present for test in rule.tests)
-            appeal[leaf] = self.shares[leaf] * (0.02 + has_yes) * min(len(rule.tests) + 1, 5) ** 3
-        odds = (appeal[explanation.leaves] * (0.05 + explanation.held_out) * (1e-4 + explanation.agrees))[photos]
-        return int(rng.choice(photos, p=odds / odds.sum()))
 
     def journey(self, photo: int, flipped: frozenset[int] = frozenset()) -> Journey:
         """A photo's journey with the answers about these concepts flipped. Those that are never asked are dropped."""

@@ -11,7 +11,7 @@ from pellucid.explainers.inference.recognition import Recogniser
 from pellucid.explainers.study import Study
 from pellucid.sketches.acdte.model import Model
 from pellucid.sketches.acdte.photo_tree import VisitorThread
-from pellucid.sketches.acdte.script import visitor_shots
+from pellucid.sketches.acdte.replies import visitor_shots
 from pellucid.sketches.acdte.state import State
 from pellucid.sketches.acdte.style import Timing
 from pellucid.sketches.visitor_picture import seen_picture

@@ -1,8 +1,9 @@
 """Choosing among the sentences of `words.py`, and filling their blanks from the study."""
 
 from pellucid.engine import Words, shortened
+from pellucid.sketches.acdte.assets import Assets
 from pellucid.sketches.acdte.photo_tree import Journey, PhotoTree, VisitorThread
-from pellucid.sketches.acdte.script import Topic
+from pellucid.sketches.acdte.shot import Topic
 
 _MOST_LETTERS = 64
 _LEAST_PURITY = 0.75
@@ -28,25 +29,36 @@ def leaf_name(tree: PhotoTree, words: Words, leaf: int) -> str:
     )
 
 
+def answers_of(tree: PhotoTree, journey: Journey) -> tuple[int, int] | None:
+    """The big machine's class and the small one's, or None for a visitor's picture that may not be named."""
+    big = journey.visitor.answer if journey.visitor else int(tree.explanation.answers[journey.photo])
+    return None if big is None else (big, journey.rule.answer)
+
+
 def question(tree: PhotoTree, words: Words, concept: int, present: bool | None) -> str:
     """The question about a concept, followed by its answer unless that is None."""
     key = "question" if present is None else "clause_yes" if present else "clause_no"
     return words(key, concept=_concept_name(tree, words, concept))
 
 
-def sentence(tree: PhotoTree, words: Words, topic: Topic, journey: Journey | None = None, merged: bool = False) -> str:
-    """The sentence on a topic that is true of this study and journey. `merged` says that photos share threads."""
+def sentence(assets: Assets, words: Words, topic: Topic, journey: Journey | None = None) -> str:
+    """The sentence on a topic that is true of this study, its pictures and this journey."""
+    tree, pictures = assets.tree, assets.pictures
     explanation, fidelity = tree.explanation, tree.explanation.fidelity
     key: str = topic
     match topic, journey:
-        case "threads", _ if merged:
-            key = "threads_merged"
-        case "choice", _ if explanation.fitted_head:
-            key = "choice_fitted"
-        case "choice", _ if explanation.restricted:
-            key = "choice_restricted"
-        case "combing", _ if not tree.forks:
-            return words("no_questions", answer=class_name(tree, words, tree.nodes[0].answer))
+        case "names", Journey(photo) if pictures.in_beads(photo):
+            key = "names_beads"
+        case "guess", Journey(photo) if pictures.in_beads(photo):
+            key = "guess_beads"
+        case "disagreements", _ if assets.shown_strays:
+            key = "disagreements_beads" if any(map(pictures.in_beads, assets.shown_strays)) else "disagreements_photos"
+        case "threads", _:
+            key = "photo_threads" if pictures.album.real else "answer_threads"
+        case "moral", _ if not len(tree.strays):
+            key = "moral_no_strays"
+        case "no_questions", _:
+            return words(key, answer=class_name(tree, words, tree.nodes[0].answer))
         case "fidelity", _ if fidelity.held_out is None:
             key = "fidelity_untested"
         case "fidelity", _ if explanation.neighbours is not None:
@@ -61,8 +73,6 @@ def sentence(tree: PhotoTree, words: Words, topic: Topic, journey: Journey | Non
         case "verdict", Journey(photo, rule):
             answer, network = (class_name(tree, words, int(each)) for each in (rule.answer, explanation.answers[photo]))
             return words("agrees" if explanation.agrees[photo] else "disagrees", answer=answer, network=network)
-        case "doubt", Journey(flips=flips):
-            return words("doubt" if len(flips) == 1 else "doubts", flips=words.number(len(flips)))
         case "outcome", Journey(_, rule, flips, counterfactual) if counterfactual:
             one_flip = ("with", "with_same") if flips[0].present else ("without", "without_same")
             if_other, if_same = one_flip if len(flips) == 1 else ("changed", "changed_same")

@@ -8,7 +8,7 @@ from typing import Literal
 from pellucid.engine import Cue, Frame, Pluck, Sound, beating, ease, mix, pentatonic, shares
 from pellucid.sketches.acdte.model import Model
 from pellucid.sketches.acdte.photo_tree import PhotoTree
-from pellucid.sketches.acdte.script import Shot
+from pellucid.sketches.acdte.shot import Shot
 from pellucid.sketches.acdte.state import State
 from pellucid.sketches.chords import swelling
 

@@ -6,13 +6,36 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pellucid.engine import HOMING, Cue, Gesture, Hit, Hold, Leave, Step, Tap, cued, shares
-from pellucid.sketches.acdte.model import Assets, Model
+from pellucid.engine import (
+    HOMING,
+    Action,
+    Actions,
+    Cue,
+    Drag,
+    Frame,
+    Gesture,
+    Hit,
+    Hold,
+    Leave,
+    Pinch,
+    Step,
+    Tap,
+    cued,
+    shares,
+)
+from pellucid.sketches.acdte.assets import Assets
+from pellucid.sketches.acdte.model import Model
+from pellucid.sketches.acdte.photo_choice import choices_for
 from pellucid.sketches.acdte.photo_tree import Journey, VisitorThread
-from pellucid.sketches.acdte.script import Shot, flip_cues, pick_cues
+from pellucid.sketches.acdte.replies import flip_cues, guess_cues, pick_cues
+from pellucid.sketches.acdte.script import guessing, showing_strays
+from pellucid.sketches.acdte.sentences import class_name
+from pellucid.sketches.acdte.shot import Shot
 from pellucid.sketches.shots import ShotState
 
 _LEAVING_SECONDS = HOMING * 0.8
+_ANSWERS = ("first answer", "second answer", "third answer")
+"""The names of the actions that make a guess."""
 
 
 class Touchable(Enum):
@@ -22,12 +45,16 @@ class Touchable(Enum):
     """The targets on forks and leaves, with a row for each node."""
 
 
-class LeafThreads(NamedTuple):
-    """The name of the batch of threads that end in one leaf."""
+class Photos(NamedTuple):
+    """The name of a batch of threads or pictures, with the photo of each row."""
 
-    leaf: int
     photos: tuple[int, ...]
-    """The photo of each row."""
+
+
+class Choices(NamedTuple):
+    """The name of the batch of answers that a visitor may guess, with the class of each row."""
+
+    classes: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -36,40 +63,92 @@ class State(ShotState[Shot]):
 
     threads: tuple[VisitorThread, ...] = ()
     """Those of today's pictures, oldest first."""
+    guesses: int = 0
+    """How many photos they have asked to guess."""
+
+
+def actions(model: Model, state: State, frame: Frame) -> Actions:
+    """The answers to guess among while a photo waits for that, and else what the piece can show."""
+    tree, words, shot = model.assets.tree, frame.words, _present_shot(model, state, frame)
+    if shot.choices:
+        return {class_name(tree, words, each): Action(name=_ANSWERS[row]) for row, each in enumerate(shot.choices)}
+    offered = {"guess": bool(model.to_guess), "flip": bool(tree.forks), "strays": bool(model.gallery)}
+    return {words(f"action_{name}"): Action(name=name) for name, is_offered in offered.items() if is_offered}
 
 
 def react(model: Model, state: State, gesture: Gesture) -> State:
-    """Touching a thread follows its photo, touching a fork flips its answer, and other gestures move the camera."""
+    """Touching an answer guesses it, a thread follows its photo, and a fork flips its answer. Others move the tree."""
     if state.handling.coincides(gesture):
         return state
     if undisturbed := state.undisturbed_by(gesture):
         return undisturbed
-    assets, time, playhead = model.assets, gesture.time, gesture.frame.playhead
-    timing, openness = assets.style.timing, model.script.openness(playhead)
+    assets, time, shot = model.assets, gesture.time, _present_shot(model, state, gesture.frame)
+    timing, openness = assets.style.timing, model.openness(gesture.frame.playhead)
     if isinstance(gesture, Leave):
         back_to_script = cued(state.cues, [Cue(None, time, _LEAVING_SECONDS)], time)
         return replace(state, handling=state.handling.after(gesture, openness), cues=back_to_script)
-    scripted = shares(model.script.cues, playhead)
-    shot = state.requested or max(scripted, key=scripted.__getitem__)
     journey = shot.journey if shot.shows_counterfactual or not shot.journey else shot.journey.without_flips
     if state.camera.is_showing(time):
         journey = None
-    handling, cues = state.handling.noting(gesture).noticing(time), []
+    handling, cues, guesses = state.handling.noting(gesture).noticing(time), [], state.guesses
     match gesture:
+        case Tap(hit=Hit(Choices(classes), row)) | Hold(hit=Hit(Choices(classes), row)):
+            cues = guess_cues(journey, classes[row], time, timing) if journey and classes == shot.choices else []
+        case Action(name=name) if journey and name in _ANSWERS[: len(shot.choices)]:
+            cues = guess_cues(journey, shot.choices[_ANSWERS.index(name)], time, timing)
+        case Action(name="guess") if model.to_guess:
+            guesses += 1
+            photo = model.to_guess[guesses % len(model.to_guess)]
+            cues = [Cue(guessing(assets.tree.journey(photo), choices_for(assets, photo)), time, timing.action_seconds)]
+            handling = handling.home(time).opened(False, time, openness)
+        case Action(name="strays") if model.gallery:
+            cues, handling = [Cue(showing_strays(model.gallery), time, timing.strays.ease)], handling.home(time)
+        case Action(name="flip"):
+            cues = _flip_next(assets, journey or model.followed.without_flips, time)
+        case Action():
+            pass
         case Tap(hit=Hit(Touchable.NODES, node)) | Hold(hit=Hit(Touchable.NODES, node)):
             cues = _touch_node(assets, journey, node, time)
-        case Tap(hit=Hit(LeafThreads(_, photos), row)) | Hold(hit=Hit(LeafThreads(_, photos), row)):
+        case Tap(hit=Hit(Photos(photos), row)) | Hold(hit=Hit(Photos(photos), row)):
             cues = pick_cues(assets.tree.journey(photos[row]), time, timing)
         case Step(by=by):
             cues = _step(assets, journey, 1 if by > 0 else -1, time)
+        case Tap() | Hold() | Drag() | Pinch() if shot.choices:
+            pass  # A finger that misses the answers leaves the question standing.
         case _:
             handling = state.handling.after(gesture, openness)
-            if not state.requested:  # A visitor who takes the camera from the script is given the whole tree.
-                whole_tree = Cue(Shot("fidelity", "hint_thread"), time, timing.whole_tree_seconds)
-                cues = flip_cues(journey, None, time, timing) if journey else [whole_tree]
+            # A visitor who takes the camera from the script is given the whole tree.
+            if not (state.requested and shot.shows_tree):
+                opens = handling.is_open(openness) and assets.tree.forks
+                whole_tree = (
+                    Shot("levels", "hint_open", labels="all")
+                    if opens
+                    else Shot("fidelity", "hint_thread", labels="all")
+                )
+                cues = [Cue(whole_tree, time, timing.whole_tree_seconds)]
+                cues = flip_cues(journey, None, time, timing) if journey and shot.shows_tree else cues
+            elif shot.topic == "levels" and not handling.is_open(openness):
+                cues = [Cue(Shot("fidelity", "hint_thread", labels="all"), time, timing.whole_tree_seconds)]
     if not cues:
         return replace(state, handling=handling)
-    return replace(state, handling=handling, cues=cued(state.cues, cues, time), camera=state.camera.cut_short(time))
+    camera = state.camera.cut_short(time)
+    return replace(state, handling=handling, cues=cued(state.cues, cues, time), camera=camera, guesses=guesses)
+
+
+def _present_shot(model: Model, state: State, frame: Frame) -> Shot:
+    """The shot to which a visitor's last wish leads, or else the script's clearest."""
+    scripted = shares(model.script.cues, frame.playhead)
+    return state.requested or max(scripted, key=scripted.__getitem__)
+
+
+def _flip_next(assets: Assets, journey: Journey, time: float) -> list[Cue[Shot]]:
+    """Flip the answer after the one that is flipped now, or else the first."""
+    if not (tests := journey.rule.tests):
+        return []
+    test = tests[(int(assets.tree.levels[journey.flips[0].node]) + 1) % len(tests) if journey.flips else 0]
+    return flip_cues(
+        assets.tree.journey(journey.photo, frozenset({test.concept})), test.node, time, assets.style.timing
+    )
 
 
 def _touch_node(assets: Assets, journey: Journey | None, node: int, time: float) -> list[Cue[Shot]]:

@@ -13,34 +13,34 @@ from pellucid.sketches.shots import Pace
 class Timing:
     """The pace of each shot of the script, in the order of play, and then of the replies to a visitor."""
 
-    title: Pace = Pace(0.5, 3.2)
-    threads: Pace = Pace(2.0, 4.4)
-    colours: Pace = Pace(1.2, 4.2)
-    choice: Pace = Pace(1.2, 4.0)
-    asking: Pace = Pace(1.2, 4.0)
-    first_fork: Pace = Pace(2.4, 5.0)
-    combing: Pace = Pace(2.4, 4.0)
-    combing_seconds_per_level: float = 0.9
-    fidelity: Pace = Pace(1.4, 6.5)
-    follow: Pace = Pace(1.2, 1.8)
-    first_question: Pace = Pace(3.0, 3.8)
-    next_question: Pace = Pace(1.8, 2.6)
-    yes: Pace = Pace(0.7, 2.3)
-    no: Pace = Pace(0.7, 1.4)
-    verdict: Pace = Pace(2.2, 4.2)
-    overview: Pace = Pace(3.0, 5.6)
-    doubt: Pace = Pace(2.4, 3.8)
-    outcome: Pace = Pace(3.2, 7.5)
-    stray: Pace = Pace(2.4, 2.6)
-    stray_seconds_per_fork: float = 0.6
-    stray_verdict: Pace = Pace(2.4, 6.5)
-    levels_ease_seconds: float = 2.6
-    open_seconds: float = 11.0
-    """How long the levels stand apart, with their opening and closing."""
-    opening_seconds: float = 3.2
-    names_leave: Pace = Pace(1.6, 0.6)
-    unravelling_seconds: float = 5.0
-    closing_title: Pace = Pace(3.0, 3.5)
+    title: Pace = Pace(0.5, 2.2)
+    photo: Pace = Pace(2.6, 7.2)
+    big_machine: Pace = Pace(1.7, 5.8)
+    both_machines: Pace = Pace(1.9, 6.8)
+    whole: Pace = Pace(1.4, 1.3)
+    torn: Pace = Pace(3.8, 4.3)
+    concepts: Pace = Pace(2.2, 4.2)
+    thread: Pace = Pace(2.2, 1.9)
+    threads: Pace = Pace(1.4, 6.0)
+    comb_leads_seconds: float = 2.6
+    """The roots gather for this long while the threads are still being explained."""
+    sorting: Pace = Pace(1.0, 4.4)
+    combing: Pace = Pace(1.0, 5.0)
+    setting_out: Pace = Pace(1.0, 0.5)
+    gliding: Pace = Pace(3.2, 2.8)
+    fidelity: Pace = Pace(1.0, 7.0)
+    guess: Pace = Pace(1.4, 6.0)
+    leaving_guess: Pace = Pace(1.2, 0.7)
+    question: Pace = Pace(1.1, 1.7)
+    answer: Pace = Pace(0.5, 1.0)
+    most_unhurried_questions: int = 5
+    """A longer rule is told faster."""
+    verdict: Pace = Pace(1.4, 6.1)
+    outcome: Pace = Pace(1.4, 6.4)
+    strays: Pace = Pace(2.8, 6.8)
+    strays_in_silence: Pace = Pace(1.0, 3.0)
+    moral: Pace = Pace(1.0, 6.0)
+    closing_title: Pace = Pace(3.0, 3.1)
 
     picked: Pace = Pace(0.35, 0.1)
     picked_seconds_per_fork: float = 0.5
@@ -49,6 +49,7 @@ class Timing:
     flipped_outcome: Pace = Pace(1.3, 0.0)
     flipped_back: Pace = Pace(0.7, 0.0)
     whole_tree_seconds: float = 1.0
+    action_seconds: float = 1.4
 
     visitor: Pace = Pace(2.2, 3.0)
     visitor_climb_seconds: float = 17.0
@@ -66,9 +67,8 @@ class Timing:
 class ClassColors:
     """The colours of the classes, where the user gives no palette."""
 
-    palette: str = "#ff9a2e #ffe552 #cfe0ff #a07bff #ff5c9e #4d6bff #2fc4ff #2be08f #ff4f3a #b4e83a"
-    most_distinct: tuple[int, ...] = (0, 6, 4, 7, 3, 2, 8, 1, 5, 9)
-    """Indices into the palette. A study with n classes takes the first n."""
+    palette: str = "#ebc042 #faefe8 #9181eb #fa87c3 #4fc5ff #32b186 #ce5f36 #c0f08f #5b6bce #ae619b"
+    """The exhibition's hues, at lightnesses that keep them apart for colour-blind eyes too."""
     further_tones: tuple[tuple[float, float], ...] = ((0.4, 1.0), (0.85, 0.8))
     """The saturation and value that classes beyond the palette take in turn."""
 
@@ -92,6 +92,11 @@ class ThreadStyle:
     sway: float = 0.06
     """How far the loose threads wave."""
     sways_per_performance: int = 9
+    dark_gain: float = 0.035
+    """What is left of the agreeing threads at the end."""
+    stray_width: float = 0.0036
+    stray_opacity: float = 0.85
+    stem_width: float = 0.005
     bead_radius: float = 0.0034
     ring_radius: float = 0.0075
     ring_width: float = 0.0024
@@ -151,12 +156,33 @@ class FollowedStyle:
     bead_backing_width: float = 0.016
     bead_backing_blur: float = 0.004
     bead_backing_opacity: float = 0.85
-    outside_segment_opacity: float = 0.42
-    segment_outline_pixels: int = 1
     segment_rounding: float = 0.008
-    """The blur of a segment's outline in a visitor's picture, as a share of its side."""
+    """The blur of a segment's outline as a share of the photo's side."""
     segment_line_colors: tuple[str, str] = ("#9a9a9a", "#ffffff")
     """For a no and for a yes. They lie on the dimmed picture, so they are pale on any ground."""
+
+
+@dataclass(frozen=True)
+class OpeningStyle:
+    """The photo with which a performance opens, and the two machines."""
+
+    backdrop_opacity: float = 0.12
+    spark_count: int = 520
+    spark_radii: tuple[float, float] = (0.0035, 0.016)
+    """Among the threads, and as they become the photo."""
+    tear_spread: float = 0.3
+    """How far the patches move apart, as a share of their distance from the photo's middle."""
+    dropped_blur: float = 0.02
+    dropped_opacity: float = 0.05
+    melting_blur: float = 0.03
+    thread_width: float = 0.008
+    unit_counts: tuple[int, int] = (1500, 130)
+    """The points that make the big machine, at full size and as an emblem."""
+    link_count: int = 420
+    link_opacity: float = 0.3
+    turns_per_second: float = 0.012
+    trunk_width: float = 0.022
+    """The small machine's, as a share of its height."""
 
 
 @dataclass(frozen=True)
@@ -178,17 +204,21 @@ class VisitorStyle:
 
 @dataclass(frozen=True)
 class TextStyle:
-    """The written rule, the list of classes, and the labels of forks and leaves."""
+    """The machines' answers, and the labels of forks and leaves."""
 
-    clause_size: float = 0.062
-    clause_gap_in_sizes: float = 1.1
-    row_height_in_sizes: float = 1.25
-    least_class_size: float = 0.03
-    """A list of classes that would be smaller is left out."""
+    name_size: float = 0.26
+    """Of the answer over the photo that fills the screen."""
+    machine_sizes: tuple[float, float] = (0.082, 0.12)
+    """Of a machine's name and of its answer, where it is introduced."""
+    answer_sizes: tuple[float, float] = (0.056, 0.088)
+    """The same beside the tree."""
+    stray_sizes: tuple[float, float] = (0.052, 0.084)
+    choice_size: float = 0.13
+    concept_size: float = 0.11
     question_sizes: tuple[float, float] = (0.05, 0.068)
     """For the fewest photos, and for the most."""
     leaf_sizes: tuple[float, float] = (0.048, 0.078)
-    caption_sizes: tuple[float, float] = (0.05, 0.038)
+    caption_sizes: tuple[float, float] = (0.05, 0.044)
     """Of a photo's title, and of its credit."""
     prominent_size: float = 0.105
     label_wrap: float = 0.8
@@ -206,6 +236,7 @@ class Style:
     threads: ThreadStyle = ThreadStyle()
     forks: ForkStyle = ForkStyle()
     followed: FollowedStyle = FollowedStyle()
+    opening: OpeningStyle = OpeningStyle()
     visitors: VisitorStyle = VisitorStyle()
     text: TextStyle = TextStyle()
 
@@ -214,10 +245,10 @@ STYLES = {
     "dark": Style(),
     "paper": Style(
         classes=ClassColors(
-            palette="#f0921a #e0c010 #39415c #7a3fe0 #ee2f86 #1f35d0 #0a95dc #10b078 #dc2414 #74a010",
+            palette="#e08d0e #37434e #6a4fb5 #c45ca0 #1c90d6 #13835e #91360c #87ad62 #293f9d #7d2972",
             further_tones=((0.9, 0.5), (0.55, 0.78)),
         ),
-        threads=ThreadStyle(strength=3.0, spark_tint=(0.0, 0.3)),
+        threads=ThreadStyle(strength=3.0, dark_gain=0.1, stray_width=0.005, stray_opacity=1.0, spark_tint=(0.0, 0.3)),
         forks=ForkStyle(
             picture_side_in_radii=2.45,
             blurred_opacity=0.5,
@@ -226,6 +257,7 @@ STYLES = {
             sheet_rim_opacity=1.0,
         ),
         followed=FollowedStyle(thread_widths=(0.042, 0.017, 0.0085), bead_radius=0.0068),
+        opening=OpeningStyle(backdrop_opacity=0.5, dropped_opacity=0.25, link_opacity=0.4),
         visitors=VisitorStyle(width=0.0045, opacity=1.0, trunk_gain=0.2, blurred_opacity=0.2, ring_width=0.0045),
         text=TextStyle(label_clearing_opacity=0.72),
     ),

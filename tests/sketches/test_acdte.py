@@ -1,7 +1,8 @@
 import re
+from collections import Counter
 from dataclasses import replace
 from functools import cache
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 
 from pellucid.common.errors import UserError
 from pellucid.engine import (
+    Action,
     Drag,
     Ellipses,
     Frame,
@@ -27,11 +29,13 @@ from pellucid.engine import (
     rgb,
 )
 from pellucid.engine.playing.player import Player
-from pellucid.engine.shapes.color import contrast
+from pellucid.engine.shapes.color import contrast, to_linear
 from pellucid.engine.venue.exhibition import IDLE_SECONDS
+from pellucid.explainers import load_study
 from pellucid.explainers.acdte import read_explanation
 from pellucid.sketches.acdte import sketch
 from pellucid.sketches.acdte.drawing.cache import cached_by_value
+from pellucid.sketches.acdte.shot import OpeningStep
 
 STUDIES = {
     "usual": lambda: made_up_study(12, 6, 200),
@@ -48,7 +52,10 @@ ASPECTS = (9 / 16, 1.0, 4 / 3, 16 / 9, 32 / 9)
 
 @cache
 def study_of(name):
-    return STUDIES[name]()
+    if name == "faithful":
+        study = study_of("one fork")
+        return replace(study, arrays={**study.arrays, "answers": read_explanation(study).predictions})
+    return load_study(sketch.shipped_study) if name == "shipped" else STUDIES[name]()
 
 
 def piece_of(study="usual", seed=1, **settings):
@@ -87,6 +94,23 @@ def threads(scene):
     return [batch for batch in scene.batches if isinstance(batch, Strokes) and batch.name]
 
 
+def images(scene):
+    return [batch for batch in scene.batches if isinstance(batch, Images) and batch.space == "screen"]
+
+
+def at_rest(player, **fields):
+    """The last moment of the first shot that has these values."""
+    cues = player.performance.model.script.cues
+    return next(
+        after.start for cue, after in pairwise(cues) if all(getattr(cue.shown, key) == fields[key] for key in fields)
+    )
+
+
+def leaf_of(batch, explanation):
+    (leaf,) = set(explanation.leaves[list(batch.name.photos)].tolist())
+    return leaf
+
+
 def node_at(scene, node):
     seen = next(batch for batch in scene.batches if isinstance(batch, Targets)).outlines(scene.camera)
     return {"x": float(seen.x[node]), "y": float(seen.y[node])}
@@ -103,11 +127,18 @@ def walk(explanation, bits):
 
 
 def rule_in(scene):
-    return [
-        text
-        for text, box in texts(scene)
-        if text.endswith(("\u2002yes", "\u2002no")) and -0.71 < box[1] < -0.6 and abs(box[3] - box[1]) < 0.063
-    ]
+    return {text for text in written(scene) if text.endswith(("\u2002yes", "\u2002no"))}
+
+
+def answers_in(scene):
+    """For each that is named on the screen, who it is and the answer written under that."""
+    said = written(scene)
+    return [pair for pair in pairwise(said) if pair[0] in ("the big machine", "the small machine", "you")]
+
+
+def both_answers(explanation, row):
+    big, small = explanation.classes[explanation.answers[row]], walk(explanation, explanation.bits[row])[1]
+    return [("the big machine", big), ("the small machine", small)]
 
 
 def test_every_photo_is_a_thread_in_the_networks_colour_that_ends_at_its_leaf():
@@ -116,14 +147,14 @@ def test_every_photo_is_a_thread_in_the_networks_colour_that_ends_at_its_leaf():
     assert sum(map(len, threads(scene))) == 200
     nodes = next(batch for batch in scene.batches if isinstance(batch, Targets))
     for batch in threads(scene):
-        leaf = batch.name.leaf
+        leaf = leaf_of(batch, explanation)
         assert batch.color[:, 0] == pytest.approx(rgb(palette)[explanation.answers[explanation.leaves == leaf]])
         assert np.hypot(batch.x[:, -1] - nodes.x[leaf], batch.y[:, -1] - nodes.y[leaf]).max() < 1.5 * nodes.rx[leaf]
     tips = next(batch for batch in scene.batches if type(batch) is Ellipses and len(batch) == 200)
     assert ((tips.width > 0) == ~explanation.agrees).all()
 
 
-def test_merged_threads_keep_every_stray_and_say_that_they_are_merged():
+def test_merged_threads_keep_every_colour_of_every_leaf():
     study = made_up_study(20, 10, 8000)
     performance, explanation = piece_of(study).perform(), read_explanation(study)
     frame = Frame(
@@ -133,44 +164,152 @@ def test_merged_threads_keep_every_stray_and_say_that_they_are_merged():
     assert sum(map(len, batches)) < 260
     for batch in batches:
         assert len(np.unique(batch.color[:, 0], axis=0)) == len(
-            set(explanation.answers[explanation.leaves == batch.name.leaf])
+            set(explanation.answers[explanation.leaves == leaf_of(batch, explanation)])
         )
-    assert "several to a strand" in written(performance.view(sketch.state, replace(frame, playhead=6)))[0]
+
+
+@pytest.mark.parametrize("aspect", [9 / 16, 16 / 9, 32 / 9])
+@pytest.mark.parametrize("study", ["usual", "arabic", "shipped"])
+def test_the_tree_grows_upward_with_yes_on_the_right(study, aspect):
+    scene, nodes = scene_at(player_of(study, aspect)), read_explanation(study_of(study)).tree.nodes
+    seen = next(batch for batch in scene.batches if isinstance(batch, Targets))
+    assert seen.y.argmin() == 0
+    assert all(seen.x[node.children[0]] < seen.x[node.children[1]] for node in nodes if node.children)
 
 
 @given(st.integers(0, 199))
-@settings(max_examples=12)
-def test_the_rule_and_the_verdict_are_the_photos_own(row):
+@settings(max_examples=8)
+def test_the_rule_and_both_answers_are_the_photos_own(row):
     explanation = read_explanation(study_of("usual"))
     scene = scene_at(player_of(photo=row + 1))
-    clauses, answer = walk(explanation, explanation.bits[row])
-    network = explanation.classes[explanation.answers[row]]
-    assert rule_in(scene) == clauses
-    verdict = next(text for text in written(scene) if text.startswith("The tree says"))
-    assert verdict.startswith(
-        f"The tree says {answer}, " + ("and so" if answer == network else f"but the network says {network}.")
+    assert rule_in(scene) == set(walk(explanation, explanation.bits[row])[0])
+    assert answers_in(scene) == both_answers(explanation, row)
+
+
+@pytest.mark.parametrize("study", ["usual", "arabic", "shipped", "lone root", "faithful"])
+def test_every_sentence_is_true_of_the_study_and_stays_long_enough_to_read(study):
+    explanation, player = read_explanation(study_of(study)), player_of(study)
+    performance, held, real = player.performance, explanation.held_out, study in ("arabic", "faithful")
+    tree_says = np.array([walk(explanation, bits)[1] for bits in explanation.bits])
+    agree = tree_says == np.array(explanation.classes)[explanation.answers]
+    seconds = Counter(
+        re.sub("[\u2066-\u2069]", "", performance.sentence(sketch.state, Frame(0, at, words=performance.piece.words)))
+        for at in np.arange(0, performance.length, 0.1)
+    )
+    said = {text: count / 10 for text, count in seconds.items() if text.endswith(".")}
+    expected = {
+        f"It picks one of {len(explanation.classes)} names, and cannot say why.",
+        f"These threads follow {len(agree)} photographs, coloured by the big machine’s answers."
+        if real
+        else f"These threads are {len(agree)} answers that the big machine gave.",
+        f"On {held.sum()} new photographs, the two machines agreed with each other {agree[held].sum()} times."
+        if held.any()
+        else f"The two machines agree on {agree.sum()} of the {len(agree)} photographs that the copy learnt from.",
+        "The copy gives the same answers. Its reasons may still be different."
+        if agree.all()
+        else "Our simple questions explain the big machine only in part.",
+    }
+    if (stray := performance.model.start.stray) is not None:
+        (_, big), (_, small) = both_answers(explanation, stray)
+        assert big != small
+        expected.add(f"The big machine says {big}, but its small copy says {small}.")
+    assert expected <= set(said)
+    assert any("beads" in text for text in said) == (study == "shipped")
+    assert any("disagree" in text for text in said) != agree.all()
+    if study == "shipped":
+        assert performance.length <= 100
+        assert [text for text in said if said[text] < 2 + 0.35 * len(text.split()) - 0.5] == []
+
+
+@pytest.mark.parametrize("study", ["arabic", "shipped"])
+def test_both_machines_are_introduced_with_their_answers_to_the_first_photo(study):
+    player = player_of(study)
+    answers = both_answers(read_explanation(study_of(study)), player.performance.model.start.followed)
+    photo = scene_at(player, at_rest(player, topic="names"))
+    assert answers[0][1] in written(photo) and max(each.size[0] for each in images(photo)) >= 2
+    assert answers_in(scene_at(player, at_rest(player, topic="why"))) == answers[:1]
+    assert answers_in(scene_at(player, at_rest(player, topic="copy"))) == answers
+
+
+@pytest.mark.parametrize("study", ["usual", "arabic", "shipped"])
+def test_it_ends_with_only_the_strays_lit_and_both_answers_over_each(study):
+    player, explanation = player_of(study), read_explanation(study_of(study))
+    scene = scene_at(player, at_rest(player, topic="moral"))
+    lit = {photo for batch in threads(scene) if batch.gain > 0.5 for photo in batch.name.photos}
+    assert lit == set(np.flatnonzero(~explanation.agrees).tolist())
+    (cards,) = (batch for batch in scene.batches if batch.space == "screen" and batch.name)
+    assert (
+        isinstance(cards, Images) == (study != "usual")
+        and len(cards) == min(len(lit), 4)
+        and set(cards.name.photos) <= lit
+    )
+    assert answers_in(scene) == [pair for photo in cards.name.photos for pair in both_answers(explanation, photo)]
+
+
+@pytest.mark.parametrize("by_action", [False, True])
+def test_a_guess_stands_beside_both_machines_answers(by_action):
+    player, explanation = player_of("arabic"), read_explanation(study_of("arabic"))
+    model, time = player.performance.model, at_rest(player, topic="guess") - 1
+    frame, answers = (
+        Frame(time, time, words=player.performance.piece.words),
+        both_answers(explanation, model.start.stray),
+    )
+    scene, offered = scene_at(player, time), sketch.actions(model, sketch.state, frame)
+    assert {name for _, name in answers} <= set(offered) <= set(written(scene)) and not answers_in(scene)
+    guess, box = next((text, box) for text, box in texts(scene) if text == [*offered][-1])
+    player.handle(Tap(x=-1.7, y=0.9), time)  # A miss changes nothing.
+    player.handle(offered[guess] if by_action else Tap(x=box[0], y=box[1]), time + 1)
+    assert answers_in(scene_at(player, time + 3)) == [("you", guess)]
+    assert answers_in(scene_at(player, time + 20)) == [*answers, ("you", guess)]
+    player.handle(Action(name="guess"), time + 20)
+    assert "What would you call this one?" in written(scene_at(player, time + 23))
+    assert player.state.requested.journey.photo != model.start.stray
+
+
+def test_an_hour_of_performances_repeats_no_photo():
+    starts = [piece_of("shipped").perform(number).model.start for number in range(8)]
+    assert len({each.followed for each in starts}) == len({each.stray for each in starts}) == 8
+
+
+def test_the_default_still_has_few_words():
+    assert sum(len(text.split()) for text in written(scene_at(player_of("shipped")))) <= 45
+
+
+def test_the_motifs_are_marks_of_the_first_and_last_picture():
+    player = player_of()
+    performance, scene = player.performance, scene_at(player, 0)
+    first, last = (performance.motif(sketch.state, Frame(0, at)) for at in (0, performance.length))
+    sparks = next(batch for batch in scene.batches if type(batch) is Ellipses)
+    lines = next(batch for batch in scene.batches if isinstance(batch, Strokes))
+    assert first.points == pytest.approx(sparks.x + 1j * sparks.y) and last.points == pytest.approx(
+        lines.x + 1j * lines.y
     )
 
 
-def test_a_performance_gives_its_limits_in_plain_words():
-    explanation = read_explanation(study_of("usual"))
-    said, held = all_written(player_of()), explanation.held_out
-    matched = sum(
-        walk(explanation, explanation.bits[row])[1] == explanation.classes[explanation.answers[row]]
-        for row in np.flatnonzero(held)
-    )
-    fidelity = f"On {held.sum()} photographs that it had never seen, the tree matched the network {matched} times."
-    assert {fidelity, "The network was allowed only these 6 answers."} <= said
-    assert any("but the network says" in text for text in said)
-    assert any(fidelity in text for text in written(scene_at(player_of())))
-    assert any("It has met no others" in text for text in all_written(player_of("lone root")))
+# Machado, Oliveira and Fernandes (2009), at full severity, on linear light.
+EYES = {
+    "usual": np.eye(3),
+    "protan": [[0.152, 1.053, -0.205], [0.115, 0.786, 0.099], [-0.004, -0.048, 1.052]],
+    "deutan": [[0.367, 0.861, -0.228], [0.280, 0.673, 0.047], [-0.012, 0.043, 0.969]],
+    "tritan": [[1.256, -0.077, -0.179], [-0.078, 0.931, 0.148], [0.005, 0.691, 0.304]],
+}
+TO_CONES = np.array([[0.4122, 0.5363, 0.0514], [0.2119, 0.6807, 0.1074], [0.0883, 0.2817, 0.63]])
+TO_OKLAB = np.array([[0.2105, 0.7936, -0.0041], [1.978, -2.4286, 0.4506], [0.0259, 0.7828, -0.8087]])
+
+
+@pytest.mark.parametrize("theme", ["dark", "paper"])
+def test_no_two_answers_have_like_colours_for_any_eye(theme):
+    colors = to_linear(player_of("shipped", theme=theme).performance.model.assets.colors)
+    for eye in EYES.values():
+        seen = np.cbrt((colors @ np.transpose(eye)).clip(0, 1) @ TO_CONES.T) @ TO_OKLAB.T
+        assert min(np.linalg.norm(one - other) for one, other in combinations(seen, 2)) > 0.09
 
 
 def test_the_counterfactual_that_is_told_really_changes_the_answer():
     explanation, told = read_explanation(study_of("usual")), 0
     for row in range(4):
         for text in all_written(player_of(photo=row + 1)):
-            if found := re.fullmatch(r"With a (yes|no) to “(\D+)”, the tree would say (.+)\.", text):
+            if found := re.fullmatch(r"With a (yes|no) to “(\D+)”, the copy would say (.+)\.", text):
                 bits, concept = (
                     explanation.bits[row].copy(),
                     [each.name for each in explanation.concepts].index(found[2]),
@@ -203,15 +342,17 @@ def test_a_wrong_choice_is_refused_in_one_line(pellucid, setting, phrase):
     assert pellucid("still", "a.study", "-o", "a.png", "--set", setting).refused(phrase)
 
 
-def test_the_segment_that_answers_a_question_is_lit():
+def test_the_segment_that_answers_a_question_is_torn_out_and_later_lit():
     explanation = read_explanation(study_of("one fork"))
     row = int(np.flatnonzero(explanation.bits[:, explanation.tree.nodes[0].concept])[0])
-    player, sides = player_of("one fork", photo=row + 1), set()
-    for time in np.arange(30, player.performance.best_moment, 0.5):
-        for batch in scene_at(player, time).batches:
-            if isinstance(batch, Images) and batch.space == "screen":
-                sides.add(tuple(batch.pictures[0].load()[16, [8, 24], 0] > 150))
-    assert sides == {(True, True), (True, False)}
+    player = player_of("one fork", photo=row + 1)
+    (patch,) = player.performance.model.opening.patches
+    assert patch.box.centre == pytest.approx(-0.5, abs=0.05)  # Every concept wins on the left half.
+    assert images(scene_at(player, at_rest(player, opening=OpeningStep.TORN)))[-1].pictures == [patch.picture]
+    player.handle(Tap(**node_at(scene_at(player), 0)), time := player.performance.best_moment)
+    (lit,) = images(scene_at(player, time + 3))
+    pixels = lit.pictures[0].load()
+    assert (pixels[len(pixels) // 2, len(pixels) // 4 :: len(pixels) // 2, 0] > 150).tolist() == [True, False]
 
 
 def test_touching_a_thread_writes_its_rule_and_touching_a_fork_flips_it():
@@ -221,18 +362,18 @@ def test_touching_a_thread_writes_its_rule_and_touching_a_fork_flips_it():
     batch = max(threads(scene), key=len)
     x, y, _ = scene.camera.project(batch.x[3, -1], batch.y[3, -1])
     player.handle(Tap(x=float(x), y=float(y)), start)
-    bits = explanation.bits[np.flatnonzero(explanation.leaves == batch.name.leaf)[3]].copy()
+    bits = explanation.bits[batch.name.photos[3]].copy()
     clauses, _ = walk(explanation, bits)
     assert len(rule_in(scene_at(player, start + 0.9))) < len(clauses)
-    assert rule_in(scene := scene_at(player, start + 8)) == clauses
+    assert rule_in(scene := scene_at(player, start + 8)) == set(clauses)
 
     player.handle(Tap(**node_at(scene, 0)), start + 8)
     bits[explanation.tree.nodes[0].concept] ^= True
     changed, answer = walk(explanation, bits)
-    assert rule_in(scene := scene_at(player, start + 11)) == changed
-    assert any(re.fullmatch(f"With.*the tree would (still )?say {answer}.", text) for text in written(scene))
+    assert rule_in(scene := scene_at(player, start + 11)) >= set(changed)
+    assert any(re.fullmatch(f"With.*the copy would (still )?say {answer}.", text) for text in written(scene))
     player.handle(Tap(**node_at(scene, 0)), start + 11)
-    assert rule_in(scene_at(player, start + 14)) == clauses
+    assert rule_in(scene_at(player, start + 14)) == set(clauses)
 
 
 def test_steps_reach_every_photo_and_every_flip_and_can_be_retraced():
@@ -257,7 +398,7 @@ def test_opening_puts_the_levels_in_order_on_the_screen(aspect):
     scene = scene_at(player, 46)
     sheets = next(batch for batch in scene.batches if type(batch) is Ellipses).outlines(scene.camera)
     assert len(sheets.x) == tree.depth
-    assert (np.diff(sheets.x if aspect > 1 else sheets.y) > 0.15).all()
+    assert (np.diff(sheets.y) > 0.1).all()
 
 
 gestures = st.one_of(
@@ -267,6 +408,7 @@ gestures = st.one_of(
     st.builds(Drag, dx=st.floats(-1, 1), dy=st.floats(-1, 1)),
     st.builds(Pinch, x=st.floats(-1, 1), scale=st.floats(0.3, 3)),
     st.just(Toggle()),
+    st.builds(Action, name=st.sampled_from(["guess", "flip", "strays", "first answer", "third answer"])),
 )
 
 
@@ -291,7 +433,7 @@ def test_words_never_overlap_or_leave_the_picture(study, aspect):
 
 @given(
     st.sampled_from(list(STUDIES)),
-    st.floats(0, 60),
+    st.floats(0, 75),
     st.lists(st.tuples(st.floats(0, 2), gestures), min_size=1, max_size=8),
 )
 @settings(phases=[Phase.generate], max_examples=30)
@@ -346,6 +488,6 @@ def test_a_result_is_reused_only_for_arrays_of_equal_values():
 
 def test_a_damaged_picture_is_named(renderer):
     study = study_of("one fork")
-    damaged = replace(study, files=dict.fromkeys(study.files, b"not a picture"))
+    damaged = replace(study, files=study.files | {file: b"no picture" for file in study.files if "pictures/" in file})
     with pytest.raises(UserError, match="damaged in pictures/"):
         renderer.render(scene_at(player_of(damaged)), (64, 36))

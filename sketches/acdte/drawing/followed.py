@@ -1,16 +1,15 @@
-"""The photo that is being followed: its thread, its counterfactual, and the photo itself in a corner."""
+"""The photo that is being followed: its thread and its counterfactual."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from pellucid.engine import Batch, Ellipses, Floats, Images, Strokes, ease, rgb
+from pellucid.engine import Batch, Ellipses, Floats, Strokes, ease, rgb
+from pellucid.sketches.acdte.assets import Assets
 from pellucid.sketches.acdte.layout.journey_paths import PATH_POINTS, counterfactual_path, photo_path, photo_stops
 from pellucid.sketches.acdte.layout.shot_layout import ShotBlend
 from pellucid.sketches.acdte.layout.tree_layout import TreeLayout
-from pellucid.sketches.acdte.model import Assets
 from pellucid.sketches.acdte.photo_tree import Journey, VisitorThread
 
 
@@ -27,7 +26,7 @@ def draw_journeys(assets: Assets, layout: TreeLayout, blend: ShotBlend, zoom: fl
     photos: dict[int | VisitorThread, Floats] = defaultdict(lambda: np.zeros(2))
     flipped: dict[Journey, Floats] = defaultdict(lambda: np.zeros(2))
     for each, weight in blend.layouts:
-        if journey := each.shot.journey:
+        if (journey := each.shot.journey) and each.shot.shows_tree:
             photos[journey.thread] += weight * np.array([1, photo_stops(layout, journey.thread)[each.shot.reached + 1]])
             if journey.counterfactual:
                 flipped[journey] += weight * np.array([1, each.shot.shows_counterfactual])
@@ -36,17 +35,6 @@ def draw_journeys(assets: Assets, layout: TreeLayout, blend: ShotBlend, zoom: fl
         *(_thread(assets, layout, photo, total / share, share, scale) for photo, (share, total) in photos.items()),
         *(_beads(assets, layout, journey, total / share, share, scale) for journey, (share, total) in flipped.items()),
     ]
-
-
-def draw_photos(assets: Assets, layout: TreeLayout, blend: ShotBlend) -> Iterator[Batch]:
-    """The blended shots' photos. Each is laid over the last at the opacity that gives every one its share."""
-    box, shares = layout.photo_box, blend.shares(lambda each: each.photos)
-    covered = 0.0
-    for (photo, concept), share in shares.items():
-        if picture := assets.pictures.photo(photo, concept):
-            covered += share
-            opacity = share / (1 - sum(shares.values()) + covered + 1e-9)
-            yield Images(picture, box.centre.real, box.centre.imag, size=box.width, opacity=opacity, space="screen")
 
 
 def _thread(

@@ -5,10 +5,10 @@ from functools import lru_cache, partial
 import numpy as np
 
 from pellucid.engine import Batch, Ellipses, Floats, Images, Targets, mix
+from pellucid.sketches.acdte.assets import Assets
 from pellucid.sketches.acdte.drawing.cache import cached_by_value
 from pellucid.sketches.acdte.layout.camera import level_sheets
 from pellucid.sketches.acdte.layout.tree_layout import TreeLayout
-from pellucid.sketches.acdte.model import Assets
 from pellucid.sketches.acdte.state import Touchable
 
 _LEAST_TARGET_RADIUS = 0.05

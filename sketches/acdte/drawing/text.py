@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from pellucid.engine import Batch, Floats, Frame, Pose, clearings, ease
+from pellucid.sketches.acdte.assets import Assets
 from pellucid.sketches.acdte.drawing.cache import cached_by_value
 from pellucid.sketches.acdte.layout.node_labels import NodeLabel, NodesOnScreen, follow_camera
 from pellucid.sketches.acdte.layout.shot_layout import ShotBlend
-from pellucid.sketches.acdte.model import Assets
 from pellucid.sketches.acdte.script import COMBED
+from pellucid.sketches.acdte.shot import OpeningStep
 from pellucid.sketches.acdte.state import State
 from pellucid.sketches.visitor_drawing import draw_turn, turn_share
 
@@ -51,7 +52,10 @@ def draw_text(
         opacity = np.concatenate([opacity, gains * assets.style.text.label_clearing_opacity])
         texts += _label_texts(tuple(labels), label_boxes, gains)
 
-    yield layout.page.veil.faded(ease(nodes.camera.zoom, 1.02, 1.3) * assets.params.captions)
+    over_photo = blend.share(lambda shot: shot.opening in (OpeningStep.PHOTO, OpeningStep.TORN))
+    yield layout.page.veil.faded(max(ease(nodes.camera.zoom, 1.02, 1.3), over_photo) * assets.params.captions)
+    # Only threads run under words, and a clearing would be a smudge on a photo.
+    opacity = opacity * blend.share(lambda shot: shot.shows_tree or shot.topic == "title")
     if (seen := opacity > 0).any():
         yield _clearings(boxes[seen], assets.params.colors.ground, opacity[seen], None)
     yield from texts

@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from pellucid.engine import Batch, Ellipses, Floats, Strokes, ease, mix
+from pellucid.sketches.acdte.assets import Assets
 from pellucid.sketches.acdte.drawing.cache import cached_by_value
 from pellucid.sketches.acdte.layout.thread_paths import (
     ThreadPaths,
@@ -19,13 +20,14 @@ from pellucid.sketches.acdte.layout.thread_paths import (
     thread_tips,
 )
 from pellucid.sketches.acdte.layout.tree_layout import TreeLayout
-from pellucid.sketches.acdte.model import Assets
 from pellucid.sketches.acdte.photo_tree import THRIFTY_THREADS, Indices
 from pellucid.sketches.acdte.script import COMBED
-from pellucid.sketches.acdte.state import LeafThreads
+from pellucid.sketches.acdte.state import Photos
 
 _COMB_LENGTH = 0.42
 """The stretch ahead of the comb, in its own units, over which a thread turns from combed to loose."""
+_SHARP_ABOVE, _BLURS_BELOW = 0.15, 0.8
+"""Only between these sharpnesses are a leaf's threads drawn both sharp and blurred."""
 _SPARKS_FROM_COMB = 0.9
 _MOST_POINTS = 900_000
 """In all threads together."""
@@ -39,7 +41,7 @@ class ThreadBatches:
         self._tree, self._style, self._layout, self._thrifty = tree, style, layout, thrifty
         self._photos, photo_counts = tree.representatives(THRIFTY_THREADS if thrifty else len(tree))
         self._leaves = tree.explanation.leaves[self._photos]
-        self._points = 132 if thrifty else int(np.clip(_MOST_POINTS / len(tree), 120, 440))
+        self._points = 108 if thrifty else int(np.clip(_MOST_POINTS / len(tree), 120, 440))
         self._paths = combed_paths(layout, self._photos, self._points)
         self._blend = assets.params.colors.blend
         self._photo_colors = assets.colors[tree.explanation.answers]
@@ -55,23 +57,25 @@ class ThreadBatches:
         self._sharp = self._by_leaf(self._photos, self._paths, self._widths, opacity)
         self._tips = thread_tips(layout, np.arange(len(tree)))
 
-    def draw(self, sharpness: Floats, comb: float, phase: float, title_gap: float, gain: float) -> Iterator[Batch]:
-        """Haloes, blurred threads, sharp threads and beads. `phase` runs from 0 to 2π in one performance."""
+    def draw(self, sharpness: Floats, comb: float, phase: float, gain: float) -> Iterator[Batch]:
+        """Haloes, blurred threads, sharp threads and beads. `phase` is that of the tangle's sway, in radians."""
+        if gain == 0:
+            return
         grown, sharp = ease(comb, 0.4, COMBED), sharpness.tolist()
         if not self._thrifty:
             yield from (halo.faded(gain * sharp[leaf] * ease(comb, 0.7, COMBED)) for leaf, halo in self._haloes.items())
         for leaf, batch in self._blurred.items():
-            if sharp[leaf] < 1:
-                yield batch.faded(gain * (1 - sharp[leaf] ** 2) * grown)
+            if sharp[leaf] < _BLURS_BELOW:
+                yield batch.faded(gain * (1 - (sharp[leaf] / _BLURS_BELOW) ** 2) * grown)
         for leaf in self._sharp:
-            if (shown := gain * mix(1.0, sharp[leaf], grown) ** 1.5) > 0:
-                yield self._partly_combed(leaf, comb, phase, title_gap).faded(shown)
+            if (shown := gain * ease(mix(1.0, sharp[leaf], grown), _SHARP_ABOVE, 1)) > 0:
+                yield self._partly_combed(leaf, comb, phase).faded(shown)
         if comb > 0:
-            yield self._beads(sharpness, comb)
+            yield self._beads(sharpness, comb).faded(gain)
 
-    def draw_sparks(self, sharpness: Floats, comb: float, time: float) -> Batch | None:
+    def draw_sparks(self, sharpness: Floats, comb: float, time: float, gain: float) -> Batch | None:
         """Points of light that run up the sharp threads, to show which way they go. `time` is the frame's seconds."""
-        if comb <= _SPARKS_FROM_COMB:
+        if comb <= _SPARKS_FROM_COMB or gain == 0:
             return None
         style, (threads, speeds, starts) = self._style, self._sparks
         fraction = (starts + speeds * time) % 1
@@ -86,7 +90,7 @@ class ThreadBatches:
             rx=style.spark_radius,
             blur=style.spark_blur,
             color=mix(self._photo_colors[self._photos[threads]], *style.spark_tint),
-            opacity=opacity * ease(comb, _SPARKS_FROM_COMB, COMBED),
+            opacity=gain * opacity * ease(comb, _SPARKS_FROM_COMB, COMBED),
             space="facing",
         )
 
@@ -119,13 +123,13 @@ class ThreadBatches:
                 color=self._photo_colors[photos[rows]],
                 opacity=opacity[rows],
                 blend=self._blend,
-                name=None if blur else LeafThreads(leaf, tuple(photos[rows].tolist())),
+                name=None if blur else Photos(tuple(photos[rows].tolist())),
             )
         return batches
 
     @cached_property
     def _blurred(self) -> dict[int, Strokes]:
-        threads, points, blur = (22, 46, self._style.thrifty_blur) if self._thrifty else (260, 110, self._style.blur)
+        threads, points, blur = (14, 34, self._style.thrifty_blur) if self._thrifty else (260, 110, self._style.blur)
         return self._soft(threads, points, self._style.blurred_opacity, blur)
 
     @cached_property
@@ -144,29 +148,23 @@ class ThreadBatches:
         opacity = self._opacity(paths, photo_counts, widths, level * self._style.strength**0.7)
         return self._by_leaf(photos, paths, widths, opacity, blur)
 
-    def _partly_combed(self, leaf: int, comb: float, phase: float, title_gap: float) -> Strokes:
+    def _partly_combed(self, leaf: int, comb: float, phase: float) -> Strokes:
         """A leaf's threads: combed behind the comb, and tangled ahead of it."""
         start, end = (fraction_at(self._layout, leaf, along) for along in (comb, comb + _COMB_LENGTH))
         if start >= 1:
             return self._sharp[leaf]
-        sway, sway_phase = self._style.sway, self._style.sways_per_performance * phase
-        whole, parted = (tangle[leaf].waving(sway, sway_phase) for tangle in self._tangles)
-        if 0 < title_gap < 1 and end <= 0:
-            return whole.toward(parted, title_gap)
-        return self._sharp[leaf].toward(parted if title_gap > 0.5 else whole, transition=(start, end))
+        return self._sharp[leaf].toward(self._tangle[leaf].waving(self._style.sway, phase), transition=(start, end))
 
     @cached_property
-    def _tangles(self) -> list[dict[int, Strokes]]:
-        """The loose threads, and the same with a gap for the title."""
-        fraction, tangles = np.linspace(0, 1, self._points), []
+    def _tangle(self) -> dict[int, Strokes]:
+        """The loose threads."""
+        fraction = np.linspace(0, 1, self._points)
         brightness = self._style.strength * 70 / (20 + len(self._photos)) ** 0.75 * self._brightness
-        for title_gap in (0, 1):
-            paths = self._paths._replace(positions=tangled_paths(self._layout, self._photos, self._points, title_gap))
-            # Each bundle brightens and dims along its length, which gives the tangle depth.
-            wave = np.sin(self._tree.bundles[self._photos, None] * 2.4 + 7 * fraction - 1.5 * title_gap) / 2 + 0.5
-            opacity = brightness * (0.04 + (wave * wave) ** 2) * (ease(fraction, 0, 0.15) * ease(fraction, 1, 0.88))
-            tangles.append(self._by_leaf(self._photos, paths, self._widths, opacity))
-        return tangles
+        paths = self._paths._replace(positions=tangled_paths(self._layout, self._photos, self._points, 0))
+        # Each bundle brightens and dims along its length, which gives the tangle depth.
+        wave = np.sin(self._tree.bundles[self._photos, None] * 2.4 + 7 * fraction) / 2 + 0.5
+        opacity = brightness * (0.04 + (wave * wave) ** 2) * (ease(fraction, 0, 0.15) * ease(fraction, 1, 0.88))
+        return self._by_leaf(self._photos, paths, self._widths, opacity)
 
     @cached_by_value
     def _beads(self, sharpness: Floats, comb: float) -> Ellipses:

@@ -7,10 +7,10 @@ from functools import lru_cache
 import numpy as np
 
 from pellucid.engine import Batch, Ellipses, Floats, Strokes, ease, mix, rgb
+from pellucid.sketches.acdte.assets import Assets
 from pellucid.sketches.acdte.layout.shot_layout import ShotBlend
 from pellucid.sketches.acdte.layout.thread_paths import visitor_paths
 from pellucid.sketches.acdte.layout.tree_layout import TreeLayout
-from pellucid.sketches.acdte.model import Assets
 from pellucid.sketches.acdte.photo_tree import VisitorThread
 from pellucid.sketches.acdte.script import COMBED
 from pellucid.sketches.acdte.state import State

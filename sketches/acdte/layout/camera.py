@@ -13,7 +13,7 @@ import numpy as np
 from pellucid.engine import Box, Camera, Floats, Points, mix
 from pellucid.sketches.acdte.layout.tree_layout import TreeLayout
 
-_MOST_ZOOM = 3.2
+_MOST_ZOOM = 2.2
 _OPEN_RADIANS = 1.1
 """How far the camera goes round the open tree."""
 
@@ -50,6 +50,14 @@ def frame_nodes(layout: TreeLayout, nodes: tuple[int, ...]) -> Framing:
     return Framing(stage.centre.real + x, stage.centre.imag + y, math.log(zoom))
 
 
+def frame_within(layout: TreeLayout, room: Box) -> Framing:
+    """The framing that shows the whole tree in a part of the stage."""
+    stage = layout.stage
+    zoom = min(room.width / stage.width, room.height / stage.height)
+    centre = stage.centre - (room.centre - stage.centre) / zoom
+    return Framing(centre.real, centre.imag, math.log(zoom))
+
+
 def camera_for(layout: TreeLayout, framing: Framing, openness: float, least_spread: float = 0.0) -> Camera:
     """The camera for a framing, which gives way to a view of the whole tree as that opens.
 
@@ -69,22 +77,21 @@ def level_sheets(layout: TreeLayout) -> LevelSheets:
         forks = [fork for fork in tree.forks if tree.levels[fork] == level]
         boxes.append(_bounding_box(layout.centres[forks], layout.radii[forks] + 0.1))
     centres = np.array([box.centre for box in boxes], complex)
-    off_axis = ((centres - layout.foot) / layout.heading).imag
+    off_axis = centres.real - layout.foot.real
     halves = np.array([(box.width, box.height) for box in boxes]).reshape(-1, 2) / 2
-    long, wide = halves.T[::-1] if layout.upright else halves.T
+    wide, long = halves.T
     wide = np.maximum.accumulate(1.1 * (wide + abs(off_axis)) + 0.06)
     long = np.maximum(1.15 * long, 0.85 * wide)
-    return LevelSheets(centres - 1j * layout.heading * off_axis, *((wide, long) if layout.upright else (long, wide)))
+    return LevelSheets(centres - off_axis, wide, long)
 
 
 def _camera(
     layout: TreeLayout, centre: complex, zoom: float, shift: complex, openness: float, least_spread: float
 ) -> Camera:
     stage, depth = layout.stage, max(layout.tree.depth, 1)
-    length = stage.height if layout.upright else stage.width
-    tilt, turn = (-_OPEN_RADIANS * openness, 0.0) if layout.upright else (0.0, -_OPEN_RADIANS * openness)
+    length, tilt = max(stage.height, 0.7 * stage.width), -_OPEN_RADIANS * openness
     spread, shift = max(openness, least_spread) * 0.9 * length / (depth + 1), shift + stage.centre
-    camera = Camera(centre.real, centre.imag, (depth - 1) / 2, zoom, tilt, turn, distance=3.5 * length, spread=spread)
+    camera = Camera(centre.real, centre.imag, (depth - 1) / 2, zoom, tilt, distance=3.5 * length, spread=spread)
     return replace(camera, shift_x=shift.real, shift_y=shift.imag)
 
 
@@ -95,14 +102,13 @@ def _fit_when_open(layout: TreeLayout) -> tuple[float, complex]:
     camera = _camera(layout, stage.centre, 1.0, -stage.centre, 1.0, 0.0)
     angles = np.linspace(0, 2 * np.pi, 24)[:, None]
     rims = sheets.centres + sheets.rx * np.cos(angles) + 1j * sheets.ry * np.sin(angles)
-    root = layout.foot - layout.heading * layout.root_reach.real * 0.9
+    root = layout.foot - 1j * layout.root_reach.real * 0.9
     positions = np.concatenate([layout.centres, rims.ravel(), [root]])
     levels = np.concatenate([layout.tree.levels, np.tile(np.arange(len(sheets.rx)), len(angles)), [-0.5]])
     x, y, _ = camera.project(positions.real, positions.imag, levels)
     box = _bounding_box(x + 1j * y, np.pad(layout.radii + 0.06, (0, len(x) - len(layout.radii))))
-    room_for_labels = 0.0 if layout.upright else 0.25
-    zoom = min((stage.width - room_for_labels) / box.width, stage.height / box.height)
-    return zoom, -zoom * box.centre - room_for_labels / 2
+    zoom = min(stage.width / box.width, stage.height / box.height)
+    return zoom, -zoom * box.centre
 
 
 def _bounding_box(centres: Points, radii: Floats) -> Box:

@@ -1,91 +1,109 @@
-"""The words that stand still: the title, one sentence at a time, and above that the classes or the written rule."""
+"""The words that stand still: the title, one sentence at a time, and who gave which answer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from typing import Literal
 
-from pellucid.engine import Box, Font, Label, Line, Words, measure_text, reads_backward
-from pellucid.explainers.acdte import Test
+from pellucid.engine import Box, Label, Line, Page, Words
+from pellucid.sketches.acdte.assets import Assets
+from pellucid.sketches.acdte.layout.cards import STRAY_LABEL_HEIGHT, guess_boxes, verdict_rows
+from pellucid.sketches.acdte.layout.opening import concept_boxes, machine_boxes
 from pellucid.sketches.acdte.layout.tree_layout import TreeLayout
-from pellucid.sketches.acdte.model import Assets
-from pellucid.sketches.acdte.photo_tree import THRIFTY_THREADS, Journey
-from pellucid.sketches.acdte.script import Shot, Topic
-from pellucid.sketches.acdte.sentences import class_name, question, sentence
-from pellucid.sketches.acdte.style import TextStyle
+from pellucid.sketches.acdte.photo_tree import Journey
+from pellucid.sketches.acdte.sentences import answers_of, class_name, question, sentence
+from pellucid.sketches.acdte.shot import OpeningStep, Shot, Topic
 from pellucid.sketches.shots import caption_lines
 
-Phrase = tuple[str, str | tuple[float, ...]]
-"""A text and its colour."""
-_FOOTNOTE_TOPICS: tuple[Topic, ...] = ("threads", "choice", "fidelity")
-"""What a still has no time to say in turn."""
-_VISITOR_FOOTNOTE_TOPICS: tuple[Topic, ...] = ("visitor_few", "fidelity")
+Who = Literal["you", "big_machine", "small_machine"]
+MACHINES: tuple[Who, Who] = ("big_machine", "small_machine")
+_FOOTNOTE_TOPICS: tuple[Topic, ...] = ("visitor_few", "fidelity")
+"""What a still of a visitor's picture has no time to say in turn."""
+
+
+def verdict_answers(assets: Assets, shot: Shot) -> dict[Who, int]:
+    """The classes that stand beside the tree: a visitor's guess, and both machines' once the photo has arrived."""
+    answers = answers_of(assets.tree, shot.journey) if shot.journey and shot.has_arrived and shot.shows_tree else None
+    machines = dict(zip(MACHINES, answers, strict=True)) if answers else {}
+    guess: dict[Who, int] = {} if shot.guess is None else {"you": shot.guess}
+    return machines | guess
 
 
 def lay_out_captions(
-    assets: Assets, layout: TreeLayout, shot: Shot, words: Words, live: bool, thrifty: bool
+    assets: Assets, layout: TreeLayout, shot: Shot, words: Words, live: bool, gallery: dict[int, Box]
 ) -> Iterator[Label]:
-    """A shot's captions, each in its position on the screen."""
-    tree, page, style = assets.tree, layout.page, assets.style.text
+    """A shot's captions, each in its position on the screen. `gallery` has the box of each stray that is shown."""
+    page, style, journey = layout.page, assets.style.text, shot.journey
     if shot.topic == "title":
-        yield page.title(words, 0.9 if layout.upright else 1.5)
+        yield page.title(words, 1.1 if page.stage.upright else 1.5)
         return
     if shot.topic:
-        yield page.sentence(sentence(tree, words, shot.topic, shot.journey, thrifty and len(tree) > THRIFTY_THREADS))
-    bottom = page.stage.bottom - 0.01 * page.box.top
-    room = page.stage._replace(bottom=bottom, top=bottom + max(0.5 / page.stage.width, 0.16))
-    if shot.topic in ("colours", "choice"):
-        names = [(class_name(tree, words, index), color) for index, color in enumerate(assets.text_colors)]
-        yield from (name for name in _in_rows(names, room, page.italic, style) if name.height >= style.least_class_size)
-    elif shot.journey:
-        # The whole rule is set at once, so that no clause moves as the next appears.
-        journey = shot.journey if shot.shows_counterfactual else shot.journey.without_flips
-        clauses = [_clause(assets, words, journey, test) for test in journey.tests]
-        yield from _in_rows(clauses, room, assets.params.italic_font, style)[: len(shot.written_answers)]
-    if shot.journey and not shot.visitor and tree.explanation.thumbnail(shot.journey.photo):
-        yield from _photo_caption(assets, layout, words, shot.journey.photo)
+        yield page.sentence(sentence(assets, words, shot.topic, journey))
     if shot.shows_footnote and not live:
-        topics = _VISITOR_FOOTNOTE_TOPICS if shot.visitor else _FOOTNOTE_TOPICS
-        yield page.footnote(" ".join(sentence(tree, words, topic) for topic in topics))
+        yield page.footnote(" ".join(sentence(assets, words, topic) for topic in _FOOTNOTE_TOPICS))
+    for photo, box in gallery.items():
+        yield from _stray_answers(assets, page, words, photo, box)
+    if journey is None:
+        return
+    if shot.opening is not None:
+        yield from _opening_labels(assets, page, words, journey, shot.opening)
+        return
+    for choice, box in zip(shot.choices, guess_boxes(page, len(shot.choices))[1], strict=True):
+        line = Line(class_name(assets.tree, words, choice), style.choice_size, page.serif, page.theme.ink, rows=1)
+        yield Label.of([line], 0.8 * box.width).at(box.centre)
+    answers = verdict_answers(assets, shot)
+    for (who, answer), row in zip(answers.items(), verdict_rows(layout, len(answers)), strict=True):
+        label = _answer(assets, page, words, who, answer, style.answer_sizes, row.words.width)
+        yield label.at(row.words.at(-1) + label.width / 2, "left")
+    if shot.shows_tree and not shot.visitor and assets.pictures.has(journey.photo):
+        yield from _photo_caption(assets, layout, words, journey.photo)
+
+
+def _answer(
+    assets: Assets, page: Page, words: Words, who: Who, answer: int, sizes: tuple[float, float], width: float
+) -> Label:
+    """Who says it, over the name of a class in its colour."""
+    name = Line(class_name(assets.tree, words, answer), sizes[1], page.serif, assets.text_colors[answer], 0.0, 1)
+    return Label.of([Line(words(who), sizes[0], page.italic, page.theme.ink, rows=1), name], width)
+
+
+def _opening_labels(assets: Assets, page: Page, words: Words, journey: Journey, step: OpeningStep) -> Iterator[Label]:
+    style, answers = assets.style.text, answers_of(assets.tree, journey)
+    assert answers is not None
+    if step == OpeningStep.PHOTO:
+        name = class_name(assets.tree, words, answers[0])
+        label = Label.of([Line(name, style.name_size, page.serif, page.theme.ink, rows=1)], page.stage.width)
+        yield label.at(page.stage.at(-1j) + 0.5j * label.height)
+    elif step <= OpeningStep.BOTH_MACHINES:
+        boxes = machine_boxes(page)
+        for who, answer, box in [*zip(MACHINES, answers, (boxes.big, boxes.small), strict=True)][:step]:
+            width = min(box.width + 0.2, 2 * (page.box.right - 0.03 - abs(box.centre.real)))
+            label = _answer(assets, page, words, who, answer, style.machine_sizes, width)
+            yield label.at(box.at(-1j) - 1j * (0.04 + label.height / 2))
+        for key, side in (("no", -1), ("yes", 1)) if step == OpeningStep.BOTH_MACHINES else ():
+            line = Line(words(key), style.answer_sizes[0] * 1.2, page.italic, page.theme.ink, rows=1)
+            yield Label.of([line], 0.35 * boxes.small.width).at(boxes.small.at(0.56 * side - 0.5j))
+    elif step == OpeningStep.CONCEPTS:
+        tests = assets.pictures.torn_out(journey.photo, journey.rule)
+        boxes_shown = concept_boxes(page, len(tests) + (not tests[0].present))[-len(tests) :]
+        for test, box in zip(tests, boxes_shown, strict=True):
+            text = question(assets.tree, words, test.concept, test.present)
+            label = Label.of([Line(text, style.concept_size, page.italic, page.theme.ink, rows=1)], box.width - 0.04)
+            yield label.at(box.at(-1j) - 0.06j)
+
+
+def _stray_answers(assets: Assets, page: Page, words: Words, photo: int, box: Box) -> Iterator[Label]:
+    """Both machines' answers, above a stray's photo."""
+    explanation = assets.tree.explanation
+    answers = int(explanation.answers[photo]), int(explanation.predictions[photo])
+    for row, (who, answer) in zip((1.5, 0.5), zip(MACHINES, answers, strict=True), strict=True):
+        label = _answer(assets, page, words, who, answer, assets.style.text.stray_sizes, box.width)
+        yield label.at(box.at(1j) + 0.5j * STRAY_LABEL_HEIGHT * row)
 
 
 def _photo_caption(assets: Assets, layout: TreeLayout, words: Words, photo: int) -> Iterator[Label]:
-    """The followed photo's title and credit, above it, if it has any."""
+    """Above the followed photo: its title and credit if it has any, or that it is made of beads."""
     page, box, (large, small) = layout.page, layout.photo_box, assets.style.text.caption_sizes
     heading, credit = caption_lines(words, assets.tree.explanation.caption(photo))
-    lines = Line(heading, large, page.serif, page.theme.ink, rows=3), Line(credit, small, page.italic, page.theme.muted)
-    if (label := Label.of(lines, 1.3 * box.width)).lines:
-        yield label.at(box.at(-1 + 1j) + complex(label.width / 2, label.height / 2 + 0.04), "left")
-
-
-def _clause(assets: Assets, words: Words, journey: Journey, test: Test) -> Phrase:
-    """A question with its answer. A no is muted, and a flipped answer has the colour of the class that it leads to."""
-    text, theme = question(assets.tree, words, test.concept, test.present), assets.params.colors
-    if journey.counterfactual and test in journey.flips:
-        return text, assets.text_colors[journey.counterfactual.answer]
-    return text, theme.ink if test.present else theme.muted
-
-
-def _in_rows(phrases: Sequence[Phrase], room: Box, font: Font, style: TextStyle) -> list[Label]:
-    """Phrases side by side in centred rows at the bottom of the room, as large as will fit."""
-    widths = [measure_text(text, 1, font).width for text, _ in phrases]
-    size, gap, leading = style.clause_size, style.clause_gap_in_sizes, style.row_height_in_sizes
-    while True:
-        rows: list[list[int]] = [[]]
-        # Rows of even length look better than a full one and a stub.
-        total = (sum(widths) + gap * len(widths)) * size
-        longest_row = min(total / (total // room.width + 1) * 1.2, room.width)
-        for index, width in enumerate(widths):
-            if rows[-1] and (sum(widths[each] + gap for each in rows[-1]) + width) * size > longest_row:
-                rows.append([])
-            rows[-1].append(index)
-        if len(rows) * leading * size <= room.height and max(widths, default=0) * size <= room.width:
-            break
-        size *= 0.94
-    direction = -1 if reads_backward("".join(text for text, _ in phrases)) else 1
-    labels = []
-    for row_index, row in enumerate(rows):
-        x = -(sum(widths[each] + gap for each in row) - gap) * size / 2
-        y = room.bottom + (len(rows) - 1 - row_index) * leading * size
-        for each in row:
-            (text, color), centre = phrases[each], complex(direction * (x + widths[each] * size / 2), y + size / 2)
-            labels.append(Label.of([Line(text, size, font, color)], 2 * room.width).at(centre))
-            x += (widths[each] + gap) * size
-    return labels
+    note = words("in_beads") if assets.pictures.in_beads(photo) else credit
+    lines = Line(heading, large, page.serif, page.theme.ink, rows=3), Line(note, small, page.italic, page.theme.muted)
+    if (label := Label.of(lines, 1.1 * box.width)).lines:
+        yield label.at(box.at(-1 + 1j) + complex(label.width / 2, label.height / 2 + 0.02), "left")

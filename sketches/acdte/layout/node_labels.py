@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pellucid.engine import STRIP, Box, Camera, Floats, Label, Line, Points, Words, ease
+from pellucid.sketches.acdte.assets import Assets
 from pellucid.sketches.acdte.layout.tree_layout import TreeLayout
-from pellucid.sketches.acdte.model import Assets
 from pellucid.sketches.acdte.sentences import leaf_name, question
 
 _SIDES = np.exp(2j * np.pi * np.arange(20) / 20)
@@ -107,7 +107,7 @@ def choose_sides(
         covered += ease(to_nodes / reaches, 0.95, 0.5) @ (node_costs * others)
         # Beside another fork, a question would seem to be that one's.
         covered += 3 * asks * ease(to_nodes - reaches, 0.07, 0.0) @ (tree.is_fork * emphasis.clip(0, 1) * others)
-        preferred = -1j if asks and not layout.upright else layout.headings[node]
+        preferred = layout.headings[node]
         away = abs(centres - anchors[node])
         cost = np.where(free, covered + 0.12 * abs(_SIDES - preferred) + 2 * asks * (away - away.min()), np.inf)
 
@@ -149,7 +149,7 @@ def _branch_points(layout: TreeLayout) -> tuple[Points, Floats, list[int]]:
         nodes += [node] * len(shares)
     reach = layout.root_reach
     fan = (np.linspace(0.15, 0.8, 6) * np.exp(1j * np.linspace(-1.3, 1.3, 11))[:, None]).ravel()
-    points.append(layout.foot - layout.heading * (reach.real * fan.real + 1j * reach.imag * fan.imag))
+    points.append(layout.foot - 1j * (reach.real * fan.real + 1j * reach.imag * fan.imag))
     levels.append(np.full(len(fan), -0.5))
     nodes += [0] * len(fan)
     return np.concatenate(points), np.concatenate(levels), nodes

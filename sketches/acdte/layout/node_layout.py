@@ -1,12 +1,12 @@
 """A force-directed layout that spreads the nodes through the crown, so that each has room and no branches cross.
 
 Positions are complex numbers, and the tree grows along the real axis from 0. A crown's `size` is its length plus i
-times half its width. The nodes start in ranks, where nothing crosses, and move in short steps.
+times half its width. The nodes start in a fan, where nothing crosses, and move in short steps.
 """
 
 import numpy as np
 
-from pellucid.engine import Floats, Points
+from pellucid.engine import Floats, Points, ease, mix
 from pellucid.sketches.acdte.photo_tree import PhotoTree
 
 _STEPS = 130
@@ -23,7 +23,7 @@ def spread_nodes(tree: PhotoTree, size: complex, radii: Floats, widths: Floats) 
         return np.array([0.62 * size.real + 0j])
     parents = np.array([route[-2] for route in tree.routes[1:]])
     children = np.array([*tree.sides.values()])
-    positions = _in_ranks(tree, size, radii)
+    positions = _in_a_fan(tree, size, radii)
     grid = _grid(size)
     # Edge i leads to node i + 1. It keeps clear of every node but its own ends.
     unrelated = (np.arange(count)[:, None] != parents) & (np.arange(count)[:, None] != np.arange(1, count))
@@ -33,7 +33,7 @@ def spread_nodes(tree: PhotoTree, size: complex, radii: Floats, widths: Floats) 
     radii = radii * (1 + 0.25 * leaf_weight)  # Room for its label.
     shortest = 1.25 * radii[parents] + 1.45 * radii[1:] + 0.5 * widths[1:] + _CLEARANCE
     for step in range(_STEPS):
-        growth = _unit(positions + 0.3 * size.imag)
+        growth = _unit(positions + 0.6 * size.imag)
         edges = positions[1:] - positions[parents]
         lengths = abs(edges)
 
@@ -56,6 +56,11 @@ def spread_nodes(tree: PhotoTree, size: complex, radii: Floats, widths: Floats) 
         narrow = 0.12 * (0.75 - np.angle(left / right)).clip(0)
         force[children[:, 0]] -= 1j * _unit(right) * narrow
         force[children[:, 1]] += 1j * _unit(left) * narrow
+
+        # Yes stays to the right of no, also on a limb that leans far over.
+        swapped = 0.15 * (0.6 * radii[children].sum(axis=1) - (left - right).imag).clip(0)
+        force[children[:, 0]] -= 1j * swapped
+        force[children[:, 1]] += 1j * swapped
 
         # Nodes repel each other, and the nearest point of any unrelated edge, which lies a `share` of the way along it.
         apart = positions[:, None] - positions
@@ -85,16 +90,26 @@ def _outline(positions: Points, size: complex) -> Floats:
     return np.asarray((abs(ahead) ** 2.8 + abs(positions.imag / (size.imag * taper)) ** 2.8) ** (1 / 2.8))
 
 
-def _in_ranks(tree: PhotoTree, size: complex, radii: Floats) -> Points:
-    """The starting positions: a rank for each level, the leaves side by side, and each fork amid its leaves."""
+def _in_a_fan(tree: PhotoTree, size: complex, radii: Floats) -> Points:
+    """The starting positions: the leaves side by side round the rim, and each fork on the way to its own leaves."""
     slots = radii[tree.leaves] + _CLEARANCE
     weights = tree.leads_to[:, tree.leaves] * slots
     across = weights @ ((np.cumsum(slots) - slots / 2) / slots.sum() * 2 - 1) / weights.sum(axis=1)
     first = min(1.5 * radii[0] + 0.17, 0.3 * size.real)
-    ahead = (tree.levels / tree.depth) ** 0.85
+    deepest = (tree.leads_to * tree.levels).max(axis=1)
+    ahead = (tree.levels / mix(tree.depth, deepest, _broadness(size))) ** 0.85
+    rim = (0.9 * size.real - first) * (1 - 0.55 * abs(across) ** 2.5) + 0.95j * size.imag * across
+    positions = first + ahead * rim.real + 1j * rim.imag * ahead ** (0.6 * _broadness(size))
     right, left = tree.sides[0]
-    across[0] = (tree.shares[right] - tree.shares[left]) * radii[0] / size.imag  # Out of the heavier branch's way.
-    return np.asarray(first + (0.9 * size.real - first) * ahead + 0.95j * size.imag * across)
+    positions[0] = (
+        first + 1j * (tree.shares[right] - tree.shares[left]) * 1.2 * radii[0]
+    )  # Clear of the heavier branch.
+    return np.asarray(positions)
+
+
+def _broadness(size: complex) -> float:
+    """0 for a tall crown, and 1 for one that is twice as wide as it is high."""
+    return ease(size.imag / size.real, 0.3, 1.0)
 
 
 def _grid(size: complex) -> Points:

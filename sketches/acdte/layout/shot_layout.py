@@ -8,14 +8,15 @@ from typing import TypeVar
 
 import numpy as np
 
-from pellucid.engine import Floats, Label, Words
-from pellucid.sketches.acdte.layout.camera import Framing, camera_for, frame_nodes
-from pellucid.sketches.acdte.layout.captions import lay_out_captions
+from pellucid.engine import Box, Floats, Label, Words
+from pellucid.sketches.acdte.assets import Assets
+from pellucid.sketches.acdte.layout.camera import Framing, camera_for, frame_nodes, frame_within
+from pellucid.sketches.acdte.layout.captions import Who, lay_out_captions, verdict_answers
+from pellucid.sketches.acdte.layout.cards import gallery_boxes, guess_boxes, verdict_rows
 from pellucid.sketches.acdte.layout.node_labels import NodeLabel, NodesOnScreen, choose_sides, label_node
-from pellucid.sketches.acdte.layout.thread_paths import VISITOR_REACH
+from pellucid.sketches.acdte.layout.thread_paths import VISITOR_REACH, thread_tips
 from pellucid.sketches.acdte.layout.tree_layout import TreeLayout
-from pellucid.sketches.acdte.model import Assets
-from pellucid.sketches.acdte.script import Hint, Shot
+from pellucid.sketches.acdte.shot import Hint, Shot
 
 Item = TypeVar("Item", bound=Hashable)
 _LEAST_LABELLED_RADIUS = 0.075
@@ -31,12 +32,42 @@ class ShotLayout:
     shot: Shot
     words: Words
     live: bool
-    thrifty: bool
 
     @cached_property
     def framing(self) -> Framing:
         """What the camera looks at while the tree is closed."""
+        if self.shot.gallery:
+            framing = frame_within(self.tree_layout, gallery_boxes(self.tree_layout.page, len(self.shot.gallery))[1])
+            # The tree moves aside, until its shown strays end under the middle of the gallery.
+            return framing._replace(x=0.7 * float(thread_tips(self.tree_layout, np.array([*self.gallery])).real.mean()))
         return frame_nodes(self.tree_layout, self.shot.close_up)
+
+    @cached_property
+    def gallery(self) -> dict[int, Box]:
+        """The strays that have room, each with its box. They stand in the order of their threads' tips."""
+        if not self.shot.gallery:
+            return {}
+        boxes, _ = gallery_boxes(self.tree_layout.page, len(self.shot.gallery))
+        photos = np.array(self.shot.gallery[: len(boxes)])
+        return dict(zip(photos[thread_tips(self.tree_layout, photos).real.argsort()].tolist(), boxes, strict=True))
+
+    @cached_property
+    def photo_box(self) -> Box:
+        """Where the followed photo stands: large while it is to be guessed, and else beside the trunk."""
+        choices = self.shot.choices
+        return guess_boxes(self.tree_layout.page, len(choices))[0] if choices else self.tree_layout.photo_box
+
+    @cached_property
+    def choices(self) -> tuple[tuple[int, Box], ...]:
+        """Each class that a visitor may choose, with its box."""
+        return tuple(zip(self.shot.choices, guess_boxes(self.tree_layout.page, len(self.shot.choices))[1], strict=True))
+
+    @cached_property
+    def emblems(self) -> tuple[tuple[Who, Box], ...]:
+        """Whose answers stand beside the tree, each with the box of their small picture."""
+        answers = verdict_answers(self.assets, self.shot) if self.assets.params.captions else {}
+        rows = verdict_rows(self.tree_layout, len(answers))
+        return tuple((who, row.emblem) for who, row in zip(answers, rows, strict=True))
 
     @cached_property
     def visited(self) -> list[int]:
@@ -51,7 +82,7 @@ class ShotLayout:
     def sharpness(self) -> Floats:
         """For each node, 1 if the photo has passed it or still may, and 0 if it is blurred."""
         shot, tree = self.shot, self.assets.tree
-        if shot.journey is None or not shot.blurs_other_routes:
+        if shot.journey is None or not shot.blurs_other_routes or not shot.shows_tree:
             return np.ones(len(tree.routes))
         passed = tree.routes[shot.journey.rule.leaf][: shot.answered + 1]
         sharpness: Floats = tree.leads_to[passed[-1]].astype(float)
@@ -76,7 +107,7 @@ class ShotLayout:
         """The words that do not move with the camera."""
         if not self.assets.params.captions:
             return ()
-        return tuple(lay_out_captions(self.assets, self.tree_layout, self.shot, self.words, self.live, self.thrifty))
+        return tuple(lay_out_captions(self.assets, self.tree_layout, self.shot, self.words, self.live, self.gallery))
 
     @property
     def hints(self) -> list[Hint]:
@@ -95,16 +126,12 @@ class ShotLayout:
 
     @cached_property
     def photos(self) -> tuple[tuple[int, int | None], ...]:
-        """The photo that is shown, if any, with the concept that is highlighted in it."""
-        shot = self.shot
-        if shot.journey is None or shot.visitor or not self.assets.tree.explanation.thumbnail(shot.journey.photo):
-            return ()
-        found = (test.concept for test in shot.own_answers if test.present and test.node == shot.active_fork)
-        return ((shot.journey.photo, next(found, None)),)
+        """As `photos_in`."""
+        return photos_in(self.assets, self.shot)
 
     def _labels(self, openness: float) -> tuple[NodeLabel, ...]:
         """The active fork and the leaves reached choose their sides first, then the visited nodes, then the largest."""
-        if not (self.assets.params.captions and self.shot.shows_labels):
+        if not (self.assets.params.captions and self.shot.labels != "none"):
             return ()
         shot, tree, layout = self.shot, self.assets.tree, self.tree_layout
         seen = NodesOnScreen(layout, camera_for(layout, self.framing, openness), self.radii)
@@ -121,8 +148,11 @@ class ShotLayout:
         ]
         asking = shot.close_up and (shot.topic is None or shot.visitor)
         passed = [] if asking else self.visited[::-1]  # Deepest first: it has least room.
-        tests = (*shot.own_answers, *shot.written_answers) if shot.blurs_other_routes else ()
-        answers = {test.node: test.present for test in tests}
+        answers = {test.node: test.present for test in (*shot.own_answers, *shot.written_answers)}
+        if shot.labels == "few":
+            others = [node for node in others if node in tree.main_leaves]
+            others += [node for node in passed if answers.get(node)][:1]
+            passed = []
         labels = [
             label_node(self.assets, self.words, node, prominence.get(node, 0.0), answers.get(node))
             for node in dict.fromkeys([*prominence, *passed, *others])
@@ -132,11 +162,19 @@ class ShotLayout:
         labels = [each for each in labels if each.label.lines and (each.is_question or names_leaves)]
         emphasis = self.sharpness + np.isin(np.arange(len(priority)), self.visited)
         taken = [caption.box for caption in self.captions] + [layout.photo_box] * len(self.photos)
-        taken += [layout.visitor_box] * bool(shot.visitor)
+        taken += [layout.visitor_box] * bool(shot.visitor) + [box for _, box in self.emblems]
         return tuple(choose_sides(labels, len({*prominence, *passed}), seen, emphasis, taken))
 
 
 lay_out_shot = lru_cache(maxsize=128)(ShotLayout)
+
+
+def photos_in(assets: Assets, shot: Shot) -> tuple[tuple[int, int | None], ...]:
+    """The photo that stands beside the tree or waits for a guess, if any, with the concept that is lit in it."""
+    if not shot.journey or shot.visitor or shot.opening is not None or not assets.pictures.has(shot.journey.photo):
+        return ()
+    found = (test.concept for test in shot.own_answers if test.present and test.node == shot.active_fork)
+    return ((shot.journey.photo, next(found, None)),)
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,6 +193,10 @@ class ShotBlend:
         """How far apart the shots' framings are, and so how fast the camera may be moving. It is 0 at rest."""
         framing = self.mean(lambda each: each.framing)
         return float(sum(abs(framing - each.framing).sum() * weight for each, weight in self.layouts))
+
+    def share(self, of: Callable[[Shot], bool]) -> float:
+        """The weight of the shots of which something holds."""
+        return min(sum(weight for each, weight in self.layouts if of(each.shot)), 1.0)
 
     def shares(self, of: Callable[[ShotLayout], Iterable[Item]]) -> dict[Item, float]:
         """For each item that any layout has, the weight of those that have it."""

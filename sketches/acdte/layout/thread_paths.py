@@ -137,7 +137,7 @@ def _root_offsets(layout: TreeLayout, photos: Indices, to_root: Floats) -> Point
     angle += 0.62 * wander * ease(to_root, 0.03, 0.6)
     steps = np.exp(1j * angle) * -np.diff(to_root, append=0) * (1.2 + 0.2 * np.tanh(length))
     roots, reach = np.cumsum(steps[:, ::-1], axis=1)[:, ::-1], layout.root_reach
-    return np.asarray(layout.heading * (-reach.real * roots.real + 1j * reach.imag * roots.imag))
+    return np.asarray(1j * (-reach.real * roots.real + 1j * reach.imag * roots.imag))
 
 
 def fraction_at(layout: TreeLayout, leaf: int, along: float) -> float:
@@ -155,7 +155,7 @@ def thread_tips(layout: TreeLayout, photos: Indices) -> Points:
 def tangled_paths(layout: TreeLayout, photos: Indices, points: int, title_gap: float) -> Points:
     """The same threads before any question, (photos, points). `title_gap`, from 0 to 1, parts them in the middle."""
     variations, fraction = _variations(layout.tree), np.linspace(0, 1, points)
-    stage, drift, upright = layout.stage, np.tanh(0.8 * variations.drift[photos]), layout.upright
+    stage, drift, upright = layout.stage, np.tanh(0.8 * variations.drift[photos]), layout.stage.upright
     length, breadth = (stage.height, stage.width) if upright else (stage.width, stage.height)
     # A thread is a straight course across the stage, plus a meandering walk that ends where it began.
     sideways = mix(drift[:, :1], drift[:, 1:], fraction)
@@ -170,7 +170,9 @@ def tangled_paths(layout: TreeLayout, photos: Indices, points: int, title_gap: f
     # Bundles pass the title on alternate sides, and tanh keeps them all on the stage.
     side = np.where(layout.tree.bundles[photos, None] % 2, 1j, -1j)
     positions += (side * (0.76 if upright else 0.62) - 0.7j * positions.imag) * gap
-    return np.asarray(
-        mix(stage.centre.imag, TITLE_HEIGHT, title_gap) * 1j
-        + layout.heading * (positions.real + 0.62j * breadth * np.tanh(positions.imag / (0.62 * breadth)))
-    )
+    across = 0.62j * breadth * np.tanh(positions.imag / (0.62 * breadth))
+    # In a wide picture a thread runs toward the side on which its leaf lies, so the comb gathers from both.
+    ways = np.where(layout.centres[layout.tree.explanation.leaves[photos], None].real < 0, -1, 1)
+    along = positions.real / (1 + abs(positions.real / (0.54 * length)) ** 8) ** (1 / 8)
+    positions = 1j * (along + across) if upright else ways * along + across
+    return np.asarray(mix(stage.centre.imag, TITLE_HEIGHT, title_gap) * 1j + positions)

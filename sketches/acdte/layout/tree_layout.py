@@ -14,15 +14,14 @@ from pellucid.sketches.acdte.layout.node_layout import spread_nodes
 from pellucid.sketches.acdte.photo_tree import PhotoTree
 
 _ALONG = np.linspace(0, 1, 241)
-_UPRIGHT_BELOW_ASPECT = 1.2
-_RULE_HEIGHTS = (0.04, 0.11)
-"""What the written rule takes from the stage of a wide picture, and of an upright one."""
-_TRUNK_WIDTH = 0.24
+_FURTHEST_ASIDE = 2.3
+"""How far from the trunk the followed photo may stand, in a very wide picture."""
+_TRUNK_WIDTH = 0.21
 _MOST_COVERED = 0.34
 """The share of the crown's area that the nodes may take."""
 _LONGEST_CROWN = 3.8
 """In halves of its width."""
-_SMOOTHING_LENGTHS = (0.06, 0.125)
+_SMOOTHING_LENGTHS = (0.08, 0.15)
 """The lengths over which a twig and the trunk round a corner."""
 
 
@@ -34,8 +33,6 @@ class TreeLayout:
     page: Page
     stage: Box
     """The picture without its margins and the room for sentences."""
-    heading: complex
-    """The direction in which the tree grows: 1 is to the right, and 1j upward."""
     foot: complex
     """Where the roots meet the trunk."""
     root_reach: complex
@@ -51,11 +48,6 @@ class TreeLayout:
     headings: Points
     """The unit vector in which the node's branch arrives."""
 
-    @property
-    def upright(self) -> bool:
-        """Whether the tree grows upward."""
-        return self.heading == 1j
-
     def centre_line(self, node: int, along: Floats) -> Points:
         """The middle of the way to a node, at these values of `along`."""
         return np.asarray(np.interp(along, _ALONG, self.centre_lines[node]))
@@ -66,33 +58,29 @@ class TreeLayout:
 
     @property
     def photo_box(self) -> Box:
-        """Where the followed photo stands on the screen."""
-        stage = self.stage
-        side = min(0.52, 0.3 * max(stage.width, stage.height)) if stage.width * stage.height > 3.2 else 0.45
-        return Box(stage.left, stage.bottom + 0.1, stage.left + side, stage.bottom + 0.1 + side)
+        """Where the followed photo stands on the screen: to the left of the trunk."""
+        side = min(0.62, 0.29 * self.stage.width, 0.4 * self.stage.height)
+        left, bottom = max(self.stage.left, -_FURTHEST_ASIDE), max(self.stage.bottom + 0.02, self.foot.imag - 0.22)
+        return Box(left, bottom, left + side, bottom + side)
 
     @property
     def visitor_box(self) -> Box:
         """Where a visitor's picture stands: in the same corner, and larger."""
         stage, (left, bottom, _, _) = self.stage, self.photo_box
-        side = max(min(0.85, 0.27 * max(stage.width, stage.height)), 1.15 * self.photo_box.width)
+        side = max(min(0.8, 0.24 * max(stage.width, stage.height)), 1.15 * self.photo_box.width)
         return Box(left, bottom, left + side, bottom + side)
 
 
 @lru_cache(maxsize=4)
 def lay_out_tree(tree: PhotoTree, page: Page) -> TreeLayout:
-    """Spread the nodes, lead a smooth branch to each, and turn the whole to suit the page."""
-    upright = page.aspect < _UPRIGHT_BELOW_ASPECT
-    stage = page.stage._replace(bottom=page.stage.bottom + _RULE_HEIGHTS[upright] * page.box.top**0.5 * page.captions)
-    # `crown` is the length of the room for the branches, plus i times half its width.
-    if upright:
-        heading, roots = 1j, complex(0.21 * stage.height, stage.width / 2)
-        foot = complex(0, stage.bottom + roots.real)
-        crown = complex(stage.top - foot.imag - 0.14, stage.width / 2 - 0.06)
-    else:
-        heading, roots = 1 + 0j, complex(0.22 * stage.width, stage.height / 2)
-        foot = complex(page.box.left + roots.real, stage.centre.imag)
-        crown = complex(stage.right - foot.real - 0.33, stage.height / 2 - 0.05)
+    """Spread the nodes, lead a smooth branch to each, and stand the whole upright on the page."""
+    stage = page.stage
+    tall = ease(stage.height / stage.width, 0.6, 1.5)
+    half_width = min(stage.width / 2 - mix(0.12, 0.06, tall), 1.15 * stage.height)
+    roots = complex(mix(0.15, 0.21, tall) * stage.height, min(stage.width / 2, 0.9))
+    foot = complex(0, stage.bottom + roots.real)
+    # `crown` is the height of the room for the branches, plus i times half its width.
+    crown = complex(stage.top - foot.imag - mix(0.08, 0.14, tall), half_width)
 
     widths = _TRUNK_WIDTH * np.clip(np.sqrt(crown.real * crown.imag / 1.6), 0.7, 1.2) * tree.shares**0.6
     radii = _radii(tree, crown)
@@ -102,20 +90,20 @@ def lay_out_tree(tree: PhotoTree, page: Page) -> TreeLayout:
     centres.real *= stretch
     along, lines, moved = _smoothed(tree, _polylines(tree, centres, radii, widths), widths)
     centres[tree.forks] += [np.average(moved[list(pair)], weights=widths[list(pair)]) for pair in tree.sides.values()]
-    lines, centres = (foot + heading * _meandering(positions, crown) for positions in (lines, centres))
+    lines, centres = (foot + 1j * _meandering(positions, crown) for positions in (lines, centres))
     centres[tree.leaves] = [np.interp(along[leaf], _ALONG, lines[leaf]) for leaf in tree.leaves]
     steps = np.array(
         [np.diff(np.interp([at - 0.07, at], _ALONG, line))[0] for at, line in zip(along, lines, strict=True)]
     )
-    steps[0] = heading
-    return TreeLayout(tree, page, stage, heading, foot, roots, along, lines, widths, centres, radii, steps / abs(steps))
+    steps[0] = 1j
+    return TreeLayout(tree, page, stage, foot, roots, along, lines, widths, centres, radii, steps / abs(steps))
 
 
 def _radii(tree: PhotoTree, crown: complex) -> Floats:
     """A leaf grows with its photos, and a fork with the photos that it parts and with how evenly it parts them."""
     radii = 0.36 * tree.shares**0.5 + 0.008
     parted = [tree.shares[list(tree.nodes[fork].children)].prod() / tree.shares[fork] for fork in tree.forks]
-    radii[tree.forks] = 0.022 + 0.32 * np.array(parted) ** 0.45
+    radii[tree.forks] = 0.022 + 0.285 * np.array(parted) ** 0.45
     room = _MOST_COVERED * crown.real * 2 * crown.imag
     scale = min(np.sqrt(room / (np.pi * (radii + 0.02) ** 2).sum()), 1.25)
     return np.asarray(np.minimum(radii * scale, 0.5 * crown.imag))
@@ -128,7 +116,7 @@ def _polylines(tree: PhotoTree, centres: Points, radii: Floats, widths: Floats) 
         pair, approach = list(children), centres[fork] - corners[fork][-1]
         arriving, leaving = approach / abs(approach), np.exp(1j * np.angle(centres[pair] - centres[fork]))
         aside = np.array([-1j, 1j]) * np.sqrt(leaving / arriving) * arriving
-        beside = centres[fork] + aside * (0.72 * radii[fork] + widths[pair] / 2)
+        beside = centres[fork] + aside * (0.85 * radii[fork] + widths[pair] / 2)
         back = min(1.45 * radii[fork] + 0.02, 0.6 * abs(approach))
         corners[fork].append(np.average(beside, weights=widths[pair]) - arriving * back)
         corners |= {child: [*corners[fork], corner] for child, corner in zip(pair, beside, strict=True)}

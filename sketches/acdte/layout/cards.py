@@ -1,0 +1,72 @@
+"""Photos and answers that stand on the screen: the guess, the verdict and the gallery of strays.
+
+Lengths are in picture units.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pellucid.engine import Box, Page, ease
+from pellucid.sketches.acdte.layout.tree_layout import TreeLayout
+
+_CHOICE_HEIGHT = 0.3
+_VERDICT_ROW_HEIGHT, _EMBLEM_SIDE = 0.215, 0.17
+_LEAST_CARD_WIDTH, _MOST_CARD_SIDE, _CARD_GAP = 0.78, 0.68, 0.09
+STRAY_LABEL_HEIGHT = 0.34
+
+
+class VerdictRow(NamedTuple):
+    """Who answers, as a small picture, and the room for their name and their answer beside it."""
+
+    emblem: Box
+    words: Box
+
+
+def guess_boxes(page: Page, count: int) -> tuple[Box, list[Box]]:
+    """The photo that is to be guessed, and so many answers in a column beside it or under it."""
+    stage, column = page.stage, count * _CHOICE_HEIGHT
+    if stage.height - column > 0.7 * stage.width:
+        side = min(stage.width, stage.height - column - 0.2)
+        photo = Box.about(stage.centre + 0.5j * column, side, side)
+        width, middle = stage.width, complex(0, photo.bottom - 0.1 - column / 2)
+    else:
+        side = min(stage.height - 0.1, 0.58 * stage.width)
+        width = min(stage.width - side - 0.1, 1.1)
+        photo = Box.about(stage.centre - (width + 0.1) / 2, side, side)
+        middle = complex(photo.right + 0.1 + width / 2, photo.centre.imag)
+    rows = (middle - 1j * _CHOICE_HEIGHT * (row - (count - 1) / 2) for row in range(count))
+    return photo, [Box.about(centre, width, _CHOICE_HEIGHT) for centre in rows]
+
+
+def verdict_rows(layout: TreeLayout, count: int) -> list[VerdictRow]:
+    """So many rows from the top down, to the right of the trunk and opposite the photo."""
+    photo = layout.photo_box
+    right, width = -photo.left, min(0.78, 0.36 * layout.stage.width)
+    centres = (photo.bottom + _VERDICT_ROW_HEIGHT * (count - row - 0.5) for row in range(count))
+    return [
+        VerdictRow(
+            Box.about(complex(right - width + _EMBLEM_SIDE / 2, y), _EMBLEM_SIDE, _EMBLEM_SIDE),
+            Box(right - width + _EMBLEM_SIDE + 0.04, y - 0.09, right, y + 0.09),
+        )
+        for y in centres
+    ]
+
+
+def gallery_boxes(page: Page, most: int) -> tuple[list[Box], Box]:
+    """Squares for up to so many strays, in an arch with their answers above them, and the room for the tree."""
+    stage = page.stage
+    top = stage.top - STRAY_LABEL_HEIGHT
+    if stage.height > 1.5 * stage.width:  # Two side by side, and one above them.
+        side, count = min(0.8, 0.27 * stage.height), min(most, 3)
+        x = (stage.width - side) / 2 * np.linspace(-1, 1, count) * (count > 1)
+        drop = (side + STRAY_LABEL_HEIGHT + 0.03) * (x != 0) * (count == 3)
+        ceiling = top - drop.max() - side
+    else:
+        count = min(most, max(int(stage.width / _LEAST_CARD_WIDTH), 1))
+        step = min(stage.width / count, _MOST_CARD_SIDE + 2 * _CARD_GAP)
+        side = min(step - _CARD_GAP, _MOST_CARD_SIDE, 0.36 * stage.height)
+        x = step * (np.arange(count) - (count - 1) / 2)
+        drop, ceiling = min(0.2 * stage.height, 0.32) * ease(abs(x), 0.5, 1.3), top - side
+    boxes = [Box.about(centre, side, side) for centre in x + 1j * (top - side / 2 - drop)]
+    return boxes, stage._replace(top=float(ceiling) - 0.03)
