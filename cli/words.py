@@ -134,7 +134,7 @@ def _with_names_from(file: Path, study: "Study", path: Path, source: str) -> "St
     if "identities" not in content and (fit := content.get("fit", study.fit)) not in tuple(study.identities_by_fit()):
         study = replace(study, earlier_fits={**study.earlier_fits, **_fit_nearby(fit, (file.parent, path.parent))})
     sketch = PIECES.get(kind_named(study.kind).piece)
-    own = words_of(sketch.words if sketch else {}, study)
+    own = replace(words_of(sketch.words, study), retired=sketch.retired_words) if sketch else words_of({}, study)
     changed = own.changed_by(file, content)
     print_unmatched(own.names_from(file, content)[1])
     if changed.sentences != own.sentences:

@@ -65,6 +65,11 @@ def resting_on(performance, shot, aspect=16 / 9):
     return performance.view(State(cues=(Cue(shot, 0, 1),)), frame)
 
 
+def scripted(performance, kind):
+    """The script's first shot of this kind."""
+    return next(cue.shown for cue in performance.model.script.cues if cue.shown.kind == kind)
+
+
 def rows_of(scene, kind):
     return [
         (batch, row)

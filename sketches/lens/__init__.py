@@ -1,22 +1,23 @@
-"""The LENS piece: the concepts by which a network recognises a class, as pictures, with a spark for each photo.
+"""The LENS piece: a photograph tears into patches, which melt into a picture of what the network looks for.
 
-`model` prepares a performance and `script` orders its shots. `state` reacts to visitors, and `reader` to their
-pictures. For each frame, `view` blends the shots' layouts (`layout`) and turns them into batches (`drawing`). `style`
-holds the look, and `words` the text.
-`sound` is its voice, and `commentary` gives its sentence and its numbers to the player.
+`model` prepares a performance, with the photographs of `featured`, and `script` orders its shots. `state` reacts to
+visitors, and `reader` to their pictures. For each frame, `view` blends the shots' layouts (`layout`) and turns them
+into batches (`drawing`). `style` holds the look, and `words` the text. `sound` is its voice, and `commentary` gives its
+sentence and its numbers to the player.
 """
 
 from pathlib import Path
 
 from pellucid.engine import Sketch
 from pellucid.sketches.lens.commentary import numbers, sentence
+from pellucid.sketches.lens.drawing.dust import motif
 from pellucid.sketches.lens.model import Model, prepare, restart, start
 from pellucid.sketches.lens.params import Params
 from pellucid.sketches.lens.reader import CAMERA, receive
 from pellucid.sketches.lens.sound import sound
-from pellucid.sketches.lens.state import State, react
+from pellucid.sketches.lens.state import State, actions, react
 from pellucid.sketches.lens.view import view
-from pellucid.sketches.lens.words import WORDS
+from pellucid.sketches.lens.words import RETIRED_WORDS, WORDS
 
 sketch: Sketch[Model, State] = Sketch(
     view,
@@ -26,6 +27,8 @@ sketch: Sketch[Model, State] = Sketch(
     prepare=prepare,
     state=State(),
     react=react,
+    actions=actions,
+    motif=motif,
     sound=sound,
     sentence=sentence,
     numbers=numbers,
@@ -37,6 +40,7 @@ sketch: Sketch[Model, State] = Sketch(
     start=start,
     restart=restart,
     words=WORDS,
+    retired_words=RETIRED_WORDS,
     study_kind="lens",
     shipped_study=Path(__file__).with_name("lens.study"),
 )

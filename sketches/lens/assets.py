@@ -1,25 +1,31 @@
-"""A study as the piece needs it: each class with its colours, pictures and bridges, made when first asked for.
+"""A study as the piece needs it: each class with its colours, pictures and photographs, made when first asked for.
 
 A class is an `index` into the study's classes, a concept a `rank` within its class, and a photo a row of its arrays.
 A concept leads in a photo if it adds most to that photo's logit.
 """
 
 from functools import cache, cached_property, lru_cache
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pellucid.engine import Floats, rgb
 from pellucid.explainers.lens import Lens, LensClass, read_lens
+from pellucid.explainers.lens.schema import array_name
 from pellucid.explainers.study import Study
 from pellucid.sketches.lens.colors import concept_colors, decoration_color
 from pellucid.sketches.lens.params import Params
 from pellucid.sketches.lens.pictures import ConceptImages
 from pellucid.sketches.lens.style import STYLES
+from pellucid.sketches.photographs import Album, Link, album_of
 
-_LEAST_BRIDGING = 0.25
-"""Of the first concept's share. Plain backgrounds, which count less, are alike in every class and say nothing."""
+LEADING_CONCEPTS = 3
+"""So many of a class's first concepts have large pictures, and so many of a concept's aligned outputs are shown."""
+_LEAST_DOUBTED = 0.2
+"""The name of a concept is doubted only if it has this much of the first one's share."""
+_MOST_SHOWPIECES = 12
+_LEAST_WALL_SIZE = 0.8
+"""As a share of the pixels across the class's largest picture."""
 
 
 class ConceptAssets:
@@ -27,7 +33,12 @@ class ConceptAssets:
 
     def __init__(self, group: LensClass, rank: int, share: float, color: Floats, params: Params) -> None:
         found, theme = group.concepts[rank], params.colors
-        self.key, self.aligned = found.key, found.aligned
+        self.key = found.key
+        self.aligned = [output for output in found.aligned[:LEADING_CONCEPTS] if output.cosine > 0]
+        """The network's outputs that it points toward, best first."""
+        others = (each for each in self.aligned if each.name.casefold() != group.name.casefold())
+        self.reminder = next(others, None)
+        """The first of those that is not its own class."""
         self.share = share
         """Of the class's score or of its evidence, rounded as it is shown."""
         self.photos_led = found.dominant
@@ -36,22 +47,11 @@ class ConceptAssets:
         self.images = ConceptImages(group.study, found, rank, color, theme)
 
 
-class Bridge(NamedTuple):
-    """The ranks of the two concepts, one from each of two classes, that are most alike, and their cosine.
-
-    Signed concepts may have a negative one, which counts as 0.
-    """
-
-    own: int
-    theirs: int
-    likeness: float
-
-
 class ClassAssets:
     """One class, as the piece shows it. Its length counts photos."""
 
     def __init__(self, lens: Lens, index: int, params: Params) -> None:
-        self._lens, self.index = lens, index
+        self.index = index
         self.found = found = lens.classes[index]
         self.key, self.leaders, self.shares = found.key, found.dominant, found.rounded_shares()
         style = STYLES[params.theme].colors
@@ -74,36 +74,53 @@ class ClassAssets:
         return self.found.photos
 
     @cached_property
-    def bridges(self) -> dict[int, Bridge]:
-        """The bridge to each other class, by its index."""
-        return {other.index: self._bridge(other) for other in self._lens.classes if other is not self.found}
+    def album(self) -> Album:
+        """Its photographs, or their beads."""
+        return album_of(self.found)
 
-    @property
-    def variety(self) -> float:
-        """The share of its photos that are not led by the commonest leader."""
-        return float(1 - np.bincount(self.leaders).max() / len(self))
+    @cached_property
+    def named_rightly(self) -> NDArray[np.bool_]:
+        """For each photo, whether the network's first answer is this class."""
+        return self.found.study.checked_array(array_name(self.index, "right"), (len(self),), "b")
 
-    @property
-    def mixed_photo(self) -> int:
-        """A photo with a good score, in which several concepts count."""
-        return self._best_of(np.ones(len(self), bool), (1 - self.margins) * np.minimum(self.strengths + 0.1, 0.7))
+    @cached_property
+    def showpieces(self) -> list[int]:
+        """The photos that may introduce it: a curator's, or else rightly named ones that a shown concept leads."""
+        rows = list(self.album.featured)
+        if self.found.featured:
+            return rows
+        good = [row for row in rows if self.named_rightly[row] and self.is_led_by(row, int(self.leaders[row]))]
+        # Their concept will fill the picture, so it should be one that was drawn large.
+        sizes = np.array([each.portrait.size if each.portrait else 0 for each in self.found.concepts])
+        good = [row for row in good if sizes[self.leaders[row]] >= _LEAST_WALL_SIZE * sizes.max()] or good
+        return sorted(good or rows, key=lambda row: -self.strengths[row])[:_MOST_SHOWPIECES]
+
+    def is_led_by(self, photo: int, rank: int) -> bool:
+        """Whether this concept adds something to the photo's logit, and no other adds more, hidden or not."""
+        found = self.found
+        return bool(self.leaders[photo] == rank and found.importance[photo, rank] > 0 and not found.led_by_rest[photo])
+
+    def doubted(self, seen: int) -> int:
+        """The main concept whose name is most in doubt: that among whose aligned outputs its own class comes last.
+
+        Among equals, it is not the one with the rank `seen`.
+        """
+
+        def familiarity(rank: int) -> tuple[bool, int, bool]:
+            own = (each.name.casefold() == self.found.name.casefold() for each in self.concepts[rank].aligned)
+            place = next((place for place, is_own in enumerate(own) if is_own), LEADING_CONCEPTS)
+            return self.concepts[rank].reminder is None, -place, rank == seen
+
+        main = np.flatnonzero(self.weights[:LEADING_CONCEPTS] >= _LEAST_DOUBTED).tolist()
+        return int(min(main or [seen], key=familiarity))
 
     def typical_photo(self, rank: int) -> int:
         """Of the photos that a concept leads, the one to which it adds most."""
-        return self._best_of(self.leaders == rank, self.found.importance[:, rank])
-
-    def _best_of(self, allowed: NDArray[np.bool_], scores: Floats) -> int:
-        """The allowed photo that scores best: a featured one if there is any, and if possible one that can be shown."""
         found = self.found
-        featured = np.isin(np.arange(len(self)), found.featured)
-        return int(np.lexsort((-scores, found.led_by_rest, ~featured, found.withdrawn, ~allowed))[0])
-
-    def _bridge(self, other: LensClass) -> Bridge:
-        cosines = self._lens.cosines(self.index, other.index)
-        shares = ([concept.share for concept in group.concepts] for group in (self.found, other))
-        own_minor, their_minor = (np.less(each, _LEAST_BRIDGING * max(each)) for each in shares)
-        own, theirs = divmod(int((cosines - own_minor[:, None] - their_minor).argmax()), cosines.shape[1])
-        return Bridge(own, theirs, max(float(cosines[own, theirs]), 0))
+        featured, pictured = (np.isin(np.arange(len(self)), rows) for rows in (found.featured, self.album.rows))
+        # Before that, it should have a picture, and be one that a curator has featured.
+        keys = -found.importance[:, rank], found.led_by_rest, ~featured, ~pictured, self.leaders != rank
+        return int(np.lexsort(keys)[0])
 
 
 class Assets:
@@ -119,6 +136,11 @@ class Assets:
 
     def __getitem__(self, index: int) -> ClassAssets:
         return self._class(index)
+
+    def find(self, link: Link) -> tuple[int, int] | None:
+        """The index of a published photo's class, and its row, if this study has it."""
+        rows = ((index, self[index].album.row_of(link)) for index in range(len(self)))
+        return next(((index, row) for index, row in rows if row is not None), None)
 
     def neighbour(self, index: int, step: int) -> int:
         """The class so many after this one, or before it, going round at the ends."""

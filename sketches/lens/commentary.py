@@ -4,7 +4,7 @@ from pellucid.engine import Frame, clearest, ease, shares, title_of
 from pellucid.sketches.chords import CHORD_NOTES
 from pellucid.sketches.lens import sentences
 from pellucid.sketches.lens.model import Model
-from pellucid.sketches.lens.script import Shot
+from pellucid.sketches.lens.script import NEVER_OPEN, WITHOUT_CLASS, Shot
 from pellucid.sketches.lens.state import State
 
 
@@ -21,7 +21,7 @@ def numbers(model: Model, state: State, frame: Frame) -> dict[str, float]:
     concepts = [concept.share for concept in model.assets[shot.class_index].concepts]
     first = {f"share_{rank + 1}": concepts[rank] if rank < len(concepts) else 0.0 for rank in range(CHORD_NOTES)}
     found = {"class": shot.class_index + 1, "concept": shot.rank + 1, "share": concepts[shot.rank], **first}
-    return dict.fromkeys(found, 0.0) if shot.kind == "title" else found
+    return dict.fromkeys(found, 0.0) if shot.kind in WITHOUT_CLASS else found
 
 
 def _leading(model: Model, state: State, frame: Frame) -> tuple[Shot, float]:
@@ -32,4 +32,4 @@ def _leading(model: Model, state: State, frame: Frame) -> tuple[Shot, float]:
     opened = state.handling.pose(frame.time, model.assets.params.open or 0.0).open * (
         1 - state.camera.share(frame.time)
     )
-    return shot.opened if opened > 0.5 and shot.kind not in ("title", "noise") else shot, shown[shot]
+    return shot.opened if opened > 0.5 and shot.kind not in NEVER_OPEN else shot, shown[shot]

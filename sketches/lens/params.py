@@ -18,7 +18,9 @@ class Params(LookParams):
     """The concept of that class to enter, by its name or its rank from 1. A still then shows it."""
     tour: int = Field(2, ge=1, le=1000)
     """How many classes one performance visits."""
-    layout: Literal["auto", "constellation", "map", "concept", "plate"] = "auto"
-    """Keep to one composition: constellation, map, concept, or plate, a specimen plate for prints."""
+    layout: Literal["auto", "constellation", "map", "concept", "wall", "plate"] = "auto"
+    """Keep to one composition: constellation, map, concept, wall (a concept alone), or plate (for prints)."""
+    travelling: bool = False
+    """Open on the photograph that the mirror and Rules show in the same round of an exhibition."""
     palette: Palette | None = None
     """The colours of the concepts that earn one, most important first."""

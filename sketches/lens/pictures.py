@@ -4,24 +4,29 @@ Pixels are RGBA bytes, (rows, columns, 4).
 """
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 
 from pellucid.common.errors import UserError
-from pellucid.engine import Floats, Picture, Pixels, Theme, ease
+from pellucid.engine import Floats, Picture, Pixels, Theme, cut_out, ease
 from pellucid.explainers.lens import LensClass, LensConcept
 from pellucid.explainers.portraits import open_picture
 from pellucid.explainers.study import Study
-from pellucid.sketches.highlights import highlighted, resized
+from pellucid.sketches.highlights import PHOTO_PIXELS, highlighted, resized
+from pellucid.sketches.photographs import Photograph
 from pellucid.sketches.study_pictures import concept_picture, study_picture
 
 _MOST_SHEETS = 5
 _BRIEF_STEPS = 4
 _BUBBLE_PIXELS, _PATCH_PIXELS = 384, 192
+_MOST_THRIFTY_PIXELS = 2000
+_OUTLINE_PIXELS = 64
 _STEPS_LABEL = "the recorded steps"
-_PATCH_LABEL = "the photos' patches"
+PATCH_LABEL = "the photos' patches"
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +56,13 @@ class Steps:
         return self.pictures[max(whole - 1, 0) : whole + 4]
 
 
+class Outline(NamedTuple):
+    """How far what shows of a picture lies from its middle, as shares of its canvas's side: all round, and downward."""
+
+    reach: float = 0.39
+    drop: float = 0.39
+
+
 class ConceptImages:
     """All the pictures of one concept. Without a drawn one it shows its best patch, or else a bubble of its colour."""
 
@@ -67,26 +79,64 @@ class ConceptImages:
                 for each in portrait.snapshots
             ] + [concept_picture(study, portrait.picture, theme, concept.key)]
         elif patches:
-            pictures = [study_picture(study, patches[0], partial(_disc, radius=0.78, core=0.9), _PATCH_LABEL)]
+            pictures = [study_picture(study, patches[0], _disc, PATCH_LABEL)]
         steps = Steps(tuple(numbers), tuple(pictures))
         self.finished, self.step_count, self.has_steps = pictures[-1], numbers[-1], len(numbers) > 1
         self.replay = steps if rank < 3 else steps.thinned(_BRIEF_STEPS)
         """What it passes through as it forms. Lesser concepts skip steps, so that fewer need decoding."""
         self.sheets = steps.thinned(_MOST_SHEETS + 1)
         """The steps that are shown side by side."""
-        self.patches = tuple(study_picture(study, file, _disc, _PATCH_LABEL) for file in patches)
+        self.is_drawn = bool(portrait and portrait.picture)
+        """Whether `finished` is the network's own picture, and not a stand-in."""
+        self._study, self._portrait, self._reduced = study, portrait, self.finished
+        if portrait and portrait.picture and portrait.size > _MOST_THRIFTY_PIXELS:
+            self._reduced = study_picture(study, portrait.picture, partial(_reduced, theme=theme), concept.key)
+
+    def affordable(self, picture: Picture, thrifty: bool) -> Picture:
+        """One of its pictures. Without a GPU, a very large one is drawn from a smaller copy, which loads in a frame."""
+        return self._reduced if thrifty and picture is self.finished else picture
+
+    @cached_property
+    def outline(self) -> Outline:
+        """It is measured on the last recorded step, which is small, and has the finished picture's shape."""
+        if not (self._portrait and self._portrait.picture):
+            return Outline()
+        with suppress(UserError):  # A damaged picture is reported when it is drawn.
+            picture = open_picture(self._study, (self._portrait.picture_files()[1:] or [self._portrait.picture])[-1])
+            alpha = resized(np.asarray(picture.getchannel("A")), _OUTLINE_PIXELS)
+            if (down := (np.nonzero(alpha > 80)[0] + 1) / _OUTLINE_PIXELS - 0.5).size:
+                reach = float(np.quantile(_radii(_OUTLINE_PIXELS)[alpha > 80], 0.98)) / 2
+                return Outline(max(reach, 0.25), max(float(down.max()), 0.25))
+        return Outline()
 
 
-def photo_picture(group: LensClass, photo: int, color: Floats) -> Picture | None:
-    """A whole photo, highlighted in this colour where its leading concept is. None if the study lacks it."""
-    if (file := group.thumbnail(photo)) is None:
-        return None
-    heat = group.heat[photo, group.dominant[photo]]
-    picture = study_picture(group.study, file, partial(highlighted, heat=heat, color=color), "the photo")
-    with suppress(UserError):  # A damaged photo is reported when it is drawn.
-        width, height = open_picture(group.study, file).size
-        picture = replace(picture, aspect=width / height)
-    return picture
+def lit_photo(group: LensClass, photo: Photograph, row: int, color: Floats) -> Picture:
+    """A whole photo, highlighted in this colour where its leading concept is."""
+    heat, bounds = group.heat[row, group.dominant[row]], photo.bounds
+    pixels = round(PHOTO_PIXELS * max(bounds.width, bounds.height) / 2)
+    return Picture(
+        lambda: highlighted(photo.cut(pixels=min(pixels, 3 * PHOTO_PIXELS)).picture.load(), heat, color),
+        bounds.width / bounds.height,
+        "the photo",
+    )
+
+
+def _reduced(pixels: Pixels, theme: Theme) -> Pixels:
+    return cut_out(np.asarray(Image.fromarray(pixels).reduce(-(-len(pixels) // _MOST_THRIFTY_PIXELS))), theme)
+
+
+def _fog() -> Pixels:
+    """White wisps within a disc."""
+    rng, radii = np.random.default_rng(4), _radii(_BUBBLE_PIXELS)
+    wisps = sum(
+        resized(rng.normal(size=(side, side)).astype("f4"), _BUBBLE_PIXELS) / side**0.8 for side in (5, 11, 23, 47)
+    )
+    alpha = ease(wisps / np.std(wisps), -2.2, 3.0) ** 2.2 * ease(radii, 1, 0.8)
+    return np.asarray(255 * np.dstack([np.ones((*alpha.shape, 3)), alpha]), np.uint8)
+
+
+FOG = Picture(_fog, label="the fog")
+"""What stands for the unexplained share."""
 
 
 def _radii(side: int) -> Floats:
@@ -95,11 +145,11 @@ def _radii(side: int) -> Floats:
     return np.asarray(np.hypot(across, across[:, None]))
 
 
-def _disc(pixels: Pixels, radius: float = 1.0, core: float = 0.66) -> Pixels:
-    """A square patch as a disc that fades outside its `core`, and takes the share `radius` of its canvas."""
+def _disc(pixels: Pixels) -> Pixels:
+    """A square patch as a disc, which takes as much of its canvas as a drawn picture does."""
     disc = resized(pixels, _PATCH_PIXELS)
-    disc[..., 3] *= ease(_radii(_PATCH_PIXELS), 1, core) ** 2
-    border = round(_PATCH_PIXELS * (1 / radius - 1) / 2)
+    disc[..., 3] *= ease(_radii(_PATCH_PIXELS), 1, 0.9) ** 2
+    border = round(_PATCH_PIXELS * (1 / 0.78 - 1) / 2)
     return np.pad(disc.astype(np.uint8), ((border, border), (border, border), (0, 0)))
 
 

@@ -1,17 +1,25 @@
 """The order of events in a performance that nobody touches, as shots that ease into one another."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from pellucid.engine import Cue, Timeline
 from pellucid.sketches.lens.assets import Assets, ClassAssets
+from pellucid.sketches.lens.featured import FeaturedPhoto, PhotoFacts
 from pellucid.sketches.lens.style import Timing
 from pellucid.sketches.lens.visitor_spark import VisitorSpark
+from pellucid.sketches.shots import Pace
 
 ShotKind = (
-    Literal["title", "noise", "forming", "drifting", "constellation", "map", "photo", "concept", "steps", "bridge"]
-    | Literal["plate", "visitor_verdict", "visitor_heat", "visitor_map", "visitor_spark"]
+    Literal["dust", "title", "beads", "photograph", "named", "torn", "patches", "noise", "melting", "wall"]
+    | Literal["gathering", "sparks", "our_name", "reminder", "unexplained"]
+    | Literal["constellation", "map", "photo", "concept", "steps", "plate"]
+    | Literal["visitor_verdict", "visitor_heat", "visitor_map", "visitor_spark"]
 )
+"""The first two rows are the script's, in the order of play. Visitors and the parameter `layout` reach the third."""
+WITHOUT_CLASS: tuple[ShotKind, ...] = ("dust", "title")
+NEVER_OPEN: tuple[ShotKind, ...] = (*WITHOUT_CLASS, "noise")
 
 
 class Shot(NamedTuple):
@@ -21,8 +29,12 @@ class Shot(NamedTuple):
     class_index: int = 0
     rank: int = 0
     """Of the concept that is in front."""
-    other: int = 0
-    """The photo of a `photo` shot, or the index of the class across a `bridge`."""
+    row: int = 0
+    """The photo of a `photo` shot."""
+    featured: PhotoFacts | None = None
+    """The photograph by which the script introduces the class, if it has one."""
+    brief: bool = False
+    """Whether it belongs to a quick passage, which has hardly any words."""
     visitor: VisitorSpark | None = None
     """The visitor's picture that it shows."""
 
@@ -30,11 +42,6 @@ class Shot(NamedTuple):
     def of_photo(cls, group: ClassAssets, photo: int) -> "Shot":
         """One photo among the concepts that count in it."""
         return cls("photo", group.index, int(group.leaders[photo]), photo)
-
-    @classmethod
-    def of_bridge(cls, group: ClassAssets, other: int) -> "Shot":
-        """The bridge from a class to the one with the index `other`."""
-        return cls("bridge", group.index, group.bridges[other].own, other)
 
     @property
     def opened(self) -> "Shot":
@@ -46,13 +53,12 @@ class Shot(NamedTuple):
         return assets[self.class_index].concepts[self.rank].images.has_steps
 
 
-class Tour(NamedTuple):
-    """What one performance visits."""
+class Visit(NamedTuple):
+    """One class of a tour, with the rank of the concept that fills the picture, and the row of its photograph."""
 
-    stops: list[tuple[int, int]]
-    """The index of each class, with the rank of the concept to enter."""
-    mapped: list[int]
-    """The classes that show their cluster maps."""
+    class_index: int
+    rank: int
+    row: int | None
 
 
 @dataclass(frozen=True)
@@ -69,26 +75,30 @@ class Script:
         return [cue.shown for cue in self.cues[begun - 1 :] if cue.shown]
 
 
-def write_script(assets: Assets, tour: Tour) -> Script:
-    """From the title through each class of the tour, and through noise back to the title."""
-    params, timing, timeline = assets.params, assets.style.timing, Timeline[Shot](-2.0)
+def write_script(assets: Assets, tour: Sequence[Visit], photos: Mapping[int, FeaturedPhoto]) -> Script:
+    """From dust through each class of the tour, and back to dust. `photos` are by the index of their class."""
+    params, timing, timeline = assets.params, assets.style.timing, Timeline[Shot](-1.0)
+    timeline.show(Shot("dust"), 1.0, 1.0)
     timeline.show(Shot("title"), *timing.title)
     best_kind: ShotKind
     if params.layout == "auto" and not params.open:
-        best_kind = "constellation" if params.concept is None else "concept"
-        for number in range(len(tour.stops)):
-            _show_class(timeline, assets, tour, number)
+        best_kind = "sparks" if params.concept is None else "our_name"
+        for number, (index, rank, _) in enumerate(tour):
+            photo = photos.get(index)
+            shot = Shot("beads", index, rank, featured=photo.facts if photo else None, brief=number % 2 == 1)
+            if number == 0 and photo:
+                timeline.show(shot, *timing.beads)
+            (_show_briefly if shot.brief else _show_in_full)(timeline, assets, shot, photo)
+        timeline.show(Shot("constellation", tour[-1].class_index, brief=True), *timing.last_constellation)
     else:
         best_kind = "concept" if params.layout == "auto" else params.layout
-        for index, rank in tour.stops:
-            shot = Shot(best_kind, index, rank if best_kind == "concept" else 0)
+        for index, rank, _ in tour:
+            shot = Shot(best_kind, index, rank if best_kind in ("concept", "wall") else 0)
             timeline.show(shot._replace(kind="noise"), *timing.before_fixed_layout)
             timeline.show(shot, *timing.fixed_layout)
-    shots = [cue.shown for cue in timeline.cues if cue.shown]
-    timeline.show(Shot("noise", shots[-1].class_index, shots[-1].rank), *timing.closing_noise)
-    timeline.show(Shot("title"), *timing.closing_title)
-    after_best = timeline.cues[[shot.kind for shot in shots].index(best_kind) + 1]
-    return Script(tuple(timeline.cues), timeline.time, after_best.start - 0.1)
+    timeline.show(Shot("dust"), *timing.closing_dust)
+    kinds = [cue.shown.kind for cue in timeline.cues if cue.shown]
+    return Script(tuple(timeline.cues), timeline.time, timeline.cues[kinds.index(best_kind) + 1].start - 0.1)
 
 
 def visitor_shots(spark: VisitorSpark, time: float, timing: Timing) -> Timeline[Shot]:
@@ -102,23 +112,34 @@ def visitor_shots(spark: VisitorSpark, time: float, timing: Timing) -> Timeline[
     return timeline
 
 
-def _show_class(timeline: Timeline[Shot], assets: Assets, tour: Tour, number: int) -> None:
-    """Add the shots of the tour's stop with this number, from 0."""
-    (index, rank), timing = tour.stops[number], assets.style.timing
-    home, concept = Shot("constellation", index), Shot("concept", index, rank)
-    if number == 0:
-        forming = timing.forming if home.has_steps(assets) else timing.forming_without_steps
-        timeline.show(Shot("noise", index), *timing.noise)
-        timeline.show(Shot("forming", index), *forming)
+def _show_in_full(timeline: Timeline[Shot], assets: Assets, shot: Shot, photo: FeaturedPhoto | None) -> None:
+    """A photograph becomes a concept, the other concepts gather, and then come the two doubts."""
+    timing, group = assets.style.timing, assets[shot.class_index]
+    paces: dict[ShotKind, Pace] = {"photograph": timing.photograph, "named": timing.named}
+    if photo is None:
+        paces |= {"named": timing.asking, "noise": timing.noise}
     else:
-        timeline.show(Shot.of_bridge(assets[tour.stops[number - 1][0]], index), *timing.bridge)
-    timeline.show(Shot("drifting", index), *(timing.next_drifting if number else timing.first_drifting))
-    timeline.show(home, *timing.constellation)
-    if index in tour.mapped:
-        timeline.show(Shot("map", index), *timing.map)
-        timeline.show(home, *timing.back_from_map)
-    if index not in tour.mapped or len(tour.stops) == 1:
-        timeline.show(Shot.of_photo(assets[index], assets[index].mixed_photo), *timing.photo)
-    timeline.show(concept, *timing.concept)
-    if number % 2 == 0 and concept.has_steps(assets) and assets.params.open is None:
-        timeline.show(concept.opened, *timing.steps)
+        paces |= {"photograph": timing.photograph if photo.facts.real else timing.in_beads, "torn": timing.torn}
+        paces |= {"patches": timing.patches} if photo.others else {}
+    paces |= {"melting": timing.melting, "wall": timing.wall, "gathering": timing.gathering, "sparks": timing.sparks}
+    _show(timeline, shot, paces)
+    doubted = shot._replace(rank=shot.rank if assets.params.concept else group.doubted(shot.rank), featured=None)
+    _show(timeline, doubted, {"our_name": timing.our_name})
+    if group.concepts[doubted.rank].reminder:
+        _show(timeline, doubted, {"reminder": timing.reminder})
+    if group.shares.unexplained > 0:
+        _show(timeline, doubted, {"unexplained": timing.unexplained})
+
+
+def _show_briefly(timeline: Timeline[Shot], assets: Assets, shot: Shot, photo: FeaturedPhoto | None) -> None:
+    """The same way from a photograph to a concept, in one movement."""
+    timing = assets.style.timing
+    paces: dict[ShotKind, Pace] = {"named": timing.asking, "noise": timing.noise}
+    if photo:
+        paces = {"named": timing.brief_named, "torn": timing.brief_torn, "patches": timing.brief_patches}
+    _show(timeline, shot, paces | {"melting": timing.brief_melting, "wall": timing.brief_wall})
+
+
+def _show(timeline: Timeline[Shot], shot: Shot, paces: Mapping[ShotKind, Pace]) -> None:
+    for kind, pace in paces.items():
+        timeline.show(shot._replace(kind=kind), *pace)

@@ -2,21 +2,22 @@
 
 from pellucid.engine import Words
 from pellucid.explainers.lens import percent_decimals
-from pellucid.sketches.lens.assets import Assets
+from pellucid.sketches.lens.assets import Assets, ClassAssets
 from pellucid.sketches.lens.script import Shot, ShotKind
 from pellucid.sketches.lens.visitor_spark import VisitorSpark
 
 HINTS: dict[ShotKind, tuple[str, ...]] = {
-    "constellation": ("hint_concept", "hint_spark", "hint_map"),
-    "drifting": ("hint_concept",),
+    "gathering": ("hint_concept",),
+    "sparks": ("hint_spark",),
+    "constellation": ("hint_concept", "hint_spark"),
     "map": ("hint_spark",),
     "photo": ("hint_back",),
     "concept": ("hint_steps", "hint_back"),
     "steps": ("hint_close",),
-    "bridge": ("hint_concept",),
 }
 """The keys of the hints that take turns under each kind of shot."""
-_PLAIN_SENTENCES: dict[ShotKind, str] = {"drifting": "concepts", "constellation": "sparks", "map": "map"}
+_PLAIN: tuple[ShotKind, ...] = ("patches", "reminder", "unexplained", "map")
+"""The shots that always say the sentence whose key is their kind."""
 
 
 def percent(words: Words, share: float) -> str:
@@ -24,38 +25,75 @@ def percent(words: Words, share: float) -> str:
     return words("percent", number=words.number(100 * share, percent_decimals(share)))
 
 
+def unexplained_share(words: Words, group: ClassAssets) -> str:
+    """What the concepts leave, as a percentage that does not take the sum past 100."""
+    share = percent(words, group.shares.unexplained)
+    return words("more_than", share=share) if group.shares.more else share
+
+
+def is_unnamed(words: Words, group: ClassAssets, rank: int) -> bool:
+    """Whether a concept goes only by its number, even in the visitor's language."""
+    concept = group.found.concepts[rank]
+    return concept.source == "numbered" and words.name(concept.key) == concept.name
+
+
 def sentence(assets: Assets, words: Words, shot: Shot) -> str:
-    """The sentence under a shot that is true of this study. The title, the noise and the plate have none."""
+    """The sentence under a shot that is true of this study. It is empty where the picture speaks alone."""
     group = assets[shot.class_index]
-    concept, name = group.concepts[shot.rank], words.name(group.key)
-    if shot.visitor:
-        return words(_visitor_key(shot, shot.visitor), **_visitor_blanks(assets, words, shot))
-    match shot.kind:
-        case "forming":
-            return words("forming" if concept.images.has_steps else "asking", name=name)
-        case "steps" if concept.images.has_steps:
-            return words("steps", concept=words.name(concept.key), count=words.number(concept.images.step_count))
-        case "concept" | "steps":
-            of_logit = group.found.shares_of_logit
-            keys = ("concept_for", "concept_against") if of_logit else ("evidence_for", "evidence_against")
-            key = keys[concept.share < 0] if concept.share else "concept_unscored"
-            return words(key, share=percent(words, abs(concept.share)), name=name)
-        case "photo" if group.found.led_by_rest[shot.other]:
-            return words("photo_rest")
-        case "photo":
-            key = "photo_shown" if group.found.thumbnail(shot.other) else "photo"
-            helped = group.found.importance[shot.other, shot.rank] > 0
-            return words(key if helped else "photo_unhelped", concept=words.name(concept.key), name=name)
-        case "bridge":
-            return words("bridge", name=name, other=words.name(assets.keys[shot.other]))
-    return words(_PLAIN_SENTENCES[shot.kind]) if shot.kind in _PLAIN_SENTENCES else ""
+    concept = group.concepts[shot.rank]
+    key = _visitor_key(shot, shot.visitor) if shot.visitor else _key(group, words, shot)
+    share, count = percent(words, abs(concept.share)), words.number(concept.images.step_count)
+    return key and words(key, **_names(assets, words, shot), share=share, count=count)
 
 
 def aside(assets: Assets, words: Words, shot: Shot) -> str:
     """The line that stays under a visitor's picture that is not named, so that no mix is taken for an answer."""
     if shot.visitor is None or shot.visitor.verdict == "named" or shot.kind == "visitor_verdict":
         return ""
-    return words("visitor_regardless", **_visitor_blanks(assets, words, shot))
+    return words("visitor_regardless", **_names(assets, words, shot))
+
+
+def _key(group: ClassAssets, words: Words, shot: Shot) -> str:
+    concept, photo = group.concepts[shot.rank], shot.featured
+    beads = "_beads" if photo and not photo.real else ""
+    match shot.kind:
+        case "named" if photo is None:
+            return "asking"
+        case "named" if photo and not group.named_rightly[photo.row]:
+            return "misnamed"
+        case "named":
+            return f"another{beads}" if shot.brief else "named"
+        case _ if shot.brief:
+            return ""
+        case "photograph":
+            return f"names{beads}"
+        case "torn" if photo:
+            return "torn" if group.is_led_by(photo.row, shot.rank) else "torn_lesser"
+        case "melting":
+            return "melting" if concept.images.is_drawn else "stand_in"
+        case "gathering":
+            return "concepts" if len(group.concepts) > 1 else ""
+        case "sparks" | "constellation":
+            return "sparks" if group.album.real else "sparks_unseen"
+        case "our_name":
+            return "no_name" if is_unnamed(words, group, shot.rank) else "our_name"
+        case "steps" if concept.images.has_steps:
+            return "steps"
+        case "concept" | "steps":
+            of_logit = group.found.shares_of_logit
+            keys = ("concept_for", "concept_against") if of_logit else ("evidence_for", "evidence_against")
+            return keys[concept.share < 0] if concept.share else "concept_unscored"
+        case "photo":
+            return _photo_key(group, shot)
+    return shot.kind if shot.kind in _PLAIN else ""
+
+
+def _photo_key(group: ClassAssets, shot: Shot) -> str:
+    if not group.is_led_by(shot.row, shot.rank):
+        return "photo_rest" if group.found.led_by_rest[shot.row] else "photo_unhelped"
+    if shot.row not in group.album.rows:
+        return "photo"
+    return "photo_shown" if shot.row in group.album.real_rows else "photo_beads"
 
 
 def _visitor_key(shot: Shot, spark: VisitorSpark) -> str:
@@ -70,6 +108,6 @@ def _visitor_key(shot: Shot, spark: VisitorSpark) -> str:
     return "visitor_first" if shot.rank == spark.leader and not spark.led_by_rest else "visitor_also"
 
 
-def _visitor_blanks(assets: Assets, words: Words, shot: Shot) -> dict[str, str]:
+def _names(assets: Assets, words: Words, shot: Shot) -> dict[str, str]:
     group = assets[shot.class_index]
     return {"name": words.name(group.key), "concept": words.name(group.concepts[shot.rank].key)}

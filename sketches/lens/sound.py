@@ -14,7 +14,7 @@ ROOTS = (-2, 0, -1)
 
 
 def sound(model: Model, state: State, frame: Frame) -> Sound:
-    """Each shot's chord, as far as the shot shows. The title and the noise are silent."""
+    """Each shot's chord, as far as the shot shows. All is silent until a concept shows."""
     cues = model.script.cues
     level = swelling(cues, state.cues, frame, state.handling.pose(frame.time).presence)
     shown = shares(cues, frame.playhead, state.cues, frame.time) if level else {}
@@ -24,14 +24,11 @@ def sound(model: Model, state: State, frame: Frame) -> Sound:
 def _chords(assets: Assets, shot: Shot, gain: float) -> Sound:
     group, root = assets[shot.class_index], ROOTS[shot.class_index % len(ROOTS)]
     match shot.kind:
-        case "title" | "noise":
+        case "dust" | "title" | "beads" | "photograph" | "named" | "noise":
             return None
-        case "forming" | "concept" | "steps" | "visitor_heat":
+        case "torn" | "patches" | "melting" | "wall" | "our_name" | "reminder" | "concept" | "steps" | "visitor_heat":
             return chord(_alone(shot.rank), root, gain)
-        case "bridge":
-            theirs = chord(_alone(group.bridges[shot.other].theirs) / 2, ROOTS[shot.other % len(ROOTS)], gain)
-            return chord(_alone(shot.rank) / 2, root, gain), theirs
-    photo = group.found.importance[shot.other] if shot.kind == "photo" else group.weights
+    photo = group.found.importance[shot.row] if shot.kind == "photo" else group.weights
     sizes = abs(shot.visitor.importances if shot.visitor else photo)
     return chord(sizes / max(sizes.sum(), 1e-9), root, gain)
 

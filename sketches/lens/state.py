@@ -2,10 +2,25 @@
 
 from dataclasses import dataclass, replace
 
-from pellucid.engine import HOMING, Cue, Gesture, Handling, Hit, Hold, Leave, Step, Tap, Toggle, cued
+from pellucid.engine import (
+    HOMING,
+    Action,
+    Actions,
+    Cue,
+    Frame,
+    Gesture,
+    Handling,
+    Hit,
+    Hold,
+    Leave,
+    Step,
+    Tap,
+    Toggle,
+    cued,
+)
 from pellucid.sketches.lens.assets import Assets
 from pellucid.sketches.lens.model import Model
-from pellucid.sketches.lens.script import Shot
+from pellucid.sketches.lens.script import WITHOUT_CLASS, Shot
 from pellucid.sketches.lens.visitor_spark import VisitorSpark
 from pellucid.sketches.shots import ShotState
 
@@ -32,13 +47,6 @@ class SparkTargets:
 
 
 @dataclass(frozen=True)
-class ClassLink:
-    """The name of the target that leads to the previous class, with a `step` of -1, or to the next, with 1."""
-
-    step: int
-
-
-@dataclass(frozen=True)
 class State(ShotState[Shot]):
     """How visitors have moved the piece, and the shots that they asked for."""
 
@@ -62,7 +70,7 @@ def react(model: Model, state: State, gesture: Gesture) -> State:
     shot = current_shot(model, state, gesture.frame.playhead)
     if state.camera.is_showing(time) and isinstance(spark := state.camera.showings[-1].subject, VisitorSpark):
         shot = Shot("photo", spark.class_index, spark.leader, spark.neighbours[0])  # From which a tap leads home.
-    if not isinstance(gesture, Step | Tap | Toggle | Hold):
+    if not isinstance(gesture, Step | Tap | Toggle | Hold | Action):
         return state.going(shot, handling.after(gesture, openness), time, seconds)
     is_open = handling.is_open(openness) and shot.has_steps(assets)
     if shot.kind == "steps":
@@ -70,8 +78,10 @@ def react(model: Model, state: State, gesture: Gesture) -> State:
     match gesture:
         case Step(by=by):
             shot, is_open = _step(assets, shot, is_open, 1 if by > 0 else -1)
-        case Tap(hit=Hit(ClassLink(step))):
-            shot, is_open = _home(assets, assets.neighbour(shot.class_index, step)), False
+        case Action(name="next"):
+            shot, is_open = _home(assets, assets.neighbour(shot.class_index, 1)), False
+        case Action(name=name):
+            shot, is_open = Shot("map" if name == "sort" else "constellation", shot.class_index), False
         case Tap(hit=hit) if not is_open:
             shot, is_open = _tap(assets, shot, hit)
         case Hold():
@@ -82,14 +92,26 @@ def react(model: Model, state: State, gesture: Gesture) -> State:
     return state.going(shot, handling, time, seconds)
 
 
+def actions(model: Model, state: State, frame: Frame) -> Actions:
+    """The next class, the way to or from the constellation, and where a concept is close, its steps."""
+    assets, words, shot = model.assets, frame.words, current_shot(model, state, frame.playhead)
+    offered: dict[str, Action | Toggle] = {words("action_next"): Action(name="next")} if len(assets) > 1 else {}
+    # Only a visitor changes these words. Under the script they would change beneath a finger.
+    name = "sort" if state.requested and shot.kind == "constellation" and not state.handling.is_open() else "all"
+    offered[words(f"action_{name}")] = Action(name=name)
+    if state.requested and shot.kind == "concept" and shot.has_steps(assets) and not state.handling.is_open():
+        offered[words("action_open")] = Toggle()
+    return offered
+
+
 def current_shot(model: Model, state: State, playhead: float) -> Shot:
     """The shot that a gesture acts on. A passing moment of the script stands for the class that it belongs to."""
     if state.requested:
         return state.requested
     shot, *coming = model.script.shots_from(playhead)
-    if shot.kind == "title":
-        shot = coming[0] if coming else model.script.shots_from(0)[1]
-    return _home(model.assets, shot.class_index) if shot.kind in ("noise", "forming", "drifting") else shot
+    if shot.kind in WITHOUT_CLASS:
+        return _home(model.assets, model.tour[0 if coming else -1].class_index)
+    return _home(model.assets, shot.class_index) if shot.kind in ("beads", "noise", "constellation") else shot
 
 
 def stops_of(assets: Assets, index: int) -> list[Stop]:
@@ -100,8 +122,6 @@ def stops_of(assets: Assets, index: int) -> list[Stop]:
         stops += [(Shot("concept", index, rank), is_open) for is_open in (False, concept.images.has_steps)]
         if concept.photos_led:
             stops.append((Shot.of_photo(group, group.typical_photo(rank)), False))
-    if len(assets) > 1:
-        stops.append((Shot.of_bridge(group, assets.neighbour(index, 1)), False))
     return list(dict.fromkeys(stops))
 
 

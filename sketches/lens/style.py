@@ -13,21 +13,32 @@ from pellucid.sketches.shots import Pace
 class Timing:
     """The pace of each shot of the script, in the order of play, and then the seconds of other movements."""
 
-    title: Pace = Pace(1.0, 3.4)
-    noise: Pace = Pace(2.4, 1.4)
-    forming: Pace = Pace(8.0, 7.6)
-    forming_without_steps: Pace = Pace(4.5, 4.1)
-    first_drifting: Pace = Pace(3.5, 5.3)
-    constellation: Pace = Pace(3.0, 7.0)
-    map: Pace = Pace(3.5, 8.5)
-    back_from_map: Pace = Pace(3.0, 4.5)
-    photo: Pace = Pace(3.0, 8.0)
-    concept: Pace = Pace(3.2, 8.2)
-    steps: Pace = Pace(2.8, 7.8)
-    bridge: Pace = Pace(4.0, 8.5)
-    next_drifting: Pace = Pace(5.0, 6.8)
-    closing_noise: Pace = Pace(4.5, 3.3)
-    closing_title: Pace = Pace(2.2, 3.2)
+    title: Pace = Pace(0.8, 2.1)
+    beads: Pace = Pace(2.8, 2.2)
+    photograph: Pace = Pace(1.6, 4.2)
+    in_beads: Pace = Pace(1.6, 6.0)
+    """Instead of that, where the photograph is redrawn in beads and the sentence says so."""
+    named: Pace = Pace(1.8, 5.2)
+    asking: Pace = Pace(1.6, 6.0)
+    """Instead of that, in a study without photographs. `noise` then stands for the next two."""
+    noise: Pace = Pace(2.0, 1.4)
+    torn: Pace = Pace(4.6, 5.6)
+    patches: Pace = Pace(4.6, 5.4)
+    melting: Pace = Pace(5.0, 9.2)
+    wall: Pace = Pace(6.4, 10.0)
+    gathering: Pace = Pace(2.8, 7.0)
+    sparks: Pace = Pace(3.6, 7.2)
+    our_name: Pace = Pace(2.4, 5.6)
+    reminder: Pace = Pace(1.2, 6.0)
+    unexplained: Pace = Pace(2.4, 6.6)
+    brief_named: Pace = Pace(1.8, 4.8)
+    brief_torn: Pace = Pace(2.0, 1.4)
+    brief_patches: Pace = Pace(2.2, 1.6)
+    brief_melting: Pace = Pace(2.6, 1.6)
+    brief_wall: Pace = Pace(3.4, 4.6)
+    last_constellation: Pace = Pace(2.2, 2.8)
+    closing_dust: Pace = Pace(2.2, 3.5)
+    """It ends only when the last spark has caught up."""
     before_fixed_layout: Pace = Pace(2.5, 2.0)
     fixed_layout: Pace = Pace(6.0, 15.0)
     """Of the one shot that each class has when the parameter `layout` or `open` is set."""
@@ -43,7 +54,6 @@ class Timing:
     """In which one sentence gives way to the next, however slowly the pictures move."""
     sway_seconds: float = 26.0
     pulse_seconds: float = 3.25
-    patch_seconds: float = 13.0
 
 
 @dataclass(frozen=True)
@@ -67,16 +77,25 @@ class ConceptStyle:
     """On paper more of a picture's fringe shows, so it is drawn smaller."""
     sway: float = 0.008
     close_up_sway: float = 0.014
-    bridge_sway: float = 0.01
+    wall_size: float = 4.8
+    """The side of a picture's canvas when it fills a picture of 16:9."""
+    fog_opacity: float = 0.3
     hidden_blur: float = 0.02
-    lesser_opacities: tuple[float, float] = (0.52, 0.33)
+    lesser_opacities: tuple[float, float] = (0.75, 0.25)
     """The least opacity in the constellation, and the most that a concept's share adds to it."""
     sheet_opacity: float = 0.012
     sheet_blur: float = 0.02
     sheet_rim_opacity: float = 0.6
     sheet_rim_width: float = 0.0024
-    patch_sizes: tuple[float, float] = (0.17, 0.24)
-    """As shares of the concept's size, when a patch appears and when it has melted."""
+
+
+@dataclass(frozen=True)
+class PhotoStyle:
+    """The featured photograph, its patches, and the dust from which it forms."""
+
+    dark_opacity: float = 0.2
+    """Of the patches that do not count."""
+    dust_radii: tuple[float, float] = (0.002, 0.011)
 
 
 @dataclass(frozen=True)
@@ -105,14 +124,12 @@ class SparkStyle:
 
 @dataclass(frozen=True)
 class LineStyle:
-    """The streams of hairlines in the photo and bridge shots, and the links of the cluster map."""
+    """The streams of hairlines that join one photo to the concepts which count in it."""
 
     most_strands: int = 70
     strand_width: float = 0.0016
     stream_opacity: float = 0.5
     pulse_opacity: float = 0.6
-    link_width: float = 0.002
-    link_opacity: float = 0.45
 
 
 @dataclass(frozen=True)
@@ -120,15 +137,18 @@ class TextStyle:
     """The sizes of letters, before any shrinking to fit. Each pair is a heading and what stands under it."""
 
     class_heading: tuple[float, float] = (0.19, 0.066)
-    lead_name: float = 0.105
-    lesser_name: float = 0.068
+    lead_name: float = 0.1
+    lesser_name: float = 0.078
     map_name: float = 0.06
     photo_name: float = 0.07
     close_up_heading: tuple[float, float] = (0.17, 0.062)
     aligned_heading: tuple[float, float] = (0.058, 0.092)
     step_number: float = 0.05
-    bridge_names: tuple[float, float] = (0.075, 0.11)
-    likeness: float = 0.056
+    verdict: tuple[float, float] = (0.085, 0.3)
+    """Of the words that introduce a photograph's name, and of the name."""
+    doubt: tuple[float, float] = (0.08, 0.19)
+    """The same for each of a concept's two names."""
+    rest: tuple[float, float] = (0.12, 0.07)
     note: float = 0.044
     caption: tuple[float, float] = (0.056, 0.042)
     plate_heading: tuple[float, float] = (0.13, 0.046)
@@ -144,6 +164,7 @@ class Style:
     timing: Timing = Timing()
     colors: ConceptColors = ConceptColors()
     concepts: ConceptStyle = ConceptStyle()
+    photos: PhotoStyle = PhotoStyle()
     sparks: SparkStyle = SparkStyle()
     lines: LineStyle = LineStyle()
     text: TextStyle = TextStyle()
@@ -157,8 +178,9 @@ STYLES = {
             uncoloured="#6f6668",
             tint_tone=(0.9, 0.6),
         ),
-        concepts=ConceptStyle(scale=0.93, sheet_opacity=0.12, sheet_rim_opacity=1.0),
+        concepts=ConceptStyle(scale=0.93, sheet_opacity=0.12, sheet_rim_opacity=1.0, fog_opacity=0.9),
+        photos=PhotoStyle(dark_opacity=0.09, dust_radii=(0.005, 0.018)),
         sparks=SparkStyle(swelling=0.2, haze_opacity=0.075, haze_color_power=0.8, halo_opacity=0, filament_opacity=0.8),
-        lines=LineStyle(strand_width=0.0032, stream_opacity=1.0, link_width=0.0034, link_opacity=0.9),
+        lines=LineStyle(strand_width=0.0032, stream_opacity=1.0),
     ),
 }

@@ -27,8 +27,9 @@ from pellucid.explainers.lens.defaults import Effort, picture_efforts
 from pellucid.explainers.lens.pictures import PicturePlan
 from pellucid.explainers.portraits import open_picture
 from pellucid.explainers.vision.photos.decoding import read_square, read_whole
-from pellucid.sketches.lens.pictures import photo_picture
+from pellucid.sketches.lens.pictures import lit_photo
 from pellucid.sketches.lens.script import Shot
+from pellucid.sketches.photographs import album_of
 
 OPTIONS = PhotoOptions(model=f"{photo_fixtures.__file__}:tiny_network", picture_steps=0, device="cpu")
 
@@ -103,7 +104,7 @@ def test_a_photo_is_shown_whole_and_lit_where_its_object_is(tmp_path, margins):
     study = explain_lens(tmp_path, OPTIONS, concepts=2)
     (berry,) = read_lens(study).classes
     for row in range(3):
-        shown = photo_picture(berry, row, np.zeros(3)).load()
+        shown = lit_photo(berry, album_of(berry).photograph(row), row, np.zeros(3)).load()
         assert shown.shape[:2] == tuple(8 * (64 + 2 * margin) for margin in margins)
         stored = np.asarray(open_picture(study, berry.thumbnail(row)).resize(shown.shape[1::-1]))
         red, light = stored[..., 1] < 70, shown[..., 0] / stored[..., 0]

@@ -7,7 +7,7 @@ import lens_fixtures
 import numpy as np
 import pytest
 from exhibits import piece_showing
-from lens_scenes import perform, resting_on, texts
+from lens_scenes import perform, resting_on, scripted, texts
 
 from pellucid.engine import Frame
 from pellucid.explainers import read_explanation, read_lens
@@ -46,21 +46,23 @@ def test_lens_owns_up_to_a_hidden_concept_and_still_follows_a_recipe_that_enters
     assets = performance.model.assets
     said = texts(resting_on(performance, Shot.of_photo(assets[0], led)))
     assert lens.sketch.words["photo_rest"] in said and first.name not in said
-    assert group.dominant[assets[0].mixed_photo] != 0
+    assert not any(group.dominant[assets[0].showpieces] == 0)
     assert first.key not in [each.key for each in concepts_of(hidden)]
-    start = {"tour": [[group.key, first.key]], "mapped": []}
-    assert lens.sketch.restart(hidden, assets.params, start).tour.stops == [(0, 0)]
+    start = {"tour": [[group.key, first.key]]}
+    assert lens.sketch.restart(hidden, assets.params, start).tour[0][:2] == (0, 0)
 
 
 @pytest.mark.parametrize("aspect", [9 / 16, 16 / 9])
 def test_lens_prefers_a_featured_photo_with_its_caption_and_avoids_a_withdrawn_one(lens_study, aspect):
-    keys, usual = read_lens(lens_study).classes[0].photo_keys, perform(lens_study).model.assets[0].mixed_photo
-    assert perform(withdraw(lens_study, keys[usual])).model.assets[0].mixed_photo != usual
+    keys, model = read_lens(lens_study).classes[0].photo_keys, perform(lens_study).model
+    usual, without = model.tour[0].row, withdraw(lens_study, keys[model.tour[0].row])
+    assert perform(without).model.tour[0].row != usual
+    assert lens.sketch.restart(without, model.assets.params, lens.sketch.start(model)).tour[0].row != usual
     other = (usual + 1) % len(keys)
     performance = perform(caption(feature(lens_study, keys[other]), keys[other], CAPTION))
-    assert performance.model.assets[0].mixed_photo == other
-    shot = Shot.of_photo(performance.model.assets[0], other)
-    assert set(texts(resting_on(performance, shot, aspect))) >= CAPTION_TEXTS
+    assert performance.model.tour[0].row == other
+    for shot in (scripted(performance, "named"), Shot.of_photo(performance.model.assets[0], other)):
+        assert set(texts(resting_on(performance, shot, aspect))) >= CAPTION_TEXTS
 
 
 def test_rules_asks_about_a_hidden_concept_without_its_name(tree_study):

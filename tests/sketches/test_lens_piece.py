@@ -28,7 +28,7 @@ from pellucid.engine import (
     Text,
 )
 from pellucid.engine.shapes.color import contrast
-from pellucid.explainers.lens import read_lens
+from pellucid.explainers import load_study, read_lens
 from pellucid.sketches.lens import sketch
 from pellucid.sketches.lens.script import Shot
 from pellucid.sketches.lens.state import ConceptTargets, SparkTargets, stops_of
@@ -39,7 +39,8 @@ from pellucid.sketches.lens.state import ConceptTargets, SparkTargets, stops_of
 def test_no_words_overlap_or_leave_the_picture(study, aspect):
     performance = perform(study)
     stops = [shot.opened if is_open else shot for shot, is_open in stops_of(performance.model.assets, 0)]
-    for shot in (*stops[:8], *stops[-2:], Shot("plate"), Shot("title")):
+    script = [cue.shown for cue in performance.model.script.cues if not cue.shown.brief]
+    for shot in (*stops[:6], *stops[-2:], Shot("plate"), *script):
         assert_words_are_clear(resting_on(performance, shot, aspect), aspect)
 
 
@@ -62,11 +63,12 @@ def test_every_concept_and_photo_is_in_view_and_no_pictures_collide(study, kind,
         assert apart > 0.35 * (sizes[found.concepts[first].key] + sizes[found.concepts[second].key])
 
 
-def test_areas_are_in_proportion_to_the_shares():
-    concepts = read_lens(study_called("usual")).classes[0].concepts
-    sizes = widths(resting_on(perform(), Shot("constellation")))
-    ratios = [sizes[concept.key] ** 2 / abs(concept.share) for concept in concepts if abs(concept.share) > 0.04]
-    assert len(ratios) > 3
+@pytest.mark.parametrize("kind", ("constellation", "plate"))
+def test_areas_are_in_proportion_to_the_shares(kind):
+    study = load_study(sketch.shipped_study)
+    concepts, sizes = read_lens(study).classes[1].concepts, widths(resting_on(perform(study), Shot(kind, 1)))
+    ratios = [sizes[concept.key] ** 2 / abs(concept.share) for concept in concepts]
+    assert min(abs(concept.share) for concept in concepts) < 0.003
     assert ratios == pytest.approx([ratios[0]] * len(ratios))
 
 
@@ -112,20 +114,6 @@ def test_a_score_near_zero_gives_shares_of_the_evidence():
     for shot in (Shot("constellation"), Shot("concept"), Shot("plate")):
         said = " ".join(texts(resting_on(perform("no score"), shot)))
         assert "of the evidence" in said and "score" not in said
-
-
-def test_the_bridge_joins_the_two_most_similar_concepts():
-    first, second = read_lens(study_called("usual")).classes[:2]
-    cosines = {
-        (own.key, theirs.key): a @ b
-        for own, a in zip(first.concepts, first.bank, strict=True)
-        for theirs, b in zip(second.concepts, second.bank, strict=True)
-        if own.share >= first.concepts[0].share / 4 and theirs.share >= second.concepts[0].share / 4
-    }
-    performance = perform()
-    scene = resting_on(performance, Shot.of_bridge(performance.model.assets[0], 1))
-    assert set(widths(scene)) == set(max(cosines, key=cosines.get))
-    assert f"{max(cosines.values()):.0%} alike" in texts(scene)
 
 
 @pytest.mark.parametrize("theme", ("dark", "paper"))
@@ -194,24 +182,11 @@ def test_a_recipe_repeats_its_tour():
     performance = perform("fifty classes", tour=4)
     again = sketch.restart(performance.piece.study, performance.piece.params, sketch.start(performance.model))
     assert again.script == performance.model.script
-    assert len({cue.shown.class_index for cue in again.script.cues if cue.shown.kind == "constellation"}) == 4
+    assert len({cue.shown.class_index for cue in again.script.cues if cue.shown.kind == "wall"}) == 4
     with pytest.raises(UserError, match="recipe"):
         sketch.restart(
             performance.piece.study, performance.piece.params, {"tour": [["class-0", "thing_2-1"]], "mapped": []}
         )
-
-
-def test_the_more_varied_class_shows_its_map_unless_a_recipe_says_otherwise():
-    performance, classes = perform(), read_lens(study_called("usual")).classes
-    piece, toured = performance.piece, [index for index, _ in performance.model.tour.stops]
-
-    def maps(model):
-        return [cue.shown.class_index for cue in model.script.cues if cue.shown.kind == "map"]
-
-    assert maps(performance.model) == [min(toured, key=lambda row: np.bincount(classes[row].dominant).max())]
-    for first, second in (toured, toured[::-1]):
-        tour = [[classes[row].key, classes[row].concepts[0].key] for row in (first, second)]
-        assert maps(sketch.restart(piece.study, piece.params, {"tour": tour, "mapped": [tour[0][0]]})) == [first]
 
 
 def test_a_plate_comes_from_the_command_line(pellucid):

@@ -18,6 +18,7 @@ from lens_scenes import (
 
 from pellucid.engine import (
     HOMING,
+    Action,
     Drag,
     Frame,
     Hold,
@@ -31,7 +32,7 @@ from pellucid.engine import (
 from pellucid.explainers.lens import read_lens
 from pellucid.sketches.lens import sketch
 from pellucid.sketches.lens.script import Shot
-from pellucid.sketches.lens.state import ClassLink, ConceptTargets, SparkTargets, State
+from pellucid.sketches.lens.state import ConceptTargets, SparkTargets, State
 
 
 class Visitor:
@@ -54,6 +55,9 @@ class Visitor:
         self.state = self.performance.react(self.state, replace(gesture, frame=self.frame, hit=hit))
         self.time += wait
         return self
+
+    def chooses(self, word):
+        return self.does(sketch.actions(self.performance.model, self.state, self.frame)[word])
 
     def taps(self, name, row=0):
         scene = self.scene
@@ -81,10 +85,12 @@ def test_touching_a_spark_shows_that_photos_mix(study):
     assert ("the photo" in widths(scene)) == (study == "photos")
 
 
-def test_touch_moves_between_classes_and_holding_shows_the_map():
-    visitor = Visitor(perform(**{"class": 1}))
-    assert "thing 3" in texts(visitor.taps(ClassLink(-1)).scene)
-    assert "thing 1" in texts(visitor.taps(ClassLink(1)).scene)
+def test_its_own_words_lead_to_the_next_class_the_map_and_the_steps():
+    visitor = Visitor(perform(**{"class": 3}))
+    assert "thing 1" in texts(visitor.chooses("Next subject").scene)
+    assert sketch.words["map"] in texts(visitor.chooses("Sort the sparks").scene)
+    assert len(widths(visitor.chooses("All patterns").scene)) == 6
+    assert "step 16" in texts(visitor.taps(ConceptTargets(0), 1).chooses("How it was drawn").scene)
     assert sketch.words["map"] in texts(visitor.does(Hold()).scene)
 
 
@@ -95,7 +101,7 @@ def test_steps_reach_everything_and_lead_back():
         stops.append((state.requested, state.handling.is_open()))
     entered = {(shot.class_index, shot.rank, is_open) for shot, is_open in stops if shot.kind == "concept"}
     assert len(entered) == 2 * 4 * 2
-    assert {shot.kind for shot, _ in stops} == {"constellation", "map", "concept", "photo", "bridge"}
+    assert {shot.kind for shot, _ in stops} == {"constellation", "map", "concept", "photo"}
     assert [visitor.does(Step(by=-1)).state.requested for _ in stops[1:]] == [shot for shot, _ in stops[-2::-1]]
 
 
@@ -104,6 +110,7 @@ _GESTURES = st.one_of(
     st.builds(Tap, **_PLACES),
     st.builds(Hold, **_PLACES),
     st.builds(Toggle),
+    st.builds(Action, name=st.sampled_from(("next", "all", "sort"))),
     st.builds(Step, by=st.sampled_from((-1, 1))),
     st.builds(Drag, dx=st.floats(-2, 2), dy=st.floats(-2, 2)),
     st.builds(Pinch, scale=st.floats(0.3, 4), **_PLACES),

@@ -97,7 +97,7 @@ def test_the_network_beats_with_its_error_and_rests_after_a_lesson():
 
 def test_lens_gives_each_concept_its_share_of_the_chords_power():
     player = player_of("lens", **{"class": 1})
-    cue, shares = cue_of(player, "constellation"), player.performance.model.assets.lens.classes[0].concepts
+    cue, shares = cue_of(player, "sparks"), player.performance.model.assets.lens.classes[0].concepts
     samples = heard(player, cue.start + cue.seconds, 2, held=True)[RATE // 2 :]
     # The two lowest, on which no other note's octave falls, and E, A and D of the scale.
     powers = [amplitude_at(samples, pitch, RATE) ** 2 for pitch in (164.81, 220, 293.66)]

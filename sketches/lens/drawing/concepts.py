@@ -1,4 +1,4 @@
-"""The concepts' pictures, each as far as it has formed, with the sheets that hold their steps, and their patches."""
+"""The concepts' pictures, each as far as it has formed, the sheets that hold their steps, and the fog beside them."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -10,12 +10,11 @@ from pellucid.engine import Batch, Ellipses, Floats, Images, Picture, Targets, e
 from pellucid.sketches.lens.layout.blend import FAINTEST, ShotBlend
 from pellucid.sketches.lens.layout.concept_shot import SHEET_RADIUS
 from pellucid.sketches.lens.layout.shot_layout import ShotLayout
-from pellucid.sketches.lens.layout.tables import BODY_RADIUS, Field, new_table, positions_in
+from pellucid.sketches.lens.layout.tables import BODY_RADIUS, Field, changed, positions_in
+from pellucid.sketches.lens.pictures import FOG
 from pellucid.sketches.lens.script import Shot
 from pellucid.sketches.lens.state import ConceptTargets
-from pellucid.sketches.shots import GOLDEN_TURN
 
-_PATCHES_AT_ONCE = 5
 _LEAST_TARGET_RADIUS = 0.06
 """In picture units."""
 
@@ -23,10 +22,11 @@ _LEAST_TARGET_RADIUS = 0.06
 def draw_concepts(blend: ShotBlend) -> Iterator[Batch]:
     """Each class's pictures, with the lesser ones behind, and a target on each that can be made out."""
     for index, table in blend.concepts.items():
+        own = [concept.images for concept in blend.assets[index].concepts]
         layers = [
-            (picture, rank, gain)
+            (own[rank].affordable(picture, blend.frame.thrifty), rank, gain)
             for rank in np.flatnonzero(table[Field.OPACITY] > FAINTEST)[::-1].tolist()
-            for picture, gain in blend.assets[index].concepts[rank].images.replay.at(table[Field.PROGRESS, rank])
+            for picture, gain in own[rank].replay.at(table[Field.PROGRESS, rank])
         ]
         if layers:
             pictures, ranks, gains = zip(*layers, strict=True)
@@ -56,38 +56,33 @@ def draw_sheets(blend: ShotBlend, shot: Shot, layout: ShotLayout, share: float) 
     yield _images(blend, concept.images.sheets.pictures[:-1], table[:, :-1])
 
 
-def draw_patches(blend: ShotBlend, shot: Shot, layout: ShotLayout, share: float) -> Iterator[Batch]:
-    """In a concept's close-up, the parts of real photos that show it best drift in from its edge, and melt into it."""
-    style, stage, box = blend.assets.style, blend.page.stage, blend.page.box
-    patches = blend.assets[shot.class_index].concepts[shot.rank].images.patches
-    if shot.kind != "concept" or not patches or (shown := ease(share, 0.7, 1)) == 0:
+def draw_fog(blend: ShotBlend, _shot: Shot, layout: ShotLayout, share: float) -> Iterator[Batch]:
+    """The unexplained share, as two layers of fog that turn against each other within a ring."""
+    if layout.fog is None or (shown := ease(share, 0.35, 1)) == 0:
         return
-    turns = blend.frame.time / style.timing.patch_seconds * _PATCHES_AT_ONCE
-    numbers = int(turns) - np.arange(min(_PATCHES_AT_ONCE, len(patches)))
-    ages = (turns - numbers) / len(numbers)
-    concept = blend.concepts[shot.class_index][:, shot.rank]
-    centre, size = positions_in(concept), concept[Field.SIZE]
-    # They come from the side away from the words.
-    away = positions_in(layout.concepts[shot.class_index])[shot.rank] - stage.centre
-    rim, edge = centre + away / abs(away) * np.exp(3.9j * (numbers * GOLDEN_TURN % 1 - 0.5)) * size * 0.48, 0.1 * size
-    rim = rim.real.clip(box.left + edge, box.right - edge) + 1j * rim.imag.clip(stage.bottom + edge, box.top - edge)
-    table = new_table(
-        rim + (centre - rim) * 0.7 * ages**3.5,
-        size=size * mix(*style.concepts.patch_sizes, ages),
-        blur=0.03 * ease(ages, 0.6, 1),
-        opacity=shown * ease(ages, 0, 0.12) * ease(ages, 1, 0.55),
-    )
-    yield _images(blend, [patches[number % len(patches)] for number in numbers], table)
+    (centre, radius), theme, style = layout.fog, blend.page.theme, blend.assets.style.concepts
+    x, y, opacity = centre.real, centre.imag, style.fog_opacity * shown**2
+    angles = np.array([blend.phase, 2 - blend.phase])
+    yield Images(FOG, x, y, size=2 * radius, angle=angles, color=theme.muted, opacity=0.5 * opacity)
+    yield Ellipses(x, y, rx=radius, width=0.004, color=theme.muted, opacity=0.6 * shown**2)
 
 
-def _images(blend: ShotBlend, pictures: Sequence[Picture], table: Floats, gains: ArrayLike = 1.0) -> Images:
-    """A picture for each column of a table. `gains` multiply their opacities."""
+def images(
+    blend: ShotBlend, pictures: Sequence[Picture], table: Floats, gains: ArrayLike = 1.0, angle: ArrayLike = 0.0
+) -> Images:
+    """A picture for each column of a table. `gains` multiply their opacities, and `angle` is in radians."""
     x, y, z, scale = blend.in_world(positions_in(table), table[Field.DEPTH])
     # In linear light, half opacity hardly dims a picture on a dark ground, and all but erases it on paper.
     strength, dark = table[Field.OPACITY].clip(0, 1), blend.page.theme.blend == "glow"
     opacity = (strength**1.8 if dark else 1 - (1 - strength) ** 2.6) * gains
-    angle = blend.noise_angle + 4 * table[Field.SWAY] * np.sin(blend.phase + 2 * table[Field.X])
-    size = table[Field.SIZE] * scale * blend.assets.style.concepts.scale
+    size = table[Field.SIZE] * scale
     # Without a GPU, blurring a large picture costs more than drawing it.
     blur = table[Field.BLUR] * scale * (ease(size, 0.8, 0.5) if blend.frame.thrifty else 1)
     return Images(pictures, x, y, z, size=size, angle=angle, blur=blur, opacity=opacity * (opacity > FAINTEST))
+
+
+def _images(blend: ShotBlend, pictures: Sequence[Picture], table: Floats, gains: ArrayLike = 1.0) -> Images:
+    """The same for concepts, which turn a little as they sway."""
+    angle = 4 * table[Field.SWAY] * np.sin(blend.phase + 2 * table[Field.X])
+    table = changed(table, size=table[Field.SIZE] * blend.assets.style.concepts.scale)
+    return images(blend, pictures, table, gains, angle)

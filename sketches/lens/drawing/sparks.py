@@ -19,7 +19,7 @@ _MOST_LAG = 8
 """How far the last spark follows the first, in steps of `SECONDS_AGO`. The remaining steps are for its trail."""
 _TRAIL_POINTS = len(SECONDS_AGO) - _MOST_LAG
 _FILAMENT_FADE, _TRAIL_FADE = ease(ALONG_FILAMENT, 0.35, 1), np.linspace(0.7, 0, _TRAIL_POINTS) ** 2
-_MAPS = ("map", "visitor_map", "visitor_spark")
+_MAPS = ("visitor_map", "visitor_spark")
 _LEAST_TARGET_RADIUS = 0.03
 """In picture units."""
 
@@ -92,7 +92,7 @@ def draw_lines(blend: ShotBlend) -> Iterator[Batch]:
         key = id(layout.labels) if shot.visitor else shot
         alike[key] = shot, layout, share + alike[key][2] if key in alike else share
     for shot, layout, share in alike.values():
-        # The map's links wait for the sparks that they join.
+        # A visitor's spark waits for the others.
         if (shown := ease(float(share[: _MOST_LAG if shot.kind in _MAPS else 1].min()), 0.8, 1)) > 0:
             for stream in layout.streams:
                 yield stream.between(0, shown, 0.2).faded(style.lines.stream_opacity * shown)

@@ -1,21 +1,18 @@
-"""All the words of one moment: labels, one sentence at a time, and while live a hint and links to other classes."""
+"""All the words of one moment: labels, one sentence at a time, and while live a hint."""
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
 
 import numpy as np
 
-from pellucid.engine import Batch, Page, Targets, Words, ease
-from pellucid.sketches.lens.assets import Assets
+from pellucid.engine import Batch, Text, ease
 from pellucid.sketches.lens.layout.blend import ShotBlend
 from pellucid.sketches.lens.layout.tables import BODY_RADIUS, Field
 from pellucid.sketches.lens.sentences import HINTS
-from pellucid.sketches.lens.state import ClassLink
 from pellucid.sketches.visitor_drawing import draw_turn, turn_share
 from pellucid.sketches.visitor_picture import CameraState
 
-_POINTING = ("drifting", "photo", "concept", "bridge")
+_POINTING = ("named", "melting", "gathering", "unexplained", "photo", "concept")
 """The shots whose sentence points at a picture, and so waits for it."""
 
 
@@ -24,16 +21,15 @@ def draw_text(blend: ShotBlend, quick: ShotBlend, camera: CameraState) -> Iterat
     assets, page, pose, frame = blend.assets, blend.page, blend.pose, blend.frame
     # Labels do not follow the camera, so they fade as soon as a visitor moves it.
     steady = ease(abs(pose.zoom - 1), 0.08, 0) * ease(abs(pose.tilt) + abs(pose.turn), 0.2, 0.05)
-    # Two shots may share their labels, which then stay while one becomes the other.
-    for labels in {id(layout.labels): layout.labels for _, layout, _ in quick.present}.values():
-        arrived = sum(share for _, layout, share in blend.present if layout.labels is labels)
-        staying = sum(share for _, layout, share in quick.present if layout.labels is labels)
-        if (shown := steady * ease(arrived, 0.9, 0.998) * ease(staying, 0.5, 1)) > 0:
-            yield from (label.faded(shown) for label in labels)
+    # Two shots may share a label, which then stays while one becomes the other.
+    arrived, staying = _label_shares(blend), _label_shares(quick)
+    for label, share in staying.items():
+        if (shown := steady * ease(arrived[label], 0.85, 0.99) * ease(share, 0.5, 1)) > 0:
+            yield label.faded(shown)
 
     steady = ease(pose.zoom, 1.1, 1) * ease(abs(pose.tilt), 0.5, 0.25)
     hinting = 1 - turn_share(camera, frame)
-    yield from (line.faded(steady) for line in draw_turn(camera, page, frame, "camera_invitation", 0, 0.5))
+    yield from (line.faded(steady) for line in draw_turn(camera, page, frame, "camera_invitation", 0, 1.0))
     yield from _visitor_words(quick, steady)
     for _, layout, share in blend.present:
         yield from layout.visitor_label.faded(steady * ease(share, 0.75, 1)) if layout.visitor_label else ()
@@ -45,13 +41,15 @@ def draw_text(blend: ShotBlend, quick: ShotBlend, camera: CameraState) -> Iterat
         yield page.veil.faded(ease(shown, 0, 0.5) * _intrusion(blend))
         yield from page.sentence(layout.sentence).faded(shown)
         hints = [hint for hint in HINTS.get(shot.kind, ()) if hint != "hint_steps" or shot.has_steps(assets)]
-        yield from (hint.faded(shown * hinting) for hint in page.hint(hints, frame, pose.presence, 0.5))
-    for index in {shot.class_index for shot, _, _ in quick.present if len(assets) > 1}:
-        linked = ((shot, share) for shot, layout, share in quick.present if layout.sentence and not shot.visitor)
-        share = sum(share for shot, share in linked if shot.class_index == index)
-        # A recording must hit the same links when it is replayed without their words.
-        links = (link for link in _links(assets, page, frame.words, index) if frame.live or isinstance(link, Targets))
-        yield from (link.faded(steady * ease(share, 0.55, 1)) for link in links)
+        yield from (hint.faded(shown * hinting) for hint in page.hint(hints, frame, pose.presence))
+
+
+def _label_shares(blend: ShotBlend) -> dict[Text, float]:
+    shares = defaultdict[Text, float](float)
+    for _, layout, share in blend.present:
+        for label in layout.labels:
+            shares[label] += share
+    return shares
 
 
 def _visitor_words(quick: ShotBlend, steady: float) -> Iterator[Batch]:
@@ -67,18 +65,9 @@ def _visitor_words(quick: ShotBlend, steady: float) -> Iterator[Batch]:
 
 
 def _intrusion(blend: ShotBlend) -> float:
-    """From 0 to 1, as a passing picture comes to lie behind the sentence."""
-    table, floor = np.hstack([*blend.concepts.values()]), blend.page.stage.bottom
-    lowest = table[Field.Y] - BODY_RADIUS * table[Field.SIZE]
-    return float(np.max(ease(lowest, floor - 0.03, floor - 0.1) * ease(table[Field.OPACITY], 0, 0.3)))
-
-
-@lru_cache(maxsize=64)
-def _links(assets: Assets, page: Page, words: Words, index: int) -> list[Batch]:
-    """The names of the classes before and after this one, in the lower corners, each with a target."""
-    links: list[Batch] = []
-    for step, key in ((-1, "previous"), (1, "next")):
-        label = page.aside(words(key, name=words.name(assets.keys[assets.neighbour(index, step)])), 0.22, step)
-        x, y = step * (page.stage.right - 0.15), label.centre.imag + 0.03
-        links += [*label, Targets(x, y, rx=0.24, ry=0.075, space="screen", name=ClassLink(step))]
-    return links
+    """From 0 to 1, as a picture comes to lie behind the sentence."""
+    floor, most = blend.page.stage.bottom, blend.share_of("photograph", "torn", "patches")
+    for table in blend.concepts.values():
+        lowest = table[Field.Y] - BODY_RADIUS * table[Field.SIZE]
+        most = max(most, np.max(ease(lowest, floor - 0.03, floor - 0.1) * ease(table[Field.OPACITY], 0, 0.3)))
+    return float(most)

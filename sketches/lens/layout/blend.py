@@ -6,12 +6,20 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from pellucid.engine import Camera, Floats, Frame, Page, Points, Pose
+from pellucid.engine import Camera, Floats, Frame, Page, Points, Pose, ease
 from pellucid.sketches.lens.assets import Assets
-from pellucid.sketches.lens.layout import bridge_shot, cluster_map, concept_shot, constellation, photo_shot, plate
-from pellucid.sketches.lens.layout.shot_layout import LayoutContext, ShotLayout
+from pellucid.sketches.lens.layout import (
+    cluster_map,
+    concept_shot,
+    constellation,
+    name_shot,
+    opening,
+    photo_shot,
+    plate,
+)
+from pellucid.sketches.lens.layout.shot_layout import LayoutContext, PhotoPose, ShotLayout
 from pellucid.sketches.lens.layout.tables import Field
-from pellucid.sketches.lens.script import Shot
+from pellucid.sketches.lens.script import NEVER_OPEN, Shot, ShotKind
 from pellucid.sketches.lens.sentences import aside, sentence
 from pellucid.sketches.lens.state import LONGEST_LAG
 
@@ -20,19 +28,20 @@ SECONDS_AGO = np.linspace(0, LONGEST_LAG, 14)
 FAINTEST = 0.001
 """The least opacity that is drawn."""
 _CAMERA_DISTANCE = 16.0
-_NOISE_RADIANS_PER_SECOND = 0.04
-_NOISY = ("title", "noise")
 _LAYOUTS = {
-    "title": constellation.lay_out_title,
-    "noise": constellation.lay_out_noise,
-    "forming": constellation.lay_out_forming,
-    "drifting": constellation.lay_out_drifting,
+    **dict.fromkeys(("dust", "title"), opening.lay_out_title),
+    **dict.fromkeys(("beads", "photograph"), opening.lay_out_photograph),
+    "named": opening.lay_out_named,
+    **dict.fromkeys(("torn", "patches", "noise", "melting", "wall"), opening.lay_out_melting),
+    "gathering": constellation.lay_out_gathering,
+    "sparks": constellation.lay_out_sparks,
+    **dict.fromkeys(("our_name", "reminder"), name_shot.lay_out_names),
+    "unexplained": constellation.lay_out_unexplained,
     "constellation": constellation.lay_out_constellation,
     "map": cluster_map.lay_out_map,
     "photo": photo_shot.lay_out_photo,
     "concept": concept_shot.lay_out_concept,
     "steps": concept_shot.lay_out_steps,
-    "bridge": bridge_shot.lay_out_bridge,
     "plate": plate.lay_out_plate,
     "visitor_verdict": photo_shot.lay_out_visitor_mix,
     "visitor_heat": photo_shot.lay_out_visitor_mix,
@@ -58,7 +67,7 @@ class ShotBlend:
         self.assets, self.frame, self.pose, self.page = assets, frame, pose, Page.of(assets.params, frame.aspect)
         split: dict[Shot, Floats] = {}
         for shot, share in shares.items():
-            openness = 0.0 if shot.kind in _NOISY else pose.open
+            openness = 0.0 if shot.kind in NEVER_OPEN else pose.open
             for part, size in ((shot, 1 - openness), (shot.opened, openness)):
                 if size > 0:
                     split[part] = split.get(part, 0) + share * size
@@ -91,11 +100,19 @@ class ShotBlend:
         return tables
 
     @cached_property
-    def noise_angle(self) -> float:
-        """The radians by which the noise has turned. It passes through 0, at one speed, where performances join."""
-        seconds = self.frame.duration / (2 * math.pi)
-        noisy = sum(share for shot, _, share in self.present if shot.kind in _NOISY)
-        return _NOISE_RADIANS_PER_SECOND * seconds * math.sin(self.frame.playhead / seconds) * noisy
+    def featured(self) -> dict[int, PhotoPose]:
+        """By the index of its class, how each featured photograph stands now. One that comes or goes only fades."""
+        parts = [(shot.class_index, layout.featured, share) for shot, layout, share in self.present if layout.featured]
+        poses = {}
+        for index in dict.fromkeys(index for index, _, _ in parts):
+            own, weights = zip(*((pose, share) for each, pose, share in parts if each == index), strict=True)
+            pose = PhotoPose(*np.average(own, axis=0, weights=weights).tolist())
+            poses[index] = pose._replace(opacity=pose.opacity * ease(sum(weights), 0.45, 1))
+        return poses
+
+    def share_of(self, *kinds: ShotKind) -> float:
+        """How much of the picture the shots of these kinds have now."""
+        return sum(share for shot, _, share in self.present if shot.kind in kinds)
 
     @property
     def camera(self) -> Camera:

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from pellucid.engine import Batch, Box, Ellipses, Floats, Label, Line, Points, Strokes, ease
+from pellucid.engine import Batch, Box, Ellipses, Floats, Label, Line, Points
 from pellucid.sketches.lens.assets import ClassAssets
 from pellucid.sketches.lens.layout.clouds import spark_radii
 from pellucid.sketches.lens.layout.constellation import constellation_tables
@@ -19,8 +19,6 @@ from pellucid.sketches.lens.visitor_spark import VisitorSpark
 
 _MOST_NAMED = 5
 _MOST_SHRINKINGS = 5
-_MOST_LINKED = 500
-_NEIGHBOURS = 3
 _CELL = 0.13
 """The side, in picture units, of the squares in which sparks are counted as one obstacle."""
 _VISITOR_OFFSET = 0.05
@@ -28,7 +26,7 @@ _VISITOR_OFFSET = 0.05
 
 
 def lay_out_map(context: LayoutContext, shot: Shot) -> ShotLayout:
-    """The sparks and their links, with the concepts that lead most photos each beside its own."""
+    """The sparks, with the concepts that lead most photos each beside its own."""
     return _map(context, context.assets[shot.class_index], None)
 
 
@@ -62,19 +60,19 @@ def _map(context: LayoutContext, group: ClassAssets, visitor: VisitorSpark | Non
             own = positions[group.leaders == rank]
             near = complex(np.median(own.real), np.median(own.imag))
             size = (0.35 + 0.8 * math.sqrt(led[rank] / len(group))) * 0.85 ** min(attempt, _MOST_SHRINKINGS)
-            if not packer.place_concept(concepts[:, rank], size, label, near, 1.0 + 0.05 * attempt):
+            outline = group.concepts[rank].images.outline
+            if not packer.place_concept(concepts[:, rank], size, outline, label, near, 1.0 + 0.05 * attempt):
                 return None
             concepts[Field.OPACITY, rank] = 0.9
         return packer, concepts, placed
 
     packer, concepts, (place, visitor_label) = first_fit(arrange)
     sparks = new_table(positions, size=1.5 * spark_radii(group, style.sparks), opacity=1, haze=1.2)
-    links = _links(context, group, positions, packer)
-    layout = ShotLayout({group.index: concepts}, {group.index: sparks}, packer.labels, (links,))
+    layout = ShotLayout({group.index: concepts}, {group.index: sparks}, packer.labels)
     if visitor is None:
         return layout
-    side, marks = style.sparks.visitor_picture_side, _visitor_marks(context, group, visitor, place, positions)
-    return replace(layout, marks=(links, *marks), visitor_box=Box.about(place, side, side), visitor_label=visitor_label)
+    side, marks = style.sparks.visitor_picture_side, _visitor_marks(context, group, visitor, place)
+    return replace(layout, marks=(*marks,), visitor_box=Box.about(place, side, side), visitor_label=visitor_label)
 
 
 _visitor_map = lru_cache(maxsize=4)(_map)
@@ -98,36 +96,13 @@ def _place_visitor(
     return place, None if centre is None else label.at(centre)
 
 
-def _visitor_marks(
-    context: LayoutContext, group: ClassAssets, spark: VisitorSpark, place: complex, positions: Points
-) -> list[Batch]:
-    """The spark with a halo and a ring, and unless it lies apart, its links."""
+def _visitor_marks(context: LayoutContext, group: ClassAssets, spark: VisitorSpark, place: complex) -> list[Batch]:
+    """The spark with a halo and a ring."""
     style, theme = context.style.sparks, context.theme
     color = theme.ink if spark.apart or spark.led_by_rest else group.concepts[spark.leader].decoration_color
     radius, x, y = style.visitor_radius, place.real, place.imag
-    marks: list[Batch] = [
+    return [
         Ellipses(x, y, rx=2 * radius, blur=2 * radius, color=color, opacity=style.halo_opacity, blend=theme.blend),
         Ellipses(x, y, rx=style.visitor_ring_radius, width=0.006, color=theme.ink),
         Ellipses(x, y, rx=radius, color=color),
     ]
-    if not spark.apart:
-        ends, width = (
-            np.array([[place, positions[photo]] for photo in spark.neighbours]),
-            2 * context.style.lines.link_width,
-        )
-        marks.insert(0, Strokes(ends.real, ends.imag, width=width, color=color, blend=theme.blend))
-    return marks
-
-
-def _links(context: LayoutContext, group: ClassAssets, positions: Points, packer: Packer) -> Strokes:
-    """A line from each photo to those whose mixes are most like its own. Long lines fade, and none crosses words."""
-    mixes, style, blend = group.found.importance[:_MOST_LINKED], context.style.lines, context.theme.blend
-    squares = (mixes**2).sum(axis=1)
-    distances = squares + squares[:, None] - 2 * mixes @ mixes.T
-    np.fill_diagonal(distances, np.inf)
-    pairs = np.broadcast_arrays(np.arange(len(mixes))[:, None], distances.argsort(axis=1)[:, :_NEIGHBOURS])
-    photos = np.unique(np.sort(np.stack(pairs, -1)).reshape(-1, 2), axis=0)
-    ends, colors = positions[photos], group.photo_colors[photos]
-    clear = packer.clearance(np.linspace(ends[:, 0], ends[:, 1], 8), words_only=True).min(axis=0) > 0
-    opacity = style.link_opacity * ease(abs(ends[:, 1] - ends[:, 0]), 1.0, 0.1) * clear
-    return Strokes(ends.real, ends.imag, width=style.link_width, color=colors, opacity=opacity[:, None], blend=blend)

@@ -14,7 +14,6 @@ from pellucid.sketches.lens.script import Shot
 
 SHEET_RADIUS = 0.46
 """Of the glass that holds one step, as a share of its picture's size."""
-_MOST_ALIGNED = 3
 _OPEN_RADIANS = 0.8
 """How far the camera goes round the sheets."""
 _STACK_DEPTH = 2.4
@@ -84,7 +83,7 @@ def _description(context: LayoutContext, shot: Shot, wrap: float, scale: float =
     key = "leads" if concept.photos_led else "leads_none"
     leads = words(key, count=words.number(concept.photos_led), all=words.number(len(group)))
     lines = [context.name(concept, name_size * scale), context.serif(leads, leads_size * small, gap=0.04 * scale)]
-    if aligned := [output for output in concept.aligned[:_MOST_ALIGNED] if output.cosine > 0]:
+    if aligned := concept.aligned:
         heading_size, largest = style.aligned_heading
         lines.append(context.italic(words("leans"), heading_size * small, gap=0.15 * scale**2))
         for output in aligned:

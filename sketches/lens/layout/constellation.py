@@ -1,154 +1,201 @@
-"""The constellation: a class's concepts round the first, each with its cloud of sparks. Also the shots that lead to it.
+"""The constellation: a class's concepts with areas in proportion to their shares, each with its cloud of sparks.
 
-In the order of play, those are the title, the noise, the concepts forming, and their drifting apart.
+It may make room for one more disc: the featured photograph, or the fog of what is unexplained.
 """
 
 import math
 from dataclasses import replace
 from functools import lru_cache
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from pellucid.engine import Floats, Label, ease
-from pellucid.sketches.lens.assets import ClassAssets
+from pellucid.engine import Ellipses, Floats, Label, Line
+from pellucid.sketches.lens.assets import LEADING_CONCEPTS, ClassAssets
+from pellucid.sketches.lens.featured import DOTS
 from pellucid.sketches.lens.layout.clouds import clouds
 from pellucid.sketches.lens.layout.packing import Footprint, Packer, below, first_fit, spread_over
-from pellucid.sketches.lens.layout.shot_layout import LayoutContext, ShotLayout
-from pellucid.sketches.lens.layout.tables import BODY_RADIUS, Field, changed, new_table, positions_in
+from pellucid.sketches.lens.layout.shot_layout import LayoutContext, PhotoPose, ShotLayout
+from pellucid.sketches.lens.layout.tables import BODY_RADIUS, Field, changed, new_table, positions_in, relative_sizes
 from pellucid.sketches.lens.script import Shot
-from pellucid.sketches.lens.sentences import percent
+from pellucid.sketches.lens.sentences import percent, unexplained_share
 
-_LEAST_SIZE = 0.14
-"""Of the largest picture's."""
-_MOST_COVERED = 0.42
+Extra = Literal["photo", "fog"] | None
+_MOST_COVERED = 0.5
 """The share of the stage that the pictures may take."""
 _NAMES_PER_AREA = 1.1
 _LEAST_NAMED_WEIGHT = 0.04
+_PHOTO_RADIUS = 0.19
+"""Half the featured photograph's diagonal, as a share of the root of the stage's area."""
+_AREA_RADIUS = 0.32
+"""That of a disc as large as what shows of a drawn picture, as a share of the picture's size."""
+
+
+class _Arrangement(NamedTuple):
+    packer: Packer
+    concepts: Floats
+    """Their table, with only positions and sizes."""
+    extra: Footprint
+    """The disc of the photograph or the fog."""
 
 
 def lay_out_constellation(context: LayoutContext, shot: Shot) -> ShotLayout:
-    """The whole class. Areas are in proportion to the shares, and lesser concepts recede by dimness and depth."""
-    return _constellation(context, shot.class_index)
+    """The whole class. In passing, at the end of a performance, it has no words."""
+    layout = _constellation(context, shot.class_index, None)[0]
+    dust = np.resize(positions_in(layout.sparks[shot.class_index]), DOTS)
+    return replace(layout, dust=dust, labels=() if shot.brief else layout.labels)
+
+
+def lay_out_gathering(context: LayoutContext, shot: Shot) -> ShotLayout:
+    """The concepts beside the featured photograph, before the sparks have come."""
+    photo, centre = shot.featured, context.stage.centre
+    home, disc = _constellation(context, shot.class_index, "photo" if photo else None)
+    sparks, pose = home.sparks[shot.class_index], None
+    away = (positions_in(sparks) - centre) * np.exp(0.5j) * 1.9 + centre
+    if photo:
+        away[photo.row] = disc.centre
+        scale = 2 * disc.radius / math.hypot(photo.bounds.width, photo.bounds.height)
+        pose = PhotoPose(disc.centre.real, disc.centre.imag, scale)
+    return replace(home, sparks={shot.class_index: changed(sparks, away, opacity=0, filament=0)}, featured=pose)
+
+
+def lay_out_sparks(context: LayoutContext, shot: Shot) -> ShotLayout:
+    """The same once the photograph has shrunk to its spark, which has a ring."""
+    home, _ = _constellation(context, shot.class_index, "photo" if shot.featured else None)
+    if shot.featured is None:
+        return home
+    sparks = home.sparks[shot.class_index].copy()
+    sparks[[Field.DEPTH, Field.SWAY, Field.SIZE], shot.featured.row] = 0, 0, 0.013
+    x, y = sparks[[Field.X, Field.Y], shot.featured.row].tolist()
+    ring = Ellipses(x, y, rx=0.04, width=0.004, color=context.theme.ink)
+    return replace(home, sparks={shot.class_index: sparks}, marks=(ring,), featured=PhotoPose(x, y, 0))
+
+
+def lay_out_unexplained(context: LayoutContext, shot: Shot) -> ShotLayout:
+    """The concepts beside a disc of fog, whose area is the share that they leave."""
+    home, disc = _constellation(context, shot.class_index, "fog")
+    return replace(home, fog=(disc.centre, disc.radius))
 
 
 def constellation_tables(context: LayoutContext, index: int) -> tuple[Floats, Floats]:
     """The tables of a class's concepts and sparks in its constellation, from which other shots start. Do not edit."""
-    layout = _constellation(context, index)
+    layout = _constellation(context, index, None)[0]
     return layout.concepts[index], layout.sparks[index]
 
 
 def approach(
-    context: LayoutContext, shot: Shot, position: complex, size: float, others: float = 0.0
+    context: LayoutContext, shot: Shot, position: complex, size: float, spread: float | None = None
 ) -> tuple[Floats, Floats]:
-    """New tables, in which the shot's concept has this position and size. The rest keep `others` of their opacity."""
+    """New tables, in which the shot's concept has this position and size. The rest draw apart, and are unseen."""
     concepts, sparks = constellation_tables(context, shot.class_index)
-    origin, spread = positions_in(concepts)[shot.rank], min(max(size / concepts[Field.SIZE, shot.rank], 1.1), 2.2)
+    origin = positions_in(concepts)[shot.rank]
+    spread = spread or min(max(size / concepts[Field.SIZE, shot.rank], 1.1), 2.2)
     concepts, sparks = (changed(each, position + (positions_in(each) - origin) * spread) for each in (concepts, sparks))
-    concepts[Field.OPACITY] *= others
-    concepts[Field.BLUR] += 0.03 * ease(others, 0.3, 0)
+    concepts = changed(concepts, opacity=0, blur=concepts[Field.BLUR] + 0.03)
     concepts[[Field.SIZE, Field.DEPTH, Field.BLUR, Field.OPACITY], shot.rank] = size, 0, 0, 1
     return concepts, changed(sparks, opacity=0, filament=0)
 
 
-def lay_out_drifting(context: LayoutContext, shot: Shot) -> ShotLayout:
-    """The constellation before its sparks have come."""
-    home, centre = lay_out_constellation(context, shot), context.stage.centre
-    sparks = home.sparks[shot.class_index]
-    away = (positions_in(sparks) - centre) * np.exp(0.5j) * 1.9 + centre
-    return replace(home, sparks={shot.class_index: changed(sparks, away, opacity=0, filament=0)})
-
-
-def lay_out_forming(context: LayoutContext, shot: Shot) -> ShotLayout:
-    """The first concept in the middle, and the others evenly round it in the order in which they will drift away."""
-    stage = context.stage
-    breadth, length = sorted((stage.width, stage.height))
-    concepts, _ = approach(context, shot, stage.centre, 1.25 * breadth, 0.8)
-    others = concepts[:, 1:]
-    bearings = np.angle((positions_in(others) - stage.centre) / stage.along)
-    even = np.exp(2j * np.pi * bearings.argsort().argsort() / max(len(bearings), 1))
-    even *= np.exp(1j * np.angle(np.sum(others[Field.SIZE] ** 3 * np.exp(1j * bearings) / even)))
-    radii = BODY_RADIUS * others[Field.SIZE]
-    across = even.imag * (breadth / 2 - radii)
-    reach = np.sqrt((1.3 * BODY_RADIUS * breadth + radii) ** 2 - across**2) + 0.1 * (length - breadth) * abs(even.real)
-    along = np.copysign(np.minimum(reach, length / 2 - radii), even.real)
-    concepts[:, 1:] = changed(others, stage.centre + stage.along * (along + 1j * across))
-    return ShotLayout({shot.class_index: concepts}, lay_out_drifting(context, shot).sparks)
-
-
-def lay_out_noise(context: LayoutContext, shot: Shot) -> ShotLayout:
-    """One concept before its first step. The others wait unseen where they will form."""
-    index, (concepts, sparks) = shot.class_index, approach(context, shot, 0j, 2.2)
-    positions = positions_in(lay_out_forming(context, Shot("forming", index)).concepts[index])
-    positions[shot.rank] = context.stage.centre / 2
-    concepts = changed(concepts, positions, progress=0, sway=0, blur=0, opacity=0.7 * concepts[Field.OPACITY])
-    return ShotLayout({index: concepts}, {index: sparks})
-
-
-def lay_out_title(context: LayoutContext, shot: Shot) -> ShotLayout:
-    """The title over noise. Every performance begins and ends on this, whichever classes it visits."""
-    concepts = lay_out_noise(context, shot).concepts[shot.class_index]
-    concepts[Field.OPACITY] *= 0.6
-    concepts[[Field.Y, Field.SIZE], 0] = 0, 2.9
-    return ShotLayout({shot.class_index: concepts}, {}, tuple(context.page.title(context.words)))
-
-
 @lru_cache(maxsize=64)
-def _constellation(context: LayoutContext, index: int) -> ShotLayout:
+def _constellation(context: LayoutContext, index: int, extra: Extra) -> tuple[ShotLayout, Footprint]:
     group, stage, style = context.assets[index], context.stage, context.style.concepts
-    area, relative = stage.width * stage.height, np.sqrt(group.weights)
-    largest = min(0.8 * math.sqrt(area), min(stage.width, stage.height) / (2.12 * BODY_RADIUS))
-    sizes = np.maximum(relative, _LEAST_SIZE) * largest
-    sizes *= math.sqrt(_MOST_COVERED / max(math.pi * np.sum((BODY_RADIUS * sizes) ** 2) / area, _MOST_COVERED))
-    packer, concepts = first_fit(lambda attempt: _arrange(context, group, sizes * 0.95**attempt, 0.972**attempt))
-    leads_nowhere = np.array([False, *(concept.photos_led == 0 for concept in group.concepts[1:])])
-    blur, (least, added) = 0.004 * concepts[Field.SIZE] * leads_nowhere, style.lesser_opacities
+    area, relative = stage.width * stage.height, relative_sizes(group.weights)
+    first = max(max(abs(concept.share) for concept in group.found.concepts), 1e-3)
+    fog = math.sqrt(group.found.unexplained / first) if extra == "fog" else 0.0
+    highest = min(stage.width, stage.height - 0.16) / (2.04 * BODY_RADIUS * max(0.85 * fog, 1))
+    covering = math.sqrt(_MOST_COVERED * area / (math.pi * (np.sum(relative**2) + fog**2))) / BODY_RADIUS
+    largest = min(highest, covering)
+
+    def arrange(attempt: int) -> _Arrangement | None:
+        size, scale = largest * 0.95**attempt, 0.975**attempt
+        radius = _PHOTO_RADIUS * math.sqrt(area) * scale if extra == "photo" else _AREA_RADIUS * fog * size
+        return _arrange(context, group, relative * size, scale, extra, radius)
+
+    packer, concepts, disc = first_fit(arrange)
+    least, added = style.lesser_opacities
     opacity = np.array([1, *least + added * relative[1:]])
-    concepts = changed(concepts, depth=relative * 0.9 - 0.9, blur=blur, opacity=opacity, sway=style.sway, progress=1)
-    return ShotLayout({index: concepts}, {index: clouds(group, concepts, packer, context.style.sparks)}, packer.labels)
+    concepts = changed(concepts, depth=relative * 0.9 - 0.9, opacity=opacity, sway=style.sway, progress=1)
+    sparks = {} if extra == "fog" else {index: clouds(group, concepts, packer, context.style.sparks)}
+    return ShotLayout({index: concepts}, sparks, packer.labels), disc
 
 
-def _arrange(context: LayoutContext, group: ClassAssets, sizes: Floats, scale: float) -> tuple[Packer, Floats] | None:
+def _arrange(
+    context: LayoutContext, group: ClassAssets, sizes: Floats, scale: float, extra: Extra, extra_radius: float
+) -> _Arrangement | None:
     """Each concept as near to its position by proximity as the others allow, or None if they do not all fit.
 
-    `scale` is a factor on the size of the words. The table that is returned has only positions and sizes.
+    `scale` is a factor on the size of the words.
     """
-    stage, words, style, upright = context.stage, context.words, context.style.text, context.stage.upright
-    packer, wanted = Packer(stage), spread_over(stage, group.found.proximity, 0.8) - stage.centre
+    stage, words, style = context.stage, context.words, context.style.text
+    packer, wanted = Packer(stage), spread_over(stage, group.found.proximity, 0.9) - stage.centre
     # The first stands off centre, toward the heading. Classes alternate sides, which also spares the screen.
-    side = -stage.along if upright or group.index % 2 == 0 else stage.along
+    side = -stage.along if stage.upright or group.index % 2 == 0 else stage.along
     wanted *= 1 if (wanted[0] / side).real >= 0 else -1
-    wanted[0] = side * min(0.13 * max(stage.width, stage.height), 0.5)
-    wanted += stage.centre
-
-    large, small = style.class_heading
-    lines = [context.serif(words.name(group.key), large * scale), context.italic(words("heading"), small * scale)]
-    heading = Label.of(lines + context.fitted_note(style.note * scale), stage.width - 0.2 if upright else 0.95 * scale)
-    footprint = Footprint.of(heading, 0.05j)._replace(radius=0.05)
-    if (corner := packer.place([footprint], stage.at(side.real + 1j) - 0.1 * side.real)) is None:
+    wanted[0] = side * min(0.17 * max(stage.width, stage.height), 0.7)
+    if not _place_heading(context, group, packer, side, scale):
         return None
-    packer.labels += (*heading.at(corner + 0.05j, "center" if upright else "left" if side.real < 0 else "right"),)
+    disc = Footprint()
+    if extra == "fog":
+        if (disc := _place_fog(context, group, packer, -side, extra_radius, scale)) is None:  # type: ignore[assignment]
+            return None
+        wanted = wanted * 0.6 + side * 0.5
 
-    positions, most_named = [], 1 + _NAMES_PER_AREA * stage.width * stage.height
-    for rank, (concept, size, near) in enumerate(zip(group.concepts, sizes.tolist(), wanted.tolist(), strict=True)):
-        radius, em = BODY_RADIUS * size, (style.lesser_name if rank else style.lead_name) * scale
+    positions, spared, most_named = [], [], 1 + _NAMES_PER_AREA * stage.width * stage.height
+    for rank, (concept, size) in enumerate(zip(group.concepts, sizes.tolist(), strict=True)):
+        (reach, drop), em = concept.images.outline, (style.lesser_name if rank else style.lead_name) * scale
         share, key = percent(words, concept.share), "lead_share" if group.found.shares_of_logit else "lead_evidence"
-        label = context.concept_label(concept, share if rank else words(key, share=share), em, 8.5 * em)
-        body, offset = Footprint(radius=radius), below(label, radius)
-        named_below = 0 < rank < most_named and (rank < 3 or group.weights[rank] > _LEAST_NAMED_WEIGHT)
-        if (position := packer.place([body, Footprint.of(label, offset)] if named_below else [body], near)) is None:
+        figure = "" if extra == "photo" else share if rank else words(key, share=share)
+        label = context.concept_label(concept, figure, em, 8.5 * em)
+        body, offset = Footprint(radius=(radius := reach * size) + 0.02), below(label, drop * size)
+        named = rank < most_named and (rank < LEADING_CONCEPTS or group.weights[rank] > _LEAST_NAMED_WEIGHT)
+        near = stage.centre + complex(wanted[rank])
+        if (position := packer.place([body, Footprint.of(label, offset)] if named else [body], near)) is None:
             return None
         positions.append(position)
-        if named_below:
+        if named:
             packer.labels += (*label.at(position + offset),)
             # No other picture may come as near to the name as its own.
-            packer.take([Footprint.of(label, position + offset - 0.08j * scale)])
-        elif rank == 0:
-            to_label, to_cloud = (-0.6 - 1j, 0.6 - 1j) if upright else (0.75 * side - 0.66j, -0.9 * side - 0.6j)
-            if (beside := packer.place_label(label, position + radius * to_label)) is None:
+            packer.take([Footprint.of(label, position + offset - 0.06j * scale)])
+        if rank == 0 and extra != "fog":
+            # Room is kept for the photograph or for the sparks, and given back once the other concepts are placed.
+            room = extra_radius or 0.42 * radius * math.sqrt(2 * concept.photos_led / len(group))
+            if packer.place([Footprint(radius=room)], position - side * radius - 0.4j * radius) is not None:
+                spared.append(disc := packer.taken[-1])
+            elif extra:
                 return None
-            packer.take([Footprint(beside, 0.5 * label.height + 0.16 * scale)])
-            # Room is kept for its sparks, and given back once the other concepts have kept clear of it.
-            cloud = Footprint(radius=0.42 * radius * math.sqrt(2 * concept.photos_led / len(group)))
-            cloud_centre = packer.place([cloud], position + radius * to_cloud)
-    packer.taken = [each for each in packer.taken if each.centre != cloud_centre]
-    return packer, new_table(np.array(positions), size=sizes)
+    packer.taken = [each for each in packer.taken if each not in spared]
+    return _Arrangement(packer, new_table(np.array(positions), size=sizes), disc)
+
+
+def _place_heading(context: LayoutContext, group: ClassAssets, packer: Packer, side: complex, scale: float) -> bool:
+    """Whether the class's name finds room at the top, on this side."""
+    stage, words, style = context.stage, context.words, context.style.text
+    large, small = style.class_heading
+    lines = [
+        context.serif(words.name(group.key), large * scale),
+        context.italic(words("heading"), small * scale, 0.025),
+    ]
+    wrap = stage.width - 0.2 if stage.upright else 1.1 * scale
+    heading = Label.of(lines + context.fitted_note(style.note * scale), wrap)
+    footprint = Footprint.of(heading, 0.05j)._replace(radius=0.05)
+    if (corner := packer.place([footprint], stage.at(side.real + 1j) - 0.1 * side.real)) is not None:
+        align: Literal["center", "left", "right"] = "center" if stage.upright else "left" if side.real < 0 else "right"
+        packer.labels += (*heading.at(corner + 0.05j, align),)
+    return corner is not None
+
+
+def _place_fog(
+    context: LayoutContext, group: ClassAssets, packer: Packer, side: complex, radius: float, scale: float
+) -> Footprint | None:
+    """The fog's disc at this end of the stage, with its words inside it if they fit, and otherwise under it."""
+    stage, words, (large, small) = context.stage, context.words, context.style.text.rest
+    figure = Line(
+        unexplained_share(words, group), small * scale, context.assets.params.sans_font, context.theme.ink, 0.03
+    )
+    label = Label.of([context.serif(words("rest"), large * scale, rows=1), figure], 0.9 * scale)
+    offset = 0j if math.hypot(label.width, label.height) < 1.8 * radius else below(label, radius)
+    near = stage.centre + side * min(0.3 * max(stage.width, stage.height), 1.2)
+    if (centre := packer.place([Footprint(radius=radius + 0.02), Footprint.of(label, offset)], near)) is None:
+        return None
+    packer.labels += (*label.at(centre + offset),)
+    return Footprint(centre, radius)

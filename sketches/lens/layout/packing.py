@@ -11,7 +11,8 @@ import numpy as np
 
 from pellucid.common.errors import UserError
 from pellucid.engine import Box, Floats, Label, Points, Text
-from pellucid.sketches.lens.layout.tables import BODY_RADIUS, Field
+from pellucid.sketches.lens.layout.tables import Field
+from pellucid.sketches.lens.pictures import Outline
 
 Arrangement = TypeVar("Arrangement")
 LABEL_PADDING = 0.022
@@ -67,11 +68,22 @@ class Packer:
         return centre
 
     def place_concept(
-        self, column: Floats, size: float, label: Label, near: complex, within: float, *, above: bool = False
+        self,
+        column: Floats,
+        size: float,
+        outline: Outline,
+        label: Label,
+        near: complex,
+        within: float,
+        *,
+        above: bool = False,
     ) -> bool:
         """Whether a picture with its label fits `within` so far of a point. If so, its `column` of a table is set."""
-        offset, nearby = below(label, BODY_RADIUS * size) * (-1 if above else 1), abs(self.grid - near) < within
-        footprints = [Footprint(radius=BODY_RADIUS * size), Footprint.of(label, offset)]
+        offset, nearby = (
+            -below(label, outline.reach * size) if above else below(label, outline.drop * size),
+            abs(self.grid - near) < within,
+        )
+        footprints = [Footprint(radius=outline.reach * size), Footprint.of(label, offset)]
         if (centre := self.place(footprints, near, self.grid[nearby])) is not None:
             column[[Field.X, Field.Y, Field.SIZE, Field.BLUR]] = centre.real, centre.imag, size, 0
             self.labels += (*label.at(centre + offset),)

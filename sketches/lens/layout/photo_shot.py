@@ -14,7 +14,7 @@ from pellucid.sketches.lens.layout.constellation import constellation_tables
 from pellucid.sketches.lens.layout.packing import Footprint, Packer, below, first_fit
 from pellucid.sketches.lens.layout.shot_layout import LayoutContext, ShotLayout
 from pellucid.sketches.lens.layout.tables import Field, changed, positions_in
-from pellucid.sketches.lens.pictures import photo_picture
+from pellucid.sketches.lens.pictures import lit_photo
 from pellucid.sketches.lens.script import Shot
 from pellucid.sketches.lens.sentences import percent
 from pellucid.sketches.lens.visitor_spark import VisitorSpark
@@ -33,12 +33,11 @@ _CORNER_ROOM = 1.2
 
 def lay_out_photo(context: LayoutContext, shot: Shot) -> ShotLayout:
     """The photo in the middle, and round it its concepts, with areas in proportion to their parts of its logit."""
-    group, photo = context.assets[shot.class_index], shot.other
+    group, photo = context.assets[shot.class_index], shot.row
     color = group.photo_colors[photo]
-    picture, (heading, credit) = (
-        photo_picture(group.found, photo, color),
-        caption_lines(context.words, group.found.caption(photo)),
-    )
+    photograph = group.album.photograph(photo)
+    picture = lit_photo(group.found, photograph, photo, color) if photograph else None
+    heading, credit = caption_lines(context.words, group.found.caption(photo))
     large, small = context.style.text.caption
     lines = [context.serif(heading, large), context.italic(credit, small)] if picture else []
     parts, exact = group.found.importance[photo], group.found.photo_shares(photo)
@@ -109,7 +108,10 @@ def _mix(
             offset = stage.at(slot * along) - centre
             # Names stand on the side away from the stream.
             near, above = centre + offset * min(1, 1.5 / abs(offset)), (slot * along).imag > 0.5
-            if not packer.place_concept(concepts[:, rank], size, label, near, 0.4 + 0.04 * attempt, above=above):
+            outline = group.concepts[rank].images.outline
+            if not packer.place_concept(
+                concepts[:, rank], size, outline, label, near, 0.4 + 0.04 * attempt, above=above
+            ):
                 return None
         return packer, radius
 

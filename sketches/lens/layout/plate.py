@@ -13,9 +13,9 @@ from pellucid.engine import Batch, Box, Floats, Images, Label, Line, Points, Str
 from pellucid.sketches.lens.assets import ClassAssets
 from pellucid.sketches.lens.layout.packing import LABEL_PADDING, Footprint, Packer, below, first_fit
 from pellucid.sketches.lens.layout.shot_layout import LayoutContext, ShotLayout
-from pellucid.sketches.lens.layout.tables import BODY_RADIUS, new_table
+from pellucid.sketches.lens.layout.tables import BODY_RADIUS, new_table, relative_sizes
 from pellucid.sketches.lens.script import Shot
-from pellucid.sketches.lens.sentences import percent
+from pellucid.sketches.lens.sentences import percent, unexplained_share
 
 _MARGIN, _INSET = 0.075, 0.06
 """The room outside the border, and inside it."""
@@ -23,14 +23,14 @@ _BORDER_GAP, _BORDER_WIDTHS = 0.011, (0.0026, 0.001)
 """Of the border's two lines, the outer first."""
 _TALLY_GAP = 0.018
 _STEP_SIZE = 0.221
-_LEAST_SIZE = 0.34
-"""Of the largest picture's."""
 
 
 class _Specimen(NamedTuple):
     """One concept on the plate: the size of its picture, and what hangs below that."""
 
     size: float
+    drop: float
+    """From the picture's middle to where its name begins."""
     label: Label
     tally: Points
     """A dot for each photo that it leads, measured from the middle of the tally's top."""
@@ -50,7 +50,7 @@ def lay_out_plate(context: LayoutContext, shot: Shot) -> ShotLayout:
     """Every concept, sharp and still, with areas in proportion to the shares. The sparks are the tallies' dots."""
     group = context.assets[shot.class_index]
     stage, labels, marks = _surround(context, group)
-    area, relative = stage.width * stage.height, np.maximum(np.sqrt(group.weights), _LEAST_SIZE)
+    area, relative = stage.width * stage.height, relative_sizes(group.weights)
     sizes = relative * min(math.sqrt(0.95 * area / np.sum(relative**2)), stage.height / 1.1)
     text_size = min(context.style.text.plate_name, 0.085 * math.sqrt(area / len(relative)))
 
@@ -61,8 +61,8 @@ def lay_out_plate(context: LayoutContext, shot: Shot) -> ShotLayout:
 
     specimens, centres = first_fit(arrange)
     dots, radii = np.zeros(len(group), complex), np.zeros(len(group))
-    for rank, ((size, label, tally, pitch), centre) in enumerate(zip(specimens, centres.tolist(), strict=True)):
-        label_centre, own = centre + below(label, BODY_RADIUS * size), group.leaders == rank
+    for rank, ((_, drop, label, tally, pitch), centre) in enumerate(zip(specimens, centres.tolist(), strict=True)):
+        label_centre, own = centre + below(label, drop), group.leaders == rank
         labels += label.at(label_centre)
         dots[own], radii[own] = label_centre - 1j * (label.height / 2 + _TALLY_GAP) + tally, 0.24 * pitch
     concepts = new_table(centres, size=np.array([specimen.size for specimen in specimens]), opacity=1, progress=1)
@@ -81,7 +81,8 @@ def _specimens(context: LayoutContext, group: ClassAssets, sizes: Floats, text_s
         label = Label.of([Line(name, em, context.page.italic, context.theme.ink), share], 10 * em)
         row, column = np.divmod(np.arange(concept.photos_led), columns)
         in_row = np.minimum(concept.photos_led - row * columns, columns)
-        specimens.append(_Specimen(size, label, pitch * (column - (in_row - 1) / 2 - 1j * (row + 0.5)), pitch))
+        tally = pitch * (column - (in_row - 1) / 2 - 1j * (row + 0.5))
+        specimens.append(_Specimen(size, (concept.images.outline.drop + 0.01) * size, label, tally, pitch))
     return specimens
 
 
@@ -109,9 +110,10 @@ def _place(specimens: list[_Specimen], packer: Packer) -> Points | None:
     across = packer.grid.real - middle.real
     for slots in [[0.1j], *_slots(len(specimens) - 1, packer.stage)]:
         pair = specimens[len(centres) : len(centres) + len(slots)]
+        drop = max(each.drop for each in pair)
         radius, side = BODY_RADIUS * max(each.size for each in pair), np.sign(slots[0].real)
         width, height = max(each.width_below for each in pair), max(each.height_below for each in pair)
-        text = Footprint(-1j * (radius + LABEL_PADDING + height / 2), 0.025, width / 2, height / 2)
+        text = Footprint(-1j * (drop + LABEL_PADDING + height / 2), 0.025, width / 2, height / 2)
         footprints = [Footprint(radius=radius + 0.02), text]
         allowed = side * across > max(radius, width / 2) + 0.03 if side else abs(across) < 1e-9
         if (first := packer.place(footprints, middle + slots[0], packer.grid[allowed])) is None:
@@ -119,7 +121,7 @@ def _place(specimens: list[_Specimen], packer: Packer) -> Points | None:
         mirrored = [first, first - 2 * (first.real - middle.real)][: len(pair)]
         packer.take(footprints, mirrored[-1])
         # Both of a pair stand on one line, so that their names do.
-        centres += [at - 1j * (radius - BODY_RADIUS * each.size) for at, each in zip(mirrored, pair, strict=True)]
+        centres += [at - 1j * (drop - each.drop) for at, each in zip(mirrored, pair, strict=True)]
     return np.array(centres)
 
 
@@ -136,8 +138,7 @@ def _surround(context: LayoutContext, group: ClassAssets) -> tuple[Box, list[Tex
     wrap, middle, (large, small) = border.width - 3 * _INSET, border.centre.real, style.plate_heading
     lines = [context.serif(words.name(group.key), large, rows=1), context.italic(words("heading"), small)]
     heading = Label.of(lines + context.fitted_note(style.plate_note), wrap)
-    rest = percent(words, group.shares.unexplained)
-    rest = words("more_than", share=rest) if group.shares.more else rest
+    rest = unexplained_share(words, group)
     dots = words("plate_dots", count=words.number(len(group)))
     shares = words("plate_shares" if group.found.shares_of_logit else "plate_evidence", rest=rest)
     note = Label.of([Line(f"{dots} {shares}", style.plate_note, context.page.serif, context.theme.muted, rows=3)], wrap)

@@ -1,9 +1,25 @@
 """What the layout of a shot is made from, and what it holds. Lengths are in picture units."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from pellucid.engine import Batch, Box, Floats, Label, Line, Page, Picture, Strokes, Text, Words
+from pellucid.engine import Batch, Box, Floats, Label, Line, Page, Picture, Points, Strokes, Text, Words
 from pellucid.sketches.lens.assets import Assets, ConceptAssets
+
+
+class PhotoPose(NamedTuple):
+    """How a featured photograph stands. Between shots, each field is a weighted mean of theirs."""
+
+    x: float
+    y: float
+    scale: float
+    """Picture units to one photo unit."""
+    opacity: float = 1.0
+    torn: float = 0.0
+    """From 0 to 1, as are the rest."""
+    joined: float = 0.0
+    """How far the patches of other photographs have come."""
+    melted: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +38,11 @@ class ShotLayout:
     """A table of the steps of the concept in front, from the noise to the finished picture."""
     camera_angles: complex = 0j
     """The camera's turn plus i times its tilt, in radians."""
+    featured: PhotoPose | None = None
+    dust: Points | None = None
+    """The places from which the closing dust rises."""
+    fog: tuple[complex, float] | None = None
+    """The centre and the radius of what is unexplained."""
     photo: Picture | None = None
     """The photo among its marks, so that it can be decoded ahead."""
     visitor_box: Box | None = None
@@ -51,8 +72,8 @@ class LayoutContext:
         return Line(text, size, self.page.italic, self.theme.muted, gap)
 
     def figure(self, text: str, size: float) -> Line:
-        """A muted line that gives a number."""
-        return Line(text, size, self.assets.params.sans_font, self.theme.muted)
+        """A muted line that gives a number, clear of the descenders of the line above."""
+        return Line(text, size, self.assets.params.sans_font, self.theme.muted, gap=0.45 * size)
 
     def name(self, concept: ConceptAssets, size: float, rows: float = 2) -> Line:
         """A concept's name, in its colour."""

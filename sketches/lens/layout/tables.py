@@ -11,6 +11,8 @@ from pellucid.engine import Floats, Points
 
 BODY_RADIUS = 0.39
 """The radius of what shows of a concept's picture, as a share of its size. The rest of its canvas is clear."""
+_LEAST_SIZE = 0.04
+"""Of the largest picture's, so that a concept with no share can still be found."""
 
 
 class Field(IntEnum):
@@ -47,6 +49,11 @@ def changed(table: Floats, positions: Points | None = None, **fields: Floats | f
     for name, values in fields.items():
         table[Field[name.upper()]] = values
     return table
+
+
+def relative_sizes(weights: Floats) -> Floats:
+    """The sides of pictures whose areas are in proportion to these weights, with 1 for a weight of 1."""
+    return np.maximum(np.sqrt(weights), _LEAST_SIZE)
 
 
 def positions_in(table: Floats) -> Points:
