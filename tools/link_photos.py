@@ -40,10 +40,10 @@ SOURCES = {"cougar": "cougar_face", "sailboat": "ketch", "sea_turtle": "hawksbil
 """The classes that have another name in their data set."""
 GOOD_LOOKING = {
     "daisy": [61, 57, 63, 1, 100, 24, 11, 36, 99, 52, 12, 95, 49, 20],
-    "flamingo": [25, 48, 14, 8, 37, 39, 24, 55, 53, 2, 42, 33, 21, 13],
+    "flamingo": [25, 8, 14, 37, 39, 24, 55, 53, 2, 42, 33, 21, 13],
     "sea_turtle": [3, 28, 11, 79, 20, 0, 40, 7, 30, 13, 19, 50, 42, 53],
     "starfish": [33, 46, 12, 50, 15, 27, 74, 70, 0, 45, 71, 5, 55, 51],
-    "cougar": [16, 8, 4, 12, 15, 14, 36, 55, 33, 7, 44, 37, 31, 28],
+    "cougar": [16, 8, 55, 12, 15, 14, 36, 33, 7, 44, 37, 31, 28],
     "dalmatian": [39, 56, 42, 12, 53, 54, 26, 27, 31, 17, 19, 58, 37, 57],
     "elephant": [7, 1, 27, 29, 50, 39, 57, 18, 35, 14, 28, 54, 51, 40],
     "grand_piano": [43, 72, 15, 20, 0, 50, 69, 35, 9, 56, 79, 75],
@@ -131,13 +131,13 @@ def main(folder):
     with_readings, travelling = with_travellers(mirror, candidates, outputs)
     with_history(with_readings, mirror, sha256_of(VOCABULARY)).save(VOCABULARY, force=True)
 
-    strays = [acdte_rows[row] for row in np.flatnonzero(explanation.held_out & ~explanation.agrees)]
+    held_out = [acdte_rows[row] for row in np.flatnonzero(explanation.held_out)]
     clearest = [
         photos[row]
         for group, photos in zip(lens.classes, files.values(), strict=True)
         for row in group.values.argmax(axis=0)
     ]
-    beaded = sorted({*(file for photos in featured.values() for file in photos), *strays, *clearest}, key=index.get)
+    beaded = sorted({*(file for photos in featured.values() for file in photos), *held_out, *clearest}, key=index.get)
     classifier, vocabulary = load_classifier(mirror), schema.read_vocabulary(mirror, schema.read_facts(mirror), 0)
     with (folder / "PHOTOGRAPHERS.csv").open(encoding="utf-8") as table:
         photographers = {folder / row["file"]: row["photographer"] for row in csv.DictReader(table)}
