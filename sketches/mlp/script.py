@@ -94,7 +94,7 @@ class Script:
     def staged(self, playhead: float) -> float:
         """0 for the bare title that every performance begins and ends on, and 1 between."""
         ending = self.duration - TIMING.ending
-        return ease(playhead, TIMING.title - 1.2, TIMING.title + 1) * ease(playhead, self.duration - 0.6, ending)
+        return ease(playhead, TIMING.title - 1.4, TIMING.title + 1.4) * ease(playhead, self.duration - 0.2, ending)
 
     def openness(self, playhead: float) -> float:
         """From 0, closed, to 1, with the sheets apart."""

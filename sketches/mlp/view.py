@@ -49,7 +49,9 @@ def view(model: Model, state: State, frame: Frame) -> Scene:
         else ([], [])
     )
     pointing = alone * ease(pose.open, 0.3, 0)
-    ground = draw_ground(sides, plane, layout, camera, network, silenced, staged, pose.open, spacing)
+    # At the start the title's spiral unwinds into the single perceptron's straight cut.
+    wound = 1 - staged if playhead < script.duration / 2 else 1.0
+    ground = draw_ground(sides, plane, layout, camera, network, silenced, staged, wound, pose.open, spacing)
     sentences = sentences_at(model, state, network, gains, examples.present(time), frame)
     return Scene(
         behind,

@@ -34,10 +34,11 @@ def draw_ground(
     network: Mlp,
     gains: tuple[float, ...] | None,
     staged: float,
+    wound: float,
     opened: float,
     spacing: float,
 ) -> Split:
-    """`staged` mixes the title's boundary with the network's, and opening closes a rim round the answer."""
+    """`staged` mixes the title's boundary, so far `wound`, with the network's. Opening closes a rim round it."""
     seen, world, inputs = _grid(plane, camera, spacing)
     answers = np.arcsinh(network.answers(inputs, np.array(gains) if gains else None) / _ANSWER_RANGE).reshape(
         seen.shape
@@ -46,7 +47,9 @@ def draw_ground(
     # Roughly how far each place is from the boundary, with the sign of its side.
     values = answers * (spacing / (slope + 1e-5))
     if staged < 1:
-        values = mix(title_side(seen, 1 - staged), values, staged**2)
+        title = title_side(seen, wound)
+        # At equal strengths, neither boundary takes over all at once.
+        values = mix(title, values * abs(title).mean() / (abs(values).mean() + 1e-9), staged)
     if opened:
         offset = (world - plane.examples_box.centre) / sheet_growth(plane, layout, opened)
         radii = np.sqrt((offset.real / layout.radii.real) ** 2 + (offset.imag / layout.radii.imag) ** 2)
