@@ -36,7 +36,7 @@ WORDS = {
     "our_name": "The names are ours. The machine has none.",
     "no_name": "The machine has no name for this pattern.",
     "we_call": "We call it",
-    "leans_too": "It also reminds the machine of",
+    "leans_besides": "Besides “{name}”, it reminds the machine of",
     "quoted": "“{name}”",
     "reminder": "It may not see what we see.",
     "unexplained": "And this much of its answer we cannot explain.",

@@ -121,7 +121,7 @@ def test_the_reminder_is_the_best_aligned_output_besides_the_class_itself(shippe
     )
     first, second = read_lens(shipped).classes[0].concepts[0].aligned[:2]
     assert first.name == "daisy" and second.cosine > 0
-    assert {WORDS["leans_too"], f"“{second.name}”"} <= set(said(perform(shipped, concept=1), "reminder"))
+    assert {WORDS["leans_besides"].format(name="daisy"), f"“{second.name}”"} <= set(said(perform(shipped, concept=1), "reminder"))
 
 
 def test_the_fog_is_as_large_as_what_the_concepts_leave():

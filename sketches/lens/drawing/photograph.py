@@ -1,23 +1,22 @@
 """A featured photograph: whole, then torn, then among the patches of other photographs, and all of them melting."""
 
-import math
 from collections.abc import Iterator
-from functools import lru_cache
 
 import numpy as np
 
-from pellucid.engine import Batch, Box, Floats, Points, ease, mix
+from pellucid.engine import Batch, Floats, ease, mix
 from pellucid.sketches.lens.drawing.concepts import images
 from pellucid.sketches.lens.featured import FeaturedPhoto
 from pellucid.sketches.lens.layout.blend import ShotBlend
+from pellucid.sketches.lens.layout.mosaic import mosaic
 from pellucid.sketches.lens.layout.shot_layout import PhotoPose
 from pellucid.sketches.lens.layout.tables import Field, new_table
 from pellucid.sketches.shots import GOLDEN_TURN
 
 _CRACKING = 0.03
 """The share of the tearing in which the patches appear over the whole photograph. It then fades as fast."""
-_LARGEST_PITCH = 0.8
-"""Between neighbours among the joined patches, in picture units."""
+_OVERLAP = 2.55
+"""A patch's size over the radius of its place in the mosaic. Its corners are torn off, so it needs more than 2."""
 _SWIRL_RADIANS = 1.1
 
 
@@ -64,13 +63,13 @@ def _joined(
     """The table of the patches that count, followed by those of other photographs, and their angles."""
     centre, others = blend.page.stage.centre, len(photo.others)
     counting = photo.tear.counting
-    places, pitch = _mosaic(blend.page.stage, tuple(photo.tear.seeds[:counting].tolist()), others)
+    places, radii = mosaic(blend.page.stage, tuple(photo.tear.seeds[:counting].tolist()), others)
     chance, is_own = _chances(len(places)), np.arange(len(places)) < counting
     outside = centre + (places[counting:] - centre) * 2.1 * np.exp(-0.4j)
-    table = np.hstack([own, new_table(outside, size=1.9 * pitch, depth=1.0)])
+    table = np.hstack([own, new_table(outside, size=4 * radii[counting:], depth=1.0)])
     there = new_table(
         places + 0.012 * np.exp(1j * (3 * blend.phase + 40 * chance)),
-        size=pitch * np.where(is_own, 1.4, 1.05 + 0.45 * chance),
+        size=_OVERLAP * radii,
         depth=0.6 * (chance - 0.5),
         opacity=pose.opacity,
     )
@@ -87,31 +86,6 @@ def _joined(
     table[Field.BLUR] = 0.03 * melted**2 * (not blend.frame.thrifty)
     table[Field.OPACITY] *= ease(melted, 1, 0.35)
     return table, angles + _SWIRL_RADIANS * melted**2
-
-
-@lru_cache(maxsize=8)
-def _mosaic(stage: Box, seeds: tuple[complex, ...], others: int) -> tuple[Points, float]:
-    """Places all over the stage, and the distance between neighbours.
-
-    The first are in the middle, for the photograph's own patches, and lie roughly as their `seeds` did.
-    """
-    count = len(seeds) + others
-    pitch = min(math.sqrt(stage.width * stage.height / count), _LARGEST_PITCH)
-    rows = np.array_split(np.arange(count), max(round(min(stage.width, stage.height) / pitch), 1))
-    lengths = sorted(map(len, rows), reverse=True)
-    lengths = lengths[1::2][::-1] + lengths[::2]
-    places = np.concatenate(
-        [np.arange(length) + 0.5 * (row % 2) + 1j * row - length // 2 for row, length in enumerate(lengths)]
-    )
-    pitch = min(
-        pitch, max(stage.width, stage.height) / (np.ptp(places.real) + 1), min(stage.width, stage.height) / len(rows)
-    )
-    middle = complex(places.real.min() + places.real.max(), places.imag.max()) / 2
-    places = pitch * (places - middle + 0.1 * np.exp(40j * _chances(count))) * stage.along
-    free, ordered = sorted(places.tolist(), key=abs), []
-    for number, seed in enumerate(np.array(seeds) - np.mean(seeds)):
-        ordered.append(free.pop(int(abs(np.array(free[: len(seeds) - number]) - seed).argmin())))
-    return stage.centre + np.array(ordered + free), pitch
 
 
 def _staggered(share: float, lags: Floats) -> Floats:

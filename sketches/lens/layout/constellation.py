@@ -195,7 +195,7 @@ def _place_fog(
     label = Label.of([context.serif(words("rest"), large * scale, rows=1), figure], 0.9 * scale)
     offset = 0j if math.hypot(label.width, label.height) < 1.8 * radius else below(label, radius)
     near = stage.centre + side * min(0.3 * max(stage.width, stage.height), 1.2)
-    if (centre := packer.place([Footprint(radius=radius + 0.02), Footprint.of(label, offset)], near)) is None:
+    if (centre := packer.place([Footprint(radius=radius + 0.06), Footprint.of(label, offset)], near)) is None:
         return None
     packer.labels += (*label.at(centre + offset),)
     return Footprint(centre, radius)

@@ -35,13 +35,13 @@ def _composition(
     def label(key: str, name: str, own: bool) -> Label:
         line = context.serif(words("quoted", name=words.name(name)), large, rows=1)
         line = line._replace(color=concept.text_color, font=context.page.italic) if own else line
-        return Label.of([context.italic(words(key), small), line], wrap)
+        return Label.of([context.italic(words(key, name=words.name(group.key)), small), line], wrap)
 
     ours = its = Label.of([], wrap)
     if not is_unnamed(words, group, rank):
         ours = label("we_call", concept.key, own=True)
     if concept.reminder:
-        its = label("leans" if concept.reminder is concept.aligned[0] else "leans_too", concept.reminder.key, own=False)
+        its = label("leans" if concept.reminder is concept.aligned[0] else "leans_besides", concept.reminder.key, own=False)
     width, height = max(ours.width, its.width), ours.height + 2 * _GAP * scale + its.height
     if beside:
         diameter = min(1.25 * stage.height, stage.width - width - _GAP)

@@ -12,8 +12,8 @@ from pellucid.sketches.lens.layout.tables import Field, changed
 from pellucid.sketches.lens.script import Shot
 from pellucid.sketches.shots import caption_lines
 
-_MOST_ZOOM = 2.0
-"""To cover the picture, a photograph may be this much larger than when all of it shows."""
+_MOST_ZOOM = 1.85
+"""A photograph covers the picture if that makes it at most this much larger than when all of it shows."""
 _NAMED_SHARE = 0.58
 """Of the stage's longer side, the most that a photograph takes beside its name."""
 _FIRST_PROGRESS = 0.4
@@ -31,7 +31,7 @@ def lay_out_photograph(context: LayoutContext, shot: Shot) -> ShotLayout:
         return ShotLayout({}, {})
     bounds, box = shot.featured.bounds, context.page.box
     whole, covering = sorted((box.width / bounds.width, box.height / bounds.height))
-    scale = min(covering, whole * _MOST_ZOOM)
+    scale = covering if covering <= _MOST_ZOOM * whole else whole
     # What the machine goes by comes to the middle, as far as the photograph reaches. Heads tend to be above that.
     wanted = -scale * (shot.featured.focus + 0.12j)
     spare = (np.multiply(scale, (bounds.width, bounds.height)) - (box.width, box.height)).clip(0) / 2
