@@ -17,7 +17,7 @@ from pellucid.explainers.acdte import Explanation, Rule, Test
 from pellucid.sketches.shots import GOLDEN_TURN
 
 Indices = NDArray[np.intp]
-THRIFTY_THREADS = 90
+THRIFTY_THREADS = 110
 """About how many threads a screen without a GPU can keep in motion."""
 _BUNDLE_COUNT = 44
 _SEED = 5
@@ -120,7 +120,7 @@ class PhotoTree:
         # The photos of each leaf are spread evenly over the whole order.
         places = np.zeros(len(photos))
         for number, leaf in enumerate(self.leaves):
-            count = np.count_nonzero(leaves == leaf)
+            count = int(np.count_nonzero(leaves == leaf))
             places[leaves == leaf] = (np.arange(count) + number * GOLDEN_TURN % 1) / max(count, 1)
         return photos[np.argsort(places, kind="stable")]
 

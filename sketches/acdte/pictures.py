@@ -51,6 +51,7 @@ class Pictures:
             elif concept.patches:
                 self.concepts[index] = study_picture(study, concept.patches[0], _padded, "the photos' segments")
         self.photo = lru_cache(_PHOTOS_CACHED)(self._photo)
+        self.opening = lru_cache(1)(self._opening)
         self.torn_out = lru_cache(_PHOTOS_CACHED)(self._torn_out)
 
     def has(self, photo: int) -> bool:
@@ -67,7 +68,7 @@ class Pictures:
         heat = np.asarray(Image.fromarray(segment).convert("L").filter(blur), float)
         return partial(highlighted, heat=heat, color=rgb(self._style.segment_line_colors[present]), unlit=UNLIT)
 
-    def opening(self, photo: int, rule: Rule, dots: int) -> OpeningPictures | None:
+    def _opening(self, photo: int, rule: Rule, dots: int) -> OpeningPictures | None:
         """These are decoded at once. None if the photo cannot be shown."""
         if not self.has(photo) or (found := self.album.photograph(photo)) is None:
             return None

@@ -69,7 +69,7 @@ class ClassColors:
 
     palette: str = "#ebc042 #faefe8 #9181eb #fa87c3 #4fc5ff #32b186 #ce5f36 #c0f08f #5b6bce #ae619b"
     """The exhibition's hues, at lightnesses that keep them apart for colour-blind eyes too."""
-    further_tones: tuple[tuple[float, float], ...] = ((0.4, 1.0), (0.85, 0.8))
+    further_tones: tuple[tuple[float, float], ...] = ((0.3, 0.95), (0.6, 0.72))
     """The saturation and value that classes beyond the palette take in turn."""
 
 
@@ -178,6 +178,8 @@ class OpeningStyle:
     thread_width: float = 0.008
     unit_counts: tuple[int, int] = (1500, 130)
     """The points that make the big machine, at full size and as an emblem."""
+    unit_size: float = 0.17
+    """A point's radius, as a share of the room that each has."""
     link_count: int = 420
     link_opacity: float = 0.3
     turns_per_second: float = 0.012
@@ -248,7 +250,9 @@ STYLES = {
             palette="#e08d0e #37434e #6a4fb5 #c45ca0 #1c90d6 #13835e #91360c #87ad62 #293f9d #7d2972",
             further_tones=((0.9, 0.5), (0.55, 0.78)),
         ),
-        threads=ThreadStyle(strength=3.0, dark_gain=0.1, stray_width=0.005, stray_opacity=1.0, spark_tint=(0.0, 0.3)),
+        threads=ThreadStyle(
+            strength=3.0, dark_gain=0.1, stray_width=0.007, stem_width=0.008, stray_opacity=1.0, spark_tint=(0.0, 0.3)
+        ),
         forks=ForkStyle(
             picture_side_in_radii=2.45,
             blurred_opacity=0.5,
@@ -257,7 +261,7 @@ STYLES = {
             sheet_rim_opacity=1.0,
         ),
         followed=FollowedStyle(thread_widths=(0.042, 0.017, 0.0085), bead_radius=0.0068),
-        opening=OpeningStyle(backdrop_opacity=0.5, dropped_opacity=0.25, link_opacity=0.4),
+        opening=OpeningStyle(backdrop_opacity=0.5, dropped_opacity=0.25, unit_size=0.27, link_opacity=0.9),
         visitors=VisitorStyle(width=0.0045, opacity=1.0, trunk_gain=0.2, blurred_opacity=0.2, ring_width=0.0045),
         text=TextStyle(label_clearing_opacity=0.72),
     ),

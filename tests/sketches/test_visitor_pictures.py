@@ -174,14 +174,14 @@ def test_each_answer_lights_its_own_segment_and_a_mirror_turns_it():
 def test_threads_outlast_performances_and_other_pieces_up_to_a_limit():
     visit, known = Visit("acdte"), read_explanation(study("acdte"))
     sight = Sight(picture=np.zeros((9, 9, 3), np.uint8), reading=reading("acdte"))
-    before = len(visit.scene(40).batches)
+    before = len(visit.scene(52).batches)
     (first,) = visit.give(0, sight).state.threads
     visit.state = replace(visit.state, threads=tuple(first._replace(number=each) for each in range(MOST_THREADS)))
     assert visit.give(60, sight).state.threads[0].number == 1
     visit.state = visit.sketch.keep(visit.sketch.carry(visit.state))
     assert visit.state == replace(visit.sketch.state, threads=visit.state.threads)
     assert [each.leaf for each in visit.state.threads] == [known.leaves[ROW]] * MOST_THREADS
-    assert len(visit.scene(40).batches) == before + 2
+    assert len(visit.scene(52).batches) == before + 2
 
 
 @both

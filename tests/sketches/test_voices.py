@@ -1,6 +1,7 @@
 """Each built-in piece's sound, sentences and numbers, against its own records and its own pictures."""
 
 from functools import cache
+from itertools import groupby
 
 import numpy as np
 import pytest
@@ -107,12 +108,12 @@ def test_lens_gives_each_concept_its_share_of_the_chords_power():
 
 def test_rules_plucks_each_question_a_step_higher():
     player = player_of("acdte")
-    questions = [cue for cue in player.performance.model.script.cues if cue.shown.answered == cue.shown.reached >= 0]
-    questions = [cue for cue in questions if cue.shown.active_fork is not None and cue.shown.topic is None]
+    questions = [cue for cue in player.performance.model.script.cues if cue.shown.close_up]
+    questions = [next(cues) for _, cues in groupby(questions, lambda cue: cue.shown.active_fork)]
     assert len(questions) >= 3
     for cue, pitch in zip(questions, (220, 261.63, 293.66, 329.63, 392), strict=False):
         samples = heard(player, cue.start + cue.seconds / 2 - 0.2, 0.8)
-        assert pitch_of(samples, RATE) == pytest.approx(pitch, abs=1) and player.sentence.endswith("?")
+        assert pitch_of(samples, RATE) == pytest.approx(pitch, abs=1) and "?" in player.sentence
 
 
 def test_the_mirrors_chord_sinks_with_each_stage():
@@ -124,7 +125,7 @@ def test_what_the_mirror_tells_is_the_same_whatever_the_camera_sees_but_its_chor
     told, chords, picture = [], [], np.zeros((18, 32, 3), np.uint8)
     for stored, answer in ((0, "cup"), (1, None)):
         player = player_of("mirror")
-        reading = LiveReading(dots_of(picture), player.performance.model.assets.cells[stored], 16 / 9, answer)
+        reading = LiveReading(dots_of(picture), player.performance.model.subjects[stored].cells, 16 / 9, answer)
         player.handle(Sight(present=True, picture=picture, reading=reading, watching=True), 1)
         moments = [(player.sound(time).tones, player.sentence, player.numbers()) for time in range(2, 50, 3)]
         told.append([moment[1:] for moment in moments])

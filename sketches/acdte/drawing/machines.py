@@ -29,7 +29,7 @@ def draw_big_machine(assets: Assets, box: Box, time: float, is_emblem: bool = Fa
         ends = _links(count, style.link_count)
         x, y, opacity = points.real[ends], points.imag[ends], style.link_opacity * mix(0.2, 1.0, near[ends])
         yield Strokes(x, y, width=0.002, color=theme.muted, opacity=opacity, space="screen")
-    radius = 0.17 * box.width / np.sqrt(count) * mix(0.45, 1.0, near) * (1.5 if is_emblem else 1)
+    radius = style.unit_size * box.width / np.sqrt(count) * mix(0.45, 1.0, near) * (1.5 if is_emblem else 1)
     opacity = mix(0.12, 1.0, near) * glimmer
     yield Ellipses(points.real, points.imag, rx=radius, color=theme.ink, opacity=opacity, space="screen")
 

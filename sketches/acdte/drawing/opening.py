@@ -47,6 +47,8 @@ def draw_opening(model: Model, layout: TreeLayout, blend: ShotBlend, frame: Fram
 def _places(page: Page, bounds: Box) -> list[Placement]:
     """Where a photo with these bounds lies at each step up to `WHOLE`."""
     covering, square = Placement.of(bounds, page.box, cover=True), Box(-1, -1, 1, 1)
+    # The words cover its foot, so it is cropped mostly at the top.
+    covering = covering._replace(centre=covering.centre + 0.5j * (covering.box(bounds).top - page.box.top))
     cropped = Placement.of(square, Box.about(0j, *[2 * _CROPPED] * 2))
     boxes, side = machine_boxes(page), 0.92 * min(page.stage.width, page.stage.height)
     return [

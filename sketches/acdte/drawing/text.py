@@ -54,6 +54,8 @@ def draw_text(
 
     over_photo = blend.share(lambda shot: shot.opening in (OpeningStep.PHOTO, OpeningStep.TORN))
     yield layout.page.veil.faded(max(ease(nodes.camera.zoom, 1.02, 1.3), over_photo) * assets.params.captions)
+    for (_, box), share in blend.shares(lambda each: each.emblems).items():
+        boxes, opacity = np.vstack([boxes, box]), np.append(opacity, ease(share, 0.5, 1))
     # Only threads run under words, and a clearing would be a smudge on a photo.
     opacity = opacity * blend.share(lambda shot: shot.shows_tree or shot.topic == "title")
     if (seen := opacity > 0).any():

@@ -49,7 +49,7 @@ class ThreadBatches:
         self._widths = (
             style.width
             * style.strength**0.45
-            * photo_counts[:, None] ** 0.2
+            * photo_counts[:, None] ** 0.3
             * self._brightness**0.3
             * min(1, 600 / len(self._photos)) ** 0.15
         )

@@ -14,6 +14,10 @@ _LONGEST_STEP = 0.016
 """In picture units, like `_CLEARANCE`, which is the least gap round a node."""
 _CLEARANCE = 0.035
 _GRID_POINTS = 420
+_MAIN_LIMB_SHARE = 0.5
+"""Of all photos."""
+_MOST_WINDING = 2.0
+"""How many times longer than a straight line the way to a leaf may have to be."""
 
 
 def spread_nodes(tree: PhotoTree, size: complex, radii: Floats, widths: Floats) -> Points:
@@ -32,6 +36,11 @@ def spread_nodes(tree: PhotoTree, size: complex, radii: Floats, widths: Floats) 
     leaf_weight = ~tree.is_fork * weight / weight[tree.leaves].max()
     radii = radii * (1 + 0.25 * leaf_weight)  # Room for its label.
     shortest = 1.25 * radii[parents] + 1.45 * radii[1:] + 0.5 * widths[1:] + _CLEARANCE
+    # A way of many questions takes shorter steps, or it would coil up to fit into the crown.
+    fits = _MOST_WINDING * abs(positions - positions[0])[tree.leaves] / (shortest @ tree.leads_to[1:, tree.leaves])
+    shortest *= np.where(tree.leads_to[1:, tree.leaves], fits, 1).min(axis=1).clip(None, 1)
+    limb_side = np.zeros(count - 1)  # For the edge to each node: -1 for a main limb on the right, and 1 on the left.
+    limb_side[children - 1] = (tree.shares[children] > _MAIN_LIMB_SHARE) * (-1, 1)
     for step in range(_STEPS):
         growth = _unit(positions + 0.6 * size.imag)
         edges = positions[1:] - positions[parents]
@@ -79,6 +88,9 @@ def spread_nodes(tree: PhotoTree, size: complex, radii: Floats, widths: Floats) 
         force[0] = 0
         longest = _LONGEST_STEP * min(1, 3 * (1 - step / _STEPS))
         positions = positions + _unit(force) * np.minimum(abs(force) * 0.6, longest)
+        # Only light branches may hang down, and a main limb never turns back toward the branch that it has just shed.
+        positions.real[1:] = np.maximum(positions.real[1:], positions.real[parents] + (weight[1:] - 0.7) * shortest)
+        positions.imag[1:] += limb_side * (limb_side * (positions.imag[parents] - positions.imag[1:])).clip(0)
         positions.imag = positions.imag.clip(0.8 * radii - size.imag, size.imag - 0.8 * radii)
     return positions
 

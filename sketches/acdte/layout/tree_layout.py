@@ -77,7 +77,7 @@ def lay_out_tree(tree: PhotoTree, page: Page) -> TreeLayout:
     stage = page.stage
     tall = ease(stage.height / stage.width, 0.6, 1.5)
     half_width = min(stage.width / 2 - mix(0.12, 0.06, tall), 1.15 * stage.height)
-    roots = complex(mix(0.15, 0.21, tall) * stage.height, min(stage.width / 2, 0.9))
+    roots = complex(mix(0.15, 0.21, tall) * stage.height, min(mix(0.3, 0.5, tall) * stage.width, 0.9))
     foot = complex(0, stage.bottom + roots.real)
     # `crown` is the height of the room for the branches, plus i times half its width.
     crown = complex(stage.top - foot.imag - mix(0.08, 0.14, tall), half_width)
