@@ -16,6 +16,7 @@ from pellucid.sketches.lens.state import State
 from pellucid.sketches.shots import GOLDEN_TURN
 
 _DRIFT_RADIANS_PER_SECOND = 0.035
+_NAMING = ("photograph", "named")
 _MOST_LAG = 0.35
 """The share of a move by which the last dot sets out after the first."""
 
@@ -29,6 +30,8 @@ def motif(model: Model, _state: State, frame: Frame) -> Motif:
 def draw_dust(blend: ShotBlend, dots: tuple[Points, Floats] | None) -> Iterator[Batch]:
     """`dots` are the places, in photo units, and the colours that it takes in the first photograph."""
     resting, beads, frame = blend.share_of(*WITHOUT_CLASS), blend.share_of("beads"), blend.frame
+    # In a study without photographs it stays behind the first words.
+    resting += sum(share for shot, _, share in blend.present if shot.kind in _NAMING and shot.featured is None)
     if resting + beads == 0:
         return
     points, colors, radii, opacities, lags = _field(blend.assets, frame.half_width, frame.half_height)

@@ -25,7 +25,10 @@ def lay_out_concept(context: LayoutContext, shot: Shot) -> ShotLayout:
     group, stage = context.assets[shot.class_index], context.stage
     if beside := stage.width > 1.12 * stage.height:
         label = _description(context, shot, min(0.3 * stage.width + 0.05, 1.2))
-        size = min(1.22 * stage.height, (stage.width - label.wrap) / (2.1 * BODY_RADIUS))
+        size = min(
+            stage.height * min(0.47 / max(group.concepts[shot.rank].images.outline), 1.3),
+            (stage.width - label.wrap) / (2.1 * BODY_RADIUS),
+        )
         gap = min(0.06 + 0.2 * (stage.width - label.wrap - 2 * BODY_RADIUS * size), 0.5)
         side = 1 if (group.index + shot.rank) % 2 else -1
         centre = stage.centre + side * (label.wrap + gap) / 2 - 0.01j

@@ -41,7 +41,9 @@ def _composition(
     if not is_unnamed(words, group, rank):
         ours = label("we_call", concept.key, own=True)
     if concept.reminder:
-        its = label("leans" if concept.reminder is concept.aligned[0] else "leans_besides", concept.reminder.key, own=False)
+        its = label(
+            "leans" if concept.reminder is concept.aligned[0] else "leans_besides", concept.reminder.key, own=False
+        )
     width, height = max(ours.width, its.width), ours.height + 2 * _GAP * scale + its.height
     if beside:
         diameter = min(1.25 * stage.height, stage.width - width - _GAP)

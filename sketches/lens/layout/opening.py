@@ -70,7 +70,7 @@ def lay_out_melting(context: LayoutContext, shot: Shot) -> ShotLayout:
     breadth = min(stage.width, stage.height)
     if shot.kind == "wall":
         # A long wall is not filled from end to end, or only a sliver of the concept would show.
-        centre, size = 0j, style.wall_size * min(math.sqrt(box.width * box.height / (4 * 16 / 9)), 1.15)
+        centre, size = 0j, style.wall_size * min(math.sqrt(box.width * box.height / (4 * 16 / 9)), 1.5)
     else:
         outline = context.assets[shot.class_index].concepts[shot.rank].images.outline
         centre, size = stage.centre, (0.48 if shot.kind == "melting" else 0.36) * breadth / max(outline)
