@@ -12,7 +12,7 @@ from pellucid.bundle.manifest import MANIFEST
 from pellucid.bundle.names import Names, portable
 from pellucid.bundle.reads import Read
 from pellucid.bundle.references import Place, Reference, absolute, with_values
-from pellucid.bundle.startup import EXHIBITION, FONTS, WEIGHTS
+from pellucid.bundle.startup import EXHIBITION, FONTS, PHOTOS, WEIGHTS
 from pellucid.bundle.survey import Survey
 from pellucid.common.errors import UserError
 from pellucid.common.text import read_text
@@ -20,6 +20,8 @@ from pellucid.common.typesetting.faces import FONT_SUFFIXES, faces_in, installed
 from pellucid.engine.venue.exhibition import Exhibition
 from pellucid.engine.venue.programme import names_of
 from pellucid.engine.words import MAX_FILE_BYTES
+from pellucid.sketches.photographs.installed import CREDITS, credits_text, photos_folder, read_credits, read_installed
+from pellucid.sketches.photographs.links import Link
 
 MOST_FILES = 50_000
 _ELSEWHERE = "files"
@@ -86,7 +88,20 @@ def contents_of(
         at = len(weights.parts) - weights.parts[::-1].index("snapshots") - 2
         contents.files[PurePosixPath(WEIGHTS, *weights.parts[at:])] = weights
         contents.texts[PurePosixPath(WEIGHTS, weights.parts[at], "refs/main")] = weights.parts[at + 2]
+    _add_photographs(contents, sorted(survey.photographs, key=lambda link: link.index))
     return contents
+
+
+def _add_photographs(contents: Contents, links: Sequence[Link]) -> None:
+    """Those that are installed and sound, with their credits."""
+    if sound := [link for link in links if read_installed(link)]:
+        contents.files |= {PurePosixPath(PHOTOS, link.path): photos_folder() / link.path for link in sound}
+        contents.texts[PurePosixPath(PHOTOS, CREDITS)] = credits_text(sound, read_credits())
+    if len(sound) < len(links):
+        contents.notes.append(
+            f"{len(links) - len(sound)} of the studies' {len(links)} photographs are not installed, so the bundle "
+            "shows beads instead. To carry them, run 'pellucid photos' first."
+        )
 
 
 def _names(exhibition: Exhibition, changed: dict[Place, str]) -> dict[Place, str]:

@@ -7,9 +7,11 @@ from pathlib import Path, PurePosixPath
 
 from pellucid.bundle.checksums import files_in
 from pellucid.bundle.runtime import CHANNEL, LICENCES, CondaPackage
-from pellucid.bundle.startup import WEIGHTS
+from pellucid.bundle.startup import PHOTOS, WEIGHTS
 from pellucid.bundle.targets import Target
 from pellucid.common.typesetting.faces import faces_in, open_face
+from pellucid.sketches.photographs.data_sets import DATA_SETS
+from pellucid.sketches.photographs.installed import CREDITS
 
 LIST = "LICENCES.txt"
 _TEXT = re.compile(r"licen[cs]e|copying|notice|copyright|\bOFL\b|GPL", re.IGNORECASE)
@@ -46,6 +48,11 @@ def write_licences(
     sections["Published weights"] = [
         _entry(folder.name.removeprefix("models--").replace("--", "/"), "See its page on the Hugging Face hub.", [])
         for folder in sorted((bundle / WEIGHTS).glob("models--*"))
+    ]
+    sections["Photographs"] = [
+        _entry(f"{PHOTOS}/{name}", data_set.credit, [f"{PHOTOS}/{CREDITS}"])
+        for name, data_set in DATA_SETS.items()
+        if (bundle / PHOTOS / name).is_dir()
     ]
     sections["Credits of the studies"] = list(credits)
     parts = (f"\n\n{title}\n{'-' * len(title)}\n" + "\n".join(lines) for title, lines in sections.items() if lines)

@@ -7,13 +7,14 @@ It uses `os.path`, which is loaded by then, since each further import would leav
 import os
 import sys
 
-EXHIBITION, FONTS, WEIGHTS = "exhibition", "fonts", "weights"
+EXHIBITION, FONTS, PHOTOS, WEIGHTS = "exhibition", "fonts", "photos", "weights"
 """Folders of a bundle."""
 
 
 def use_bundled_files(bundle: str) -> None:
-    """Make Pellucid take fonts and published weights from this bundle, and never ask the model hub."""
+    """Make Pellucid take fonts, photographs and published weights from this bundle, and never ask the model hub."""
     os.environ["PELLUCID_FONTS"] = os.path.join(bundle, FONTS)
+    os.environ["PELLUCID_PHOTOS"] = os.path.join(bundle, PHOTOS)
     os.environ["HF_HUB_CACHE"] = os.path.join(bundle, WEIGHTS)
     os.environ["HF_HUB_OFFLINE"] = os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 

@@ -34,6 +34,10 @@ from pellucid.engine.venue.proofreading import proofread
 from pellucid.engine.words import Words, read_toml
 from pellucid.explainers.study import Study
 from pellucid.sketches.catalog import load_piece
+from pellucid.sketches.photographs.data_sets import DATA_SETS
+from pellucid.sketches.photographs.installed import CREDITS, photos_folder
+from pellucid.sketches.photographs.linked import links_of
+from pellucid.sketches.photographs.links import Link
 
 LONGEST_SECONDS = 600
 """For loading and trying one piece, which is as long as the kiosk would wait."""
@@ -55,6 +59,8 @@ class Survey:
     """The installed ones that were drawn with."""
     weights: set[Path] = field(default_factory=set)
     """Files in the cache of the model hub."""
+    photographs: set[Link] = field(default_factory=set)
+    """The published photos that its studies link, whether installed or not."""
     distributions: set[str] = field(default_factory=set)
     """The names of the installed packages that its pieces import or come from."""
     uses_camera: bool = False
@@ -141,6 +147,8 @@ class _Surveyor:
         others = [json.dumps(self._written, ensure_ascii=False, default=str), *(source.texts if source else ())]
         if isinstance(study := piece.study, Study):
             others += [json.dumps(study.facts, ensure_ascii=False, default=str), *study.provenance.credits]
+            others += piece.words.credits.photographers
+            survey.photographs.update(links_of(study))
             survey.credits += [line for line in study.provenance.credits if line not in survey.credits]
         try:
             _view(piece, exhibit.words)
@@ -197,8 +205,10 @@ class _Surveyor:
             reads |= source.reads
             self._modules |= source.imports
         own = {one for one in reads - {Read(path) for path in survey.weights} if one.path != self._file}
+        # Installed photographs have their own place in a bundle.
+        elsewhere = [*self._packaged, *(photos_folder() / part for part in (*DATA_SETS, CREDITS))]
         survey.reads.setdefault(sketch, set()).update(
-            one for one in own if not any(map(one.path.is_relative_to, self._packaged))
+            one for one in own if not any(map(one.path.is_relative_to, elsewhere))
         )
 
     def _take_modules(self, source: Source | None) -> None:

@@ -20,6 +20,7 @@ from pellucid.cli.export import print_, sheet, still, video
 from pellucid.cli.inspect import inspect
 from pellucid.cli.kiosk import kiosk
 from pellucid.cli.new import new
+from pellucid.cli.photos import photos
 from pellucid.cli.redraw import redraw
 from pellucid.cli.selftest import selftest
 from pellucid.cli.show import show, welcome
@@ -41,7 +42,7 @@ app = App(
     help="Generative art that shows how machine-learning models decide. With no command, it plays its own exhibition.",
 )
 _COMMANDS: list[Callable[..., None]] = [
-    studio, show, new, kiosk, doctor, calibrate, bundle, selftest,
+    studio, show, photos, new, kiosk, doctor, calibrate, bundle, selftest,
     still, video, print_, sheet, inspect, words, rename, edit, redraw,
 ]  # fmt: skip
 for place, command in enumerate(_COMMANDS):

@@ -9,7 +9,7 @@ from cyclopts import Parameter
 from pellucid.bundle.targets import SYSTEM_NAMES, Processor, System, targets_for
 from pellucid.cli.terminal import console, terminal_progress
 from pellucid.common.errors import UserError
-from pellucid.common.signals import Stopped, on_stop
+from pellucid.common.signals import leave, on_stop
 
 _EXTRA = ("jinja2", "packaging", "rattler", "tomlkit", "uv", "yaml")
 
@@ -44,12 +44,7 @@ def bundle(
             '[[pieces]], and piece = "NAME".'
         )
     targets = targets_for(system, processor)
-    with terminal_progress() as progress, on_stop(_stop):
+    with terminal_progress() as progress, on_stop(leave):
         made = write_bundle(exhibition, targets, output, included=include or [], force=force, progress=progress)
     console.print(f"Wrote {output}, for {SYSTEM_NAMES[system]} on {' and '.join(made.packages)}.")
     console.print(f"Hand over the whole folder, and print {PAGE} for the technician.")
-
-
-def _stop(signal: int) -> None:
-    """Leave as an error would, so that the unfinished folder is removed."""
-    raise Stopped(128 + signal)

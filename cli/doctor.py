@@ -30,12 +30,14 @@ def doctor(
 
     from pellucid.cli.terminal import console
     from pellucid.engine.live.doctor import align_camera, align_touch, examine
+    from pellucid.sketches.photographs.findings import check_photographs
 
     settings, load = options.exhibition(exhibition)
     if test_card or camera_card:
         findings = chain(align_touch(settings) if test_card else (), align_camera(settings) if camera_card else ())
     else:
-        findings = chain(examine(settings.with_sound(sound), load, parse_size(size) if size else None))
+        pixels = parse_size(size) if size else None
+        findings = chain(examine(settings.with_sound(sound), load, pixels, check_photographs))
     faults = 0
     for level, topic, text in findings:
         console.print(Text.assemble((f"{level:<5}", _STYLES[level]), f"{topic}: {text}"))

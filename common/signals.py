@@ -9,6 +9,11 @@ class Stopped(SystemExit):
     """The exit that a signal asked for. Unlike a sketch's own `sys.exit`, it is nobody's mistake."""
 
 
+def leave(number: int) -> None:
+    """An answer for `on_stop` that leaves as an error would, so that unfinished files are removed."""
+    raise Stopped(128 + number)
+
+
 @contextmanager
 def on_stop(answer: Callable[[int], None]) -> Iterator[None]:
     """Give Ctrl-C and SIGTERM, by number, to `answer`. One that the process was started to ignore stays ignored."""

@@ -28,12 +28,14 @@ def words_of(own: Mapping[str, str], study: Study | None, *, built_in: bool = Fa
 
 def _credits_of(study: Study, edits: Edits) -> Credits:
     """A network is named only if it is a published one, since a user's own may have a private name."""
-    origin = read_network_facts(study).origin if study.kind in ("lens", "acdte", "mirror") else None
+    origin, names = None, {caption.photographer for caption in edits.captions.values()} - {""}
+    if study.kind in ("lens", "acdte", "mirror"):
+        from pellucid.sketches.photographs.linked import linked_photographers
+
+        origin, names = read_network_facts(study).origin, names | linked_photographers(study)
     return Credits(
         data=tuple(study.provenance.credits),
-        photographers=tuple(
-            sorted({caption.photographer for caption in edits.captions.values()} - {""}, key=str.casefold)
-        ),
+        photographers=tuple(sorted(names, key=lambda name: (name.casefold(), name))),
         networks=(origin.model,) if origin and origin.stock else (),
     )
 

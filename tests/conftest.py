@@ -28,6 +28,7 @@ def own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PELLUCID_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("PELLUCID_DATA", str(tmp_path_factory.mktemp("data")))
+        patch.delenv("PELLUCID_PHOTOS", raising=False)  # They are then sought in PELLUCID_DATA, which has none.
         patch.setenv("PELLUCID_NAMING_MODEL", "none")  # No test may download it.
         yield
 

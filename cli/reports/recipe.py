@@ -27,6 +27,8 @@ def print_recipe(recipe: Recipe) -> None:
             console.print(f"  sketch: {_named(record.sketch)}, which runs only if you name it with --sketch")
         if record.study:
             console.print(f"  study: {'the built-in ' * record.study_is_built_in}{_named(record.study)}")
+        if record.photographs:
+            console.print(f"  with {counted(record.photographs, 'installed photograph')}")
         if record.starts:
             console.print(f"  starting numbers of {counted(len(record.starts), 'generated run')}")
         if settings := _listed(dict(record.settings)):

@@ -6,7 +6,7 @@ import shutil
 import statistics
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -38,8 +38,16 @@ _USUAL_SIZE = (1920, 1080)
 _ROW_MM = 40
 
 
-def examine(exhibition: Exhibition, load: Loader, size: tuple[int, int] | None = None) -> Iterator[Finding]:
-    """Check everything in turn. With a `size` in pixels, or no display, frame rates are measured without a window."""
+def examine(
+    exhibition: Exhibition,
+    load: Loader,
+    size: tuple[int, int] | None = None,
+    check_studies: Callable[[Programme], Iterable[Finding]] = lambda programme: (),
+) -> Iterator[Finding]:
+    """Check everything in turn. With a `size` in pixels, or no display, frame rates are measured without a window.
+
+    `check_studies` adds what the engine cannot know.
+    """
     faults: list[Finding] = []
     verdicts = try_sketches(exhibition, load)
     for name, result, seconds, reason in verdicts.values():
@@ -53,6 +61,7 @@ def examine(exhibition: Exhibition, load: Loader, size: tuple[int, int] | None =
     yield from faults
     if not faults:
         yield Finding("ok", "Files", "Every piece loads.")
+    yield from check_studies(programme)
     yield from proofread(programme)
     yield from _tuio(exhibition)
     yield from check_osc(exhibition.osc)

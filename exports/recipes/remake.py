@@ -10,7 +10,7 @@ from typing import Any
 from pellucid.common.errors import UserError
 from pellucid.common.identity import Identity, match
 from pellucid.common.progress import SILENT, Progress
-from pellucid.common.text import listed, quoted
+from pellucid.common.text import counted, listed, quoted
 from pellucid.common.validation import validated_file
 from pellucid.common.version import VERSION
 from pellucid.engine import Sketch, Words
@@ -25,6 +25,7 @@ from pellucid.explainers.study import Study
 from pellucid.exports.recipes.schema import FileReference, PieceRecord, Recipe, WordsRecord, texts_in
 from pellucid.exports.recipes.upgrade import upgraded_start
 from pellucid.sketches import catalog
+from pellucid.sketches.photographs.linked import shown_links
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Overrides:
 
 def remake(recipe: Recipe, export: Path, overrides: Overrides, progress: Progress = SILENT) -> Work:
     """Load the work that a recipe records. Its files are sought from `export`, where it was found."""
-    if recipe.made_with != f"Pellucid {VERSION}":
+    if other_version := recipe.made_with != f"Pellucid {VERSION}":
         progress.note(
             f"{export} was made with {recipe.made_with}, and this is Pellucid {VERSION}, so the picture "
             "may differ. For the very same one, use that version: CHANGELOG.md says how to install each."
@@ -63,7 +64,7 @@ def remake(recipe: Recipe, export: Path, overrides: Overrides, progress: Progres
     work = Work(programme, recipe.visit, recipe.time, recipe.at_best_moment, recipe.aspect, recipe.export)
     if exhibition.camera.source is not None and overrides.camera is None:
         work = replace(work, footage=Footage.of(exhibition.camera, progress))
-    if recipe.at_best_moment and maker.changed:
+    if recipe.at_best_moment and (maker.changed or other_version):
         work = replace(work, time=None, at_best_moment=False)
     return work.varied(overrides.seed, overrides.settings)
 
@@ -87,6 +88,7 @@ class _Remaker:
             source = self._sketch_file(record.sketch)
             name, sketch = source.stem, catalog.users_sketch(source)
         study_file, study = self._study(record, name, sketch)
+        study = study and self._with_photographs_of(record, study)
         record = self._in_keys_of(record, study)
         piece = catalog.piece_of(name, sketch, record.seed, self._settings(record, sketch), source, study_file, study)
         words = self.reworded(piece.words, record.wordings, languages)
@@ -108,6 +110,20 @@ class _Remaker:
                 raise self._not_found(record.source, "--camera FILE")
         weights = record.weights.find(self._folder) if record.weights else None
         return CameraSettings(source=source, weights=weights, **record.model_dump(exclude={"source", "weights"}))
+
+    def _with_photographs_of(self, record: PieceRecord, study: Study) -> Study:
+        """The study, without installed photographs if the export had none."""
+        installed = len(shown_links(study))
+        if installed and not record.photographs and record.study and not self.overrides.study:
+            self.progress.note(f"{self.export} was made without {record.name}'s photographs, so they are left out.")
+            return replace(study, shows_linked_photos=False)
+        if record.photographs and installed != record.photographs:
+            advice = " Run 'pellucid photos' first for the same one." * (installed < record.photographs)
+            self.progress.note(
+                f"{self.export} was made with {counted(record.photographs, 'installed photograph')} of {record.name}, "
+                f"and there are now {installed}, so the picture may differ.{advice}"
+            )
+        return study
 
     def _in_keys_of(self, record: PieceRecord, study: Study | None) -> PieceRecord:
         """The record in the keys of the study that will be shown."""

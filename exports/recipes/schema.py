@@ -98,6 +98,8 @@ class PieceRecord(Section):
     """An installed piece's name, or a user's file."""
     study: FileReference | None = None
     study_is_built_in: bool = False
+    photographs: int = Field(default=0, ge=0)
+    """How many of the photos that the study links were installed."""
     fit: str = ""
     identities: dict[str, Annotated[str, AfterValidator(_is_identity)]] = {}
     """What the study's keys in `settings`, `wordings` and `starts` stand for."""

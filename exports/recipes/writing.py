@@ -33,6 +33,7 @@ from pellucid.exports.recipes.schema import (
     texts_in,
 )
 from pellucid.sketches import catalog
+from pellucid.sketches.photographs.linked import linked_photographers, shown_links
 
 
 def recipe_of(work: Work, aspect: float, export: Mapping[str, Any]) -> Recipe:
@@ -57,9 +58,11 @@ def recipe_of(work: Work, aspect: float, export: Mapping[str, Any]) -> Recipe:
 
 
 def credits_of(work: Work) -> str:
-    """The credits that the studies' data ask for, each once."""
-    studies = filter(None, map(study_of, work.programme.pieces))
-    return " ".join(dict.fromkeys(credit for study in studies for credit in study.provenance.credits))
+    """The credits that the studies' data ask for, each once, with the photographers of installed photographs."""
+    studies = list(filter(None, map(study_of, work.programme.pieces)))
+    lines = [*dict.fromkeys(credit for study in studies for credit in study.provenance.credits)]
+    names = sorted({name for study in studies for name in linked_photographers(study)})
+    return " ".join(lines + [f"Photographs by {'; '.join(names)}."] * bool(names))
 
 
 def study_of(piece: Piece) -> Study | None:
@@ -94,6 +97,7 @@ def _piece_record(exhibit: Exhibit) -> PieceRecord:
             sketch=FileReference.of(piece.source) if piece.source else piece.name,
             study=_study_reference(piece, study),
             study_is_built_in=has_built_in_study(piece),
+            photographs=len(shown_links(study)) if study else 0,
             fit=piece.words.fit,
             seed=piece.seed,
             settings=_settings(piece),

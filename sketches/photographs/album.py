@@ -47,11 +47,11 @@ class Album:
     def featured(self) -> tuple[int, ...]:
         """The rows to show large, best first: a curator's, or else those that were chosen for the shipped studies.
 
-        Each has a picture whether or not photographs are installed, so a choice among them holds on any computer.
+        Each has a picture. Only a curator's choice may depend on which photographs are installed.
         """
         rows = {link: row for row, link in self.links.items()}
         shipped = [rows[link] for link in link_table().featured if link in rows] if rows else []
-        return tuple([row for row in self.group.featured if row in self._lasting] or shipped or sorted(self._lasting))
+        return tuple([row for row in self.group.featured if row in self.rows] or shipped or sorted(self._lasting))
 
     @property
     def real(self) -> bool:

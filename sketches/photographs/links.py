@@ -72,7 +72,7 @@ class LinkTable:
         return np.asarray(self._arrays["fingerprints"][link.index])
 
     def beads(self, link: Link) -> NDArray[np.uint16] | None:
-        """Rows x columns over the whole photo: each cell's concept in the mirror's first stage. Few photos have them."""
+        """Rows x columns over the whole photo: each cell's concept in the mirror's first stage. Most have none."""
         return self._arrays.get(f"beads/{link.index}")
 
     def segment_map(self, row: int) -> NDArray[np.uint8]:
