@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
-from pellucid.engine import Floats, Picture, Pixels, Points, Theme, rgb
+from pellucid.engine import Floats, Picture, Pixels, Points, Theme, ease, rgb
 from pellucid.explainers.acdte import Explanation, Rule, Test
 from pellucid.sketches.acdte.style import FollowedStyle
 from pellucid.sketches.highlights import highlighted
@@ -64,9 +64,13 @@ class Pictures:
 
     def lighting(self, segment: NDArray[np.bool_], present: bool) -> Callable[[Pixels], Pixels]:
         """What lights a segment of a picture. Its outline is white for a yes, and grey for a no."""
+        color = rgb(self._style.segment_line_colors[present])
+        return partial(highlighted, heat=self._softened(segment), color=color, unlit=UNLIT)
+
+    def _softened(self, segment: NDArray[np.bool_]) -> Floats:
+        """From 0 to 1. Where it passes one half, it is the segment's outline without the steps of its pixels."""
         blur = ImageFilter.GaussianBlur(self._style.segment_rounding * len(segment))
-        heat = np.asarray(Image.fromarray(segment).convert("L").filter(blur), float)
-        return partial(highlighted, heat=heat, color=rgb(self._style.segment_line_colors[present]), unlit=UNLIT)
+        return np.asarray(Image.fromarray(segment).convert("L").filter(blur), float) / 255
 
     def _opening(self, photo: int, rule: Rule, dots: int) -> OpeningPictures | None:
         """These are decoded at once. None if the photo cannot be shown."""
@@ -78,7 +82,8 @@ class Pictures:
 
         def cut(concepts: list[int], pixels: int) -> tuple[Cutting, ...]:
             masks = (self.album.segment(photo, concept) for concept in concepts)
-            return tuple(found.cut(mask=mask, pixels=pixels) for mask in masks if mask is not None and mask.any())
+            smooth = (ease(self._softened(mask), 0.4, 0.6) for mask in masks if mask is not None and mask.any())
+            return tuple(found.cut(mask=mask, pixels=pixels) for mask in smooth)
 
         patches, dropped = cut(kept, _PATCH_PIXELS), cut([*others.values()], _DROPPED_PIXELS)
         return OpeningPictures(found.cut(pixels=_WHOLE_PIXELS), found.backdrop(), found.dots(dots), patches, dropped)

@@ -21,7 +21,7 @@ from pellucid.sketches.acdte.pictures import OpeningPictures
 from pellucid.sketches.acdte.shot import OpeningStep as Step
 from pellucid.sketches.photographs import Placement, draw_cuttings
 
-_MOST_CROPPED, _CROPPED = 1.45, 1.1
+_MOST_CROPPED, _CROPPED = 1.36, 1.1
 """How much larger than the screen a photo's centre square may be in order to fill it, and how much if it cannot."""
 _FLOW_DOTS = 14
 _THREAD_POINTS = 240
