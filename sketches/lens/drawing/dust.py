@@ -61,8 +61,8 @@ def _field(assets: Assets, half_width: float, half_height: float) -> tuple[Point
     """Each dot's position, colour, radius, opacity and lag. They lie in a wide wreath, clear of the title."""
     rng, params, style = np.random.default_rng(0), assets.params, assets.style
     reach = 0.62 + 0.5 * rng.beta(1.8, 3, DOTS)
-    circle: Points = reach * np.exp(2j * np.pi * (np.arange(DOTS) * GOLDEN_TURN + rng.normal(0, 0.02, DOTS)))
-    points: Points = circle.real * min(half_width, 2.2) + 1j * circle.imag * half_height
+    circle = reach * np.exp(2j * np.pi * (np.arange(DOTS) * GOLDEN_TURN + rng.normal(0, 0.02, DOTS)))
+    points = np.asarray(circle.real * min(half_width, 2.2) + 1j * circle.imag * half_height, complex)
     # Top row first, like a photograph's dots, so that none has far to go.
     bands = np.array_split(points[np.argsort(-points.imag)], round(math.sqrt(DOTS)))
     points = np.concatenate([np.sort(band) for band in bands])

@@ -28,7 +28,7 @@ def mosaic(stage: Box, seeds: tuple[complex, ...], others: int) -> tuple[Points,
     # They begin as a sunflower in the shape of the stage, and push one another apart.
     spiral = np.sqrt(np.cumsum(radii**2) / (stage.width * stage.height)) * np.exp(2j * np.pi * GOLDEN_TURN * numbers)
     places = spiral.real * stage.width + 1j * spiral.imag * stage.height
-    places[: len(seeds)] = 2.5 * radii[0] * (seeds - np.mean(seeds))
+    places[: len(seeds)] = 2.5 * radii[0] * (np.array(seeds) - np.mean(seeds))
     across, up = (np.maximum(side / 2 - radii, 0) for side in (stage.width, stage.height))
     for _ in range(_ROUNDS):
         offsets = places[:, None] - places
