@@ -97,7 +97,7 @@ def write_script(tree: PhotoTree, subjects: Subjects, timing: Timing) -> Script:
 
 def guessing(journey: Journey, choices: tuple[int, ...]) -> Shot:
     """The pause in which a visitor may name a photo, before either machine does."""
-    return Shot("guess", "hint_guess", journey.without_flips, choices=choices, labels="none")
+    return Shot("guess", journey=journey.without_flips, choices=choices, labels="none")
 
 
 def showing_strays(gallery: tuple[int, ...]) -> Shot:

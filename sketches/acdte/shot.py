@@ -12,7 +12,7 @@ Topic = (
     | Literal["guess", "verdict", "outcome", "disagreements", "moral", "levels"]
     | Literal["visitor_follow", "visitor_yes", "visitor_no", "visitor_few", "visitor_stays"]
 )
-Hint = Literal["hint_guess", "hint_thread", "hint_fork", "hint_open"]
+Hint = Literal["hint_thread", "hint_fork", "hint_open"]
 
 
 class OpeningStep(IntEnum):

@@ -117,18 +117,7 @@ def react(model: Model, state: State, gesture: Gesture) -> State:
             pass  # A finger that misses the answers leaves the question standing.
         case _:
             handling = state.handling.after(gesture, openness)
-            # A visitor who takes the camera from the script is given the whole tree.
-            if not (state.requested and shot.shows_tree):
-                opens = handling.is_open(openness) and assets.tree.forks
-                whole_tree = (
-                    Shot("levels", "hint_open", labels="all")
-                    if opens
-                    else Shot("fidelity", "hint_thread", labels="all")
-                )
-                cues = [Cue(whole_tree, time, timing.whole_tree_seconds)]
-                cues = flip_cues(journey, None, time, timing) if journey and shot.shows_tree else cues
-            elif shot.topic == "levels" and not handling.is_open(openness):
-                cues = [Cue(Shot("fidelity", "hint_thread", labels="all"), time, timing.whole_tree_seconds)]
+            cues = _whole_tree(assets, state, shot, journey, handling.is_open(openness), time)
     if not cues:
         return replace(state, handling=handling)
     camera = state.camera.cut_short(time)
@@ -139,6 +128,18 @@ def _present_shot(model: Model, state: State, frame: Frame) -> Shot:
     """The shot to which a visitor's last wish leads, or else the script's clearest."""
     scripted = shares(model.script.cues, frame.playhead)
     return state.requested or max(scripted, key=scripted.__getitem__)
+
+
+def _whole_tree(
+    assets: Assets, state: State, shot: Shot, journey: Journey | None, is_open: bool, time: float
+) -> list[Cue[Shot]]:
+    """A visitor who takes the camera from the script is given the whole tree, with the photo that is in it."""
+    timing, overview = assets.style.timing, Shot("fidelity", "hint_thread", labels="all")
+    if journey and shot.shows_tree:
+        return [] if state.requested else flip_cues(journey, None, time, timing)
+    wanted = replace(overview, topic="levels", hint="hint_open") if is_open and assets.tree.forks else overview
+    is_kept = state.requested == wanted or (state.requested and shot.visitor)
+    return [] if is_kept else [Cue(wanted, time, timing.whole_tree_seconds)]
 
 
 def _flip_next(assets: Assets, journey: Journey, time: float) -> list[Cue[Shot]]:

@@ -46,7 +46,11 @@ def lay_out_captions(
     if shot.opening is not None:
         yield from _opening_labels(assets, page, words, journey, shot.opening)
         return
-    for choice, box in zip(shot.choices, guess_boxes(page, len(shot.choices))[1], strict=True):
+    _, boxes = guess_boxes(page, len(shot.choices))
+    if boxes and live:
+        hint = Line(words("hint_guess"), style.answer_sizes[0] * 1.2, page.italic, page.theme.muted, rows=1)
+        yield Label.of([hint], boxes[0].width).at(boxes[0].at(1j) + 0.035j)
+    for choice, box in zip(shot.choices, boxes, strict=True):
         line = Line(class_name(assets.tree, words, choice), style.choice_size, page.serif, page.theme.ink, rows=1)
         yield Label.of([line], 0.8 * box.width).at(box.centre)
     answers = verdict_answers(assets, shot)

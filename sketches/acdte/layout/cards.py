@@ -27,9 +27,9 @@ def guess_boxes(page: Page, count: int) -> tuple[Box, list[Box]]:
     """The photo that is to be guessed, and so many answers in a column beside it or under it."""
     stage, column = page.stage, count * _CHOICE_HEIGHT
     if stage.height - column > 0.7 * stage.width:
-        side = min(stage.width, stage.height - column - 0.2)
+        side = min(stage.width, stage.height - column - 0.32)
         photo = Box.about(stage.centre + 0.5j * column, side, side)
-        width, middle = stage.width, complex(0, photo.bottom - 0.1 - column / 2)
+        width, middle = stage.width, complex(0, photo.bottom - 0.16 - column / 2)
     else:
         side = min(stage.height - 0.1, 0.58 * stage.width)
         width = min(stage.width - side - 0.1, 1.1)
