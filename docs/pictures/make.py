@@ -27,14 +27,12 @@ class Row(NamedTuple):
     """Seconds from the start, or None for the piece's best moment."""
     size: str
     options: str = ""
-    """Further options of `pellucid still`. With --fps it is a film, and they are those of `pellucid video`."""
+    """Further options of `pellucid still`."""
 
 
 PICTURES = [
     Row("cover", "lens", 0, None, "1600x800", "--set class=4 --set captions=false"),
     Row("perceptron", "perceptron", 0, None, "1600x900"),
-    Row("perceptron-open", "perceptron", 5, None, "1280x720", "--set layer=3"),
-    Row("learning", "perceptron", 5, None, "384x216", "--set captions=false --fps 10 --duration 12"),
     Row("mlp", "mlp", 5, None, "1280x720", "--set task=spirals"),
     Row("mirror", "mirror", 0, None, "1280x720", "--set open=1 --set reading=1"),
     Row("lens", "lens", 0, None, "1280x720", "--set class=4"),
@@ -55,17 +53,12 @@ def write_walk_files() -> None:
 
 def make(row: Row) -> None:
     """Export one picture to the working folder, and save a smaller copy without its recipe beside this file."""
-    film = "--fps" in row.options
-    command, export = ("video", f"{row.name}.webp") if film else ("still", f"{row.name}.png")
     moment = "" if row.time is None else f"--time {row.time}"
-    line = f"{command} {row.piece} --seed {row.seed} --size {row.size} {moment} {row.options} -o {export}"
-    if status := run(shlex.split(line)):
+    command = f"still {row.piece} --seed {row.seed} --size {row.size} {moment} {row.options} -o {row.name}.png"
+    if status := run(shlex.split(command)):
         sys.exit(status)
-    with Image.open(export) as picture:
-        if film:
-            picture.save(FOLDER / f"{row.name}.webp", save_all=True, duration=100, loop=0, quality=45)
-        else:
-            picture.save(FOLDER / f"{row.name}.webp", quality=86, method=6)
+    with Image.open(f"{row.name}.png") as picture:
+        picture.save(FOLDER / f"{row.name}.webp", quality=86, method=6)
 
 
 def main(names: list[str]) -> None:
