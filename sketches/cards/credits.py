@@ -24,6 +24,8 @@ _PAGE_SECONDS, _TURN_SECONDS = 16.0, 0.8
 _PAGE_LETTERS, _LETTERS_PER_BREAK = 820, 35
 """What a page holds, and what the end of a paragraph or a heading counts as."""
 _TITLE, _HEADING, _TEXT = 0.17, 0.056, 0.056
+_SMALL_PRINT_LETTERS, _SMALL_PRINT = 2000, 0.04
+"""What a page holds of a long list of photographers, and the size in which that is set."""
 
 Lines = Annotated[
     tuple[str, ...],
@@ -38,7 +40,7 @@ class Params(LookParams):
     data: Lines = ()
     """The credits that the data's licences ask for."""
     photographers: Lines = ()
-    """The photographers that the photos' captions name."""
+    """The photographers that the photos' captions name, and those of the installed photographs."""
     networks: Lines = ()
     """The published networks that are explained."""
     thanks: Lines = ()
@@ -55,9 +57,10 @@ class Model:
 
 def prepare(study: None, params: Params, rng: Generator) -> Model:
     """Deal the credits out to pages. A paragraph is divided only if no page could hold it."""
+    names = "\u00a0· ".join(name.replace(" ", "\u00a0") for name in params.photographers)
     sections = {
         "data": params.data,
-        "photographers": ["\u00a0· ".join(name.replace(" ", "\u00a0") for name in params.photographers)],
+        "photographers": [names] * (len(names) <= _PAGE_LETTERS),
         "networks": [" · ".join(params.networks)],
         "thanks": params.thanks,
     }
@@ -71,7 +74,9 @@ def prepare(study: None, params: Params, rng: Generator) -> Model:
                 used = 0
             pages[-1].append((key, part.strip(" \u00a0·")))
             used += letters
-    return Model(params, pages)
+    many = wrap(names, _SMALL_PRINT_LETTERS) if len(names) > _PAGE_LETTERS else []
+    pages += [[("photographers", part.strip(" \u00a0·"))] for part in many]
+    return Model(params, [page for page in pages if page] or [[]])
 
 
 def view(model: Model, state: None, frame: Frame) -> Scene:
@@ -100,7 +105,9 @@ def _label(model: Model, page: int, words: Words, aspect: float) -> Label:
     for key, text in model.pages[page]:
         if key != heading:
             lines.append(Line(words(heading := key), _HEADING, params.italic_font, theme.muted, 0.07))
-        lines.append(Line(text, _TEXT, params.serif_font, theme.ink, 0.04, 100))
+        lines.append(
+            Line(text, _TEXT if len(text) <= _PAGE_LETTERS else _SMALL_PRINT, params.serif_font, theme.ink, 0.04, 100)
+        )
     lines.append(Line(words("made_with"), _HEADING, params.italic_font, theme.muted, 0.09))
     room = layout_of(frame).words
     while (label := Label.of(lines, room.width)).height > room.height:

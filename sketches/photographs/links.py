@@ -1,6 +1,7 @@
-"""Which published photo each row of the shipped studies is. `links.npz` holds that, and no pixel; see `linking.py`.
+"""Which published photo each row of the shipped studies is. `links.npz` holds that, and no pixel.
 
 A study is recognised by its numbers, so a renamed, edited or extended copy keeps its links.
+tools/link_photos.py writes the file.
 """
 
 from dataclasses import dataclass
@@ -46,25 +47,25 @@ class LinkTable:
         self._arrays = arrays
         photos = zip(arrays["paths"].tolist(), arrays["aspects"].tolist(), strict=True)
         self.links = tuple(_link(index, path, aspect) for index, (path, aspect) in enumerate(photos))
-        self.featured = self._links_in("featured")
+        self.featured = self._links_at(arrays["featured"])
         """The photos that are worth showing large, best first within each class."""
-        self.travelling = tuple(tuple(self.links[index] for index in row) for row in arrays["travelling"].tolist())
+        self.travelling = tuple(self._links_at(row) for row in arrays["travelling"])
         """For each class that LENS and ACDTE share, the photos that the mirror has a reading of too."""
         self.readings = {checksum: self.links[index] for checksum, index in arrays["readings"].tolist()}
         """The photo of each linked reading of the mirror, by the reading's checksum."""
-        self.photographers = dict(zip(self._links_in("beaded"), arrays["photographers"].tolist(), strict=True))
+        self.photographers = dict(zip(self._links_at(arrays["beaded"]), arrays["photographers"].tolist(), strict=True))
         """For each photo that has beads, who took it, or "" if its data set does not say."""
 
     def of_rows(self, group: LensClass | Explanation) -> tuple[Link, ...]:
         """A link for each row, or none at all if these are not the photos of a shipped study."""
         if isinstance(group, Explanation):
-            same = group.study.fit == self._arrays["acdte_fit"].item()
-            return self._links_in("acdte_rows") if same and len(group.answers) == len(self._arrays["segments"]) else ()
+            rows, same = self._arrays["acdte_rows"], group.study.fit == self._arrays["acdte_fit"].item()
+            return self._links_at(rows) if same and len(group.answers) == len(rows) else ()
         classes, logits = self._arrays["classes"], self._arrays["logits"]
         for number in np.flatnonzero(np.bincount(classes) == group.photos):
             indices = np.flatnonzero(classes == number)
             if np.abs(logits[indices] - group.logits).max() <= LOGIT_TOLERANCE:
-                return tuple(self.links[index] for index in indices)
+                return self._links_at(indices)
         return ()
 
     def fingerprint(self, link: Link) -> NDArray[np.uint8]:
@@ -79,8 +80,8 @@ class LinkTable:
         """A coarse grid over the centre square of a row of the ACDTE study, with i + 1 in segment i."""
         return np.asarray(self._arrays["segments"][row])
 
-    def _links_in(self, array: str) -> tuple[Link, ...]:
-        return tuple(self.links[index] for index in self._arrays[array].tolist())
+    def _links_at(self, indices: NDArray[np.integer[Any]]) -> tuple[Link, ...]:
+        return tuple(self.links[index] for index in indices.tolist())
 
 
 @cache

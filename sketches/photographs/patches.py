@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pellucid.engine import Box
+from pellucid.engine import Box, Floats
 
 SQUARE = Box(-1.0, -1.0, 1.0, 1.0)
 """What the network saw of a photograph."""
@@ -21,11 +21,11 @@ def hottest_patch(heat: ArrayLike, side: float = 80 / 224) -> Box:
     values = np.asarray(heat, float)
     starts = np.linspace(0, 1 - side, _POSITIONS)
 
-    def covered(cells: int) -> ArrayLike:
+    def covered(cells: int) -> Floats:
         """Positions x cells: how much of each cell a patch covers, along one axis."""
         edges = np.linspace(0, 1, cells + 1)
         return np.diff(edges.clip(starts[:, None], starts[:, None] + side))
 
-    totals = np.einsum("ar,rc,bc->ab", covered(values.shape[0]), values, covered(values.shape[1]))
+    totals = covered(values.shape[0]) @ values @ covered(values.shape[1]).T
     top, left = (2 * float(starts[index]) for index in divmod(int(totals.argmax()), _POSITIONS))
     return Box(left - 1, 1 - top - 2 * side, left - 1 + 2 * side, 1 - top)

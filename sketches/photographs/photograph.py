@@ -110,7 +110,7 @@ class Photograph:
         across, down = ((np.arange(cells) + 0.5) / cells - 0.5 for cells in (columns, rows))
         places = across * self.bounds.width - 1j * down[:, None] * self.bounds.height
         colors = np.asarray(self.source.colors().resize((columns, rows), Image.Resampling.BOX))
-        return places.ravel(), colors.reshape(-1, 3) / 255
+        return np.asarray(places, complex).ravel(), colors.reshape(-1, 3) / 255
 
 
 def _cutting(image: Image.Image, box: Box) -> Cutting:
@@ -149,4 +149,4 @@ def _outline(size: tuple[int, int], rounding: float, feather: float) -> Floats |
     # Feathered corners are rounded too, or they would show a crease.
     corner = min(max(rounding, 2 * feather), 1)
     inside = corner - np.hypot((x - 1 + corner).clip(0), (y[:, None] - 1 + corner).clip(0))
-    return ease(inside, 0, max(min(2 * feather, 1), min(3 / min(size), corner)))
+    return np.asarray(ease(inside, 0, max(min(2 * feather, 1), min(3 / min(size), corner))))

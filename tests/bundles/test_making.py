@@ -19,12 +19,14 @@ from PIL import Image
 pytest.importorskip("rattler")
 
 from bundle_fixtures import CHECKOUT, PYTHON, write_channel, write_wheels
+from linked_photos import write_stand_ins
 
 from pellucid.bundle import wheels, writing
 from pellucid.bundle.distributions import packages_for
 from pellucid.bundle.manifest import Manifest
 from pellucid.bundle.page import write_page
 from pellucid.bundle.runtime import fetch_runtime
+from pellucid.bundle.startup import use_bundled_files
 from pellucid.bundle.survey import Survey, survey_of
 from pellucid.bundle.targets import targets_for
 from pellucid.cli.app import run
@@ -32,6 +34,8 @@ from pellucid.cli.in_bundle import act
 from pellucid.common.errors import UserError
 from pellucid.common.progress import SILENT, Progress
 from pellucid.engine.venue.exhibition import read_exhibition
+from pellucid.sketches.photographs import photograph_of
+from pellucid.sketches.photographs.links import link_table
 
 DEJAVU = Path("/usr/share/fonts/truetype/dejavu")
 linux = pytest.mark.skipif(sys.platform != "linux" or platform.machine() != "x86_64", reason="runs Linux's scripts")
@@ -320,6 +324,21 @@ def test_what_is_missing_stops_it_before_any_download(pellucid, monkeypatch, exh
     outcome = pellucid("bundle", "show.toml", "--for", "windows", "-o", "out")
     assert outcome.refused(*phrases), outcome.err
     assert len(list(Path().iterdir())) == 3
+
+
+def test_it_carries_the_installed_photographs_that_its_studies_show(pellucid, monkeypatch):
+    shown, unshown = link_table().travelling[0][0], next(one for one in link_table().links if one.folder == "daisy")
+    monkeypatch.setenv("PELLUCID_PHOTOS", str(write_stand_ins(Path("installed"), [shown, unshown]).absolute()))
+    write(Path(), {"show/a.toml": '[[pieces]]\npiece = "mirror"'})
+    outcome = pellucid("bundle", "show/a.toml", "--for", "linux", "-o", "out")
+    assert outcome.status == 0 and "20 of the studies' 21 photographs are not installed" in outcome.err
+    assert files_of(Path("out/photos")) == {shown.path, "credits.csv"}
+    assert files_of(Path("out/exhibition")) == {"a.toml"}
+    assert "photos/caltech-101\n    Caltech 101, by Fei-Fei Li" in Path("out/LICENCES.txt").read_text("utf-8")
+    shutil.rmtree("installed")
+    monkeypatch.setattr(os, "environ", dict(os.environ))
+    use_bundled_files("out")
+    assert photograph_of(shown).real
 
 
 def test_a_plug_in_is_copied_and_what_sketches_import_is_asked_for(tmp_path, monkeypatch):
