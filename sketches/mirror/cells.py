@@ -1,9 +1,10 @@
-"""From a reading to beads: one for each cell of the first three stages, and one for each thing of the last.
+"""From a reading to beads: about one for each cell of the first three stages, and one for each thing of the last.
 
 A place is u + iv, with both from -1 to 1 across the picture that was read, and v upward. A radius is in units of half
 that picture's height.
 """
 
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ STAGES = 4
 LAST_STAGE = STAGES - 1
 _DOTS = 5200
 """About how many dots show the camera's own picture."""
-_FOOT = 0.45
+_FOOT = 0.2
 """The height at the bottom of the picture that things leave to the words."""
 _LUMA = np.array([0.3, 0.59, 0.11])
 
@@ -82,7 +83,7 @@ def _resized(picture: Image.Image, rows: int, columns: int) -> Floats:
 def _grid_beads(index: int, reading: Reading, strong: Floats, picture: Image.Image) -> Cells:
     """`strong` is 0 for each cell whose bead is to be smallest, and 1 for the largest."""
     rows, columns = strong.shape
-    places, order = _scattered(rows, columns, BEADS.jitter[index])
+    places, order = _scattered(rows, columns)
     concepts, strong = reading.stages[index].concepts.ravel()[order], strong.ravel()[order].astype(float).clip(0, 1.1)
     cell = 2 * (reading.aspect / (rows * columns)) ** 0.5
     radii = cell * mix(BEADS.weakest[index], BEADS.strongest[index], strong) * (concepts >= 0)
@@ -92,17 +93,21 @@ def _grid_beads(index: int, reading: Reading, strong: Floats, picture: Image.Ima
 
 
 @lru_cache(maxsize=64)
-def _scattered(rows: int, columns: int, jitter: float) -> tuple[Points, NDArray[np.int64]]:
-    """Places that loosen the grid while each stays in its own cell, and the cell of each.
+def _scattered(rows: int, columns: int) -> tuple[Points, NDArray[np.int64]]:
+    """Places that lie like a sunflower's seeds, as many to an area as the cells are, and the cell that each is in.
 
     The order is random but fixed. Drawing the strongest on top would make beads flick over one another.
     """
-    rng = np.random.default_rng([rows, columns])
-    across, up = rng.uniform(-jitter, jitter, (2, rows, columns))
-    across += 0.5 * (np.arange(rows)[:, None] % 2) - 0.25
-    places = grid_places(rows, columns) + (2 * across / columns + 2j * up / rows).ravel()
-    order = rng.permutation(rows * columns)
-    return places[order], order
+    seeds = sunflower(math.ceil(np.pi * (rows**2 + columns**2) / 4)) * np.hypot(rows, columns)
+    places = seeds.real / columns + 1j * seeds.imag / rows
+    places = np.random.default_rng([rows, columns]).permutation(places[(abs(places.real) < 1) & (abs(places.imag) < 1)])
+    return places, ((1 - places.imag) * rows / 2).astype(int) * columns + ((1 + places.real) * columns / 2).astype(int)
+
+
+def sunflower(count: int) -> Points:
+    """Points that fill the unit disc evenly, without rows."""
+    numbers = np.arange(count)
+    return np.asarray(np.sqrt((numbers + 0.5) / count) * np.exp(1j * np.pi * (3 - 5**0.5) * numbers))
 
 
 def _things(stage: StageReading, count: int, aspect: float, picture: Image.Image) -> Cells:

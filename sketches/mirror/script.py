@@ -1,18 +1,17 @@
 """What shows and what is said when nobody touches the piece: the stored readings' script, and the camera's."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
-
-import numpy as np
 
 from pellucid.engine import Cue, Floats, Timeline, ease
 from pellucid.explainers.mirror import StoredReading
 from pellucid.sketches.mirror.cells import LAST_STAGE, STAGES, grid_places
 from pellucid.sketches.mirror.rubbing import PLACES, as_mask
 from pellucid.sketches.mirror.style import TIMING
+from pellucid.sketches.mirror.subject import CLOSE_STAGE, Subject
 
-READINGS = 3
+READINGS = 4
 """The stored readings in one performance."""
 _RUBBED_RADII = (0.45, 0.6, 0.8)
 """Those of the discs that the script tries to rub out, in halves of the picture's sides."""
@@ -42,7 +41,7 @@ class Shot(NamedTuple):
     """What shows. The camera's picture takes the place of `reading` and `answer`."""
 
     reading: int | None = None
-    """The stored reading's index, or None for the bare ground."""
+    """The stored reading's index, or None for the spiral round the title."""
     stage: int = 0
     open: bool = False
     focus: Focus | None = None
@@ -50,6 +49,12 @@ class Shot(NamedTuple):
     answer: str | None = None
     tells: bool = False
     """Whether the answer is given."""
+    samples: int = STAGES
+    """How many stages, from the first, have a sample beside the picture. With none, the picture fills the screen."""
+    photo: bool = False
+    """Whether the photograph itself shows, and not its beads."""
+    close: bool = False
+    """Whether it is a close-up."""
 
 
 @dataclass(frozen=True)
@@ -71,45 +76,53 @@ class _Writer:
         self.shots.show(first, 0, 1)
         self.sentences.show(sentence, 0, 1)
 
-    def show(self, shot: Shot, moving: float, resting: float, sentence: str = "") -> None:
-        """The sentence changes when the move is half done."""
-        self.shot, self.sentences.time = shot, self.shots.time + max(moving - TIMING.sentence, 0) / 2
-        self.sentences.show(sentence, TIMING.sentence, 0)
+    def show(self, shot: Shot, moving: float, resting: float, sentence: str | None = None) -> None:
+        """A sentence comes when the move is half done. Without one, the last stays."""
+        if sentence is not None:
+            self.sentences.time = self.shots.time + max(moving - TIMING.sentence, 0) / 2
+            self.sentences.show(sentence, TIMING.sentence, 0)
+        self.shot = shot
         self.shots.show(shot, moving, moving + resting)
 
-    def sink(self, stages: Sequence[int], resting: float = TIMING.resting) -> None:
+    def sink(self, stages: Iterable[int], resting: float, moving: float = TIMING.sinking) -> None:
         """Through these stages in turn. The last stage of all gives the answer."""
         for stage in stages:
-            shot = self.shot._replace(stage=stage, tells=stage == LAST_STAGE)
-            self.show(shot, TIMING.sinking, resting + 2 * shot.tells, f"stage_{stage + 1}")
+            shot = self.shot._replace(stage=stage, samples=stage + 1, close=False, tells=stage == LAST_STAGE)
+            self.show(shot, moving, resting, f"stage_{stage + 1}")
+
+    def hurry(self, shot: Shot, sentence: str) -> None:
+        """Another reading, whose samples come in quick succession, and then its answer."""
+        self.show(shot._replace(samples=1), TIMING.swapping, 0, sentence)
+        for count in range(2, STAGES + 1):
+            self.show(shot._replace(samples=count, tells=count == STAGES), TIMING.sample, 0)
+        self.shots.wait(TIMING.swapping)
 
     def script(self, best_moment: float = 0.0) -> Script:
         return Script(self.shots.cues, self.sentences.cues, self.shots.time, best_moment)
 
 
-def stored_script(stored: Sequence[StoredReading], chosen: Sequence[int]) -> Script:
-    """The first reading sinks through the stages, the second is opened, and part of the third is rubbed out."""
-    first, second, third = (Shot(index, answer=answer_of(stored[index])) for index in chosen)
-    writer = _Writer(Shot(), "")
+def stored_script(subjects: Sequence[Subject], chosen: Sequence[int]) -> Script:
+    """The first reading is named, and then taken through the stages. The others pass quickly, and one is rubbed out."""
+    first, *others = (Shot(index, answer=answer_of(subjects[index].stored)) for index in chosen)
+    real, writer = subjects[chosen[0]].photo is not None, _Writer(Shot(), "")
     writer.shots.wait(TIMING.title)
-    writer.show(first, TIMING.gathering, TIMING.resting, "photograph")
-    best_moment = writer.shots.time - TIMING.resting / 2
-    writer.show(first, 0, TIMING.resting + 1, "stage_1")
-    writer.sink(range(1, STAGES))
+    whole = first._replace(samples=0)
+    writer.show(whole._replace(photo=real), TIMING.gathering, 0, "names" if real else "names_beads")
+    writer.show(writer.shot._replace(tells=True), TIMING.reply, TIMING.named - TIMING.reply)
+    writer.show(whole, TIMING.beading if real else TIMING.reply, 3.3 if real else 4.6, "beads")
+    writer.sink(range(CLOSE_STAGE + 1), TIMING.resting)
+    writer.show(writer.shot._replace(samples=0, close=True), TIMING.approaching, TIMING.close, "")
+    writer.sink([LAST_STAGE], TIMING.resting + 0.6, TIMING.approaching)
+    best_moment = writer.shots.time - 1
+    writer.show(writer.shot._replace(open=True), TIMING.opening, TIMING.open, "opened")
 
-    writer.show(second, TIMING.gathering, TIMING.resting, "photograph" if second == first else "another")
-    writer.show(second._replace(open=True, tells=True), TIMING.opening, TIMING.open, "opened")
-    writer.show(parts := second._replace(stage=2), TIMING.opening, 1)
-    if focus := _commonest(stored[chosen[1]], parts.stage):
-        writer.show(parts._replace(focus=focus), TIMING.reply, TIMING.focus, "focus")
-
-    sentence = "photograph" if third == second else "another"
-    writer.show(third := third._replace(tells=True), TIMING.gathering, TIMING.resting, sentence)
-    if disc := telling_disc(stored[chosen[2]]):
-        writer.show(third := third._replace(rubbed=disc), TIMING.rubbing, 0.5, "rubbing")
-        changed = third._replace(answer=answer_of(stored[chosen[2]], disc.amounts()))
-        writer.show(changed, TIMING.reply, TIMING.resting + 1, "rubbed")
-    writer.show(Shot(), TIMING.gathering, 0)
+    for shot in others:
+        writer.hurry(shot, "others")
+    if disc := telling_disc(stored := subjects[chosen[-1]].stored):
+        writer.show(writer.shot._replace(rubbed=disc), TIMING.rubbing, 3.0, "rubbing")
+        answer = answer_of(stored, disc.amounts())
+        writer.show(writer.shot._replace(answer=answer), TIMING.reply, 3.4, "rubbed" if answer else "rubbed_away")
+    writer.show(Shot(), TIMING.gathering, 0, "")
     return writer.script(best_moment)
 
 
@@ -118,7 +131,7 @@ def _live_script() -> Script:
     writer = _Writer(Shot(), "arrived")
     writer.shots.wait(TIMING.likeness / 2)
     writer.show(Shot(), 0, TIMING.likeness / 2, "stage_1")
-    writer.sink(range(1, STAGES), TIMING.resting + 2)
+    writer.sink(range(1, STAGES), 3 * TIMING.resting)
     writer.show(Shot(), TIMING.sinking, 0, "arrived")
     return writer.script()
 
@@ -138,13 +151,3 @@ def telling_disc(stored: StoredReading) -> Disc | None:
     discs = (Disc(0.75 * centre, radius) for radius in _RUBBED_RADII for centre in grid_places(4, 4).tolist())
     changes = [(disc, answer) for disc in discs if (answer := answer_of(stored, disc.amounts())) != whole]
     return min(changes, key=lambda change: change[1] is None)[0] if changes else None
-
-
-def _commonest(stored: StoredReading, stage: int) -> Focus | None:
-    """The concept that adds up to the most strength, to be shown on the side where it is found less."""
-    concepts, strengths = stored.stages[stage].concepts.ravel(), stored.stages[stage].strengths.ravel()
-    if not (found := concepts >= 0).any():
-        return None
-    concept = int(np.bincount(concepts[found], strengths[found] ** 2).argmax())
-    across = grid_places(*stored.stages[stage].concepts.shape).real[concepts == concept].mean()
-    return Focus(stage, concept, -1 if across > 0 else 1)

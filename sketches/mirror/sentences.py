@@ -53,6 +53,6 @@ def _as_set(key: str, model: Model) -> str:
         return "opened"
     if params.stage and key.startswith("stage_"):
         return f"stage_{params.stage}"
-    if key == "focus" and params.stage:
-        return ""
-    return "" if key in ("opened", "focus") and params.open == 0 else key
+    if params.stage and key == "names":  # No photograph shows then.
+        return "names_beads"
+    return "" if key == "opened" and params.open == 0 else key

@@ -24,7 +24,7 @@ def sound(model: Model, state: State, frame: Frame) -> Sound:
     if level := (1 - seen) * swelling(model.script.shots, state.cues, frame, presence):
         for shot, share in state.shots(model, frame, live=False).items():
             if shot.reading is not None:
-                stages = [(cells, np.zeros(1)) for cells in model.assets.cells[shot.reading]]
+                stages = [(cells, np.zeros(1)) for cells in model.subjects[shot.reading].cells]
                 chords.append(_chord(shot, stages, level * share))
     if live := state.live:
         level = seen * swelling(LIVE_SCRIPT.shots, state.cues, replace(frame, playhead=live.playhead(time)), 0.0)

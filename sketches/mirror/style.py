@@ -13,20 +13,30 @@ ByStage = tuple[float, float, float, float]
 class Timing:
     """The script's pauses, and then the replies to a visitor."""
 
-    title: float = 3.4
-    gathering: float = 3.6
-    """One reading's beads shrink away, and the next one's grow."""
-    sinking: float = 4.0
+    title: float = 2.6
+    gathering: float = 3.0
+    """Beads leave the spiral for their places, or return to it."""
+    named: float = 3.8
+    """The first photograph rests with its name."""
+    beading: float = 4.0
+    """A photograph turns into beads."""
+    approaching: float = 4.4
+    """Into the close-up of the beads, and out of it."""
+    close: float = 3.7
+    sinking: float = 2.6
     """From one stage to the next."""
-    resting: float = 4.0
+    resting: float = 2.2
     """At a stage, once it has been reached."""
+    swapping: float = 1.3
+    """From one photograph to the next, in the quick passage."""
+    sample: float = 0.4
+    """There, from one stage's sample to the next."""
     likeness: float = 14.0
     """A visitor sees the first stage for this long."""
-    opening: float = 3.0
-    open: float = 11.0
-    focus: float = 7.0
-    rubbing: float = 3.5
-    sentence: float = 1.4
+    opening: float = 2.6
+    open: float = 4.8
+    rubbing: float = 3.0
+    sentence: float = 1.0
     reply: float = 1.4
     """A touch's effect eases in."""
     arriving: float = 1.8
@@ -40,44 +50,40 @@ class Timing:
     """After a lens has passed, its trail keeps its width until the first of these, and has closed by the second."""
     turning: float = 1.4
     """The open sheets follow a finger so slowly that shaking it does not make them flash."""
-    button_rest: float = 0.4
-    """The button that rubs out ignores a second tap for this long, for the same reason."""
 
 
 @dataclass(frozen=True)
 class BeadLook:
     """Radii are in cells of a bead's own stage."""
 
-    weakest: ByStage = (0.3, 0.3, 0.24, 0.0)
-    strongest: ByStage = (0.72, 0.78, 0.8, 0.0)
+    weakest: ByStage = (0.52, 0.38, 0.3, 0.0)
+    strongest: ByStage = (0.7, 0.78, 0.82, 0.0)
     weak: ByStage = (0.3, 0.2, 0.1, 0.0)
     """The strength up to which a bead has its least radius. It has the greatest at a strength of 1."""
     subject: float = 0.8
     """A first-stage bead counts as at least this strong where the next two stages find something."""
-    jitter: ByStage = (0.12, 0.16, 0.2, 0.0)
-    """How far a bead lies from its place in the grid, at random."""
     sway: float = 0.12
     """How far it drifts, as a share of its radius."""
-    tint: ByStage = (0.8, 0.75, 0.5, 0.0)
+    tint: ByStage = (0.8, 0.68, 0.42, 0.0)
     """How far its colour is the picture's and not its concept's."""
-    feather: ByStage = (0.0, 0.03, 0.05, 0.22)
-    thing: float = 1.45
+    feather: ByStage = (0.0, 0.03, 0.05, 0.14)
+    thing: float = 1.7
     """The radius of a thing, over that of a disc with the area of its cells."""
-    thing_radii: tuple[float, float] = (0.22, 0.72)
+    thing_radii: tuple[float, float] = (0.22, 0.86)
     """The least and the greatest, in halves of the picture's height."""
-    things_cover: float = 0.5
+    things_cover: float = 0.6
     """The most that all things together cover, as a share of the picture."""
     contrast: ByStage = (0.8, 0.9, 1.0, 1.0)
     """What the contrast of the concepts' pictures is multiplied by. At a bead's size, the full contrast is harsh."""
-    roundness: ByStage = (0.26, 0.34, 0.3, 0.0)
+    roundness: ByStage = (0.2, 0.24, 0.2, 0.0)
     """How much a bead darkens toward its lower rim."""
-    underlay: float = 0.5
+    underlay: float = 0.38
     """The share of their radius that the first stage's beads keep under the later stages."""
     underlay_dimming: float = 0.25
-    saturation: float = 1.3
+    saturation: float = 1.12
     shadows: float = 0.8
     """The power to which colours are raised, so that dark hair and clothes still show."""
-    pale_dimming: float = 0.5
+    pale_dimming: float = 0.3
     """How far a plain white wall is dimmed, so that it does not outshine what is before it."""
     most_exposure: float = 2.2
     """A dim picture's colours are brightened by up to this factor."""
@@ -133,17 +139,16 @@ class TouchLook:
     dimming: float = 0.5
     swelling: ByStage = (1.7, 1.3, 1.12, 1.0)
     """What that concept's own beads grow by."""
-    button_reach: float = 0.13
 
 
 @dataclass(frozen=True)
 class Lettering:
     """The ems of the words that `Page` does not set."""
 
-    answer: float = 0.15
+    answer: float = 0.17
     lesser: float = 0.058
-    sheet: float = 0.06
-    button: float = 0.052
+    sheet: float = 0.068
+    promise: float = 0.052
 
 
 TIMING, BEADS, EASING = Timing(), BeadLook(), Easing()

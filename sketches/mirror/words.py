@@ -6,26 +6,30 @@ WORDS = {
     "wall_text": (
         "This machine has learnt to name things in photographs. Here a picture is rebuilt from what the machine finds "
         "in it: each bead is a small painting of something that it looks for, placed where it found it. It begins "
-        "with colours and edges, joins those into patterns and parts, and ends with whole things. It can name only "
-        "everyday objects, and never a person. If there is a camera, nothing that it sees is kept or sent anywhere."
+        "with colours and edges, joins those into patterns and parts, and ends with whole things. Here it may name "
+        "only everyday things, and never a person. If there is a camera, nothing that it sees is kept or sent anywhere."
     ),
-    "photograph": "This was a photograph. A machine has rebuilt it from what it noticed.",
-    "another": "Here is another photograph, as the machine sees it.",
+    "names": "This machine names photographs.",
+    "names_beads": "This machine names photographs. Here is one, redrawn in beads.",
+    "beads": "How does it know? Each bead shows what it noticed in that spot.",
+    "others": "Every photograph goes through the same four steps.",
     "arrived": "This is how a machine sees what is in front of it.",
     "arrived_file": "This picture has been rebuilt from what a machine noticed in it.",
     "stage_1": "First it notices only colours and edges.",
     "stage_2": "It joins those into patterns.",
-    "stage_3": "Patterns become parts of things that it has seen before.",
-    "stage_4": "In the end it keeps only what the picture reminds it of.",
-    "opened": "Each sheet is made from the one before, and the last gives the answer.",
+    "stage_3": "It joins patterns into parts.",
+    "stage_4": "Last, the parts remind it of whole things.",
+    "opened": "Each step builds on the one before, and the last gives the name.",
     "focus": "This is something that it looks for. The ringed beads show where it found it.",
-    "rubbing": "Now part of what it found is rubbed out.",
+    "rubbing": "Now we rub out part of what it noticed.",
     "rubbed": "With that part gone, it changes its mind.",
+    "rubbed_away": "With that part gone, it can no longer name it.",
     "rub_here": "Rub out part of the picture, and watch its answer.",
-    "says": "it says",
+    "says": "the machine says",
     "no_word": "it has no word for this",
     "sheet_0": "the camera",
     "sheet_0_file": "the picture",
+    "sheet_0_photo": "the photograph",
     "sheet_1": "colours and edges",
     "sheet_2": "patterns",
     "sheet_3": "parts",
@@ -35,8 +39,11 @@ WORDS = {
     "hint_show": "Hold up a cup, a bottle or a phone",
     "hint_lens": "Move a finger over it to look deeper",
     "hint_bead": "Touch a bead to see it large",
-    "inside": "look inside",
-    "close": "close",
-    "rub": "rub out",
-    "restore": "put back",
+    "inside": "Look inside",
+    "close": "Close",
+    "rub": "Rub out",
+    "restore": "Put back",
+    "next_photo": "Another photograph",
+    "next_step": "Next step",
 }
+RETIRED_WORDS = frozenset({"photograph", "another"})

@@ -1,6 +1,6 @@
 import re
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, groupby, pairwise
 
 import numpy as np
 import pytest
@@ -8,22 +8,26 @@ from flash_oracle import most_flashes
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from PIL import Image
 from scipy import ndimage
 
-from pellucid.engine import Beads, Drag, Frame, Hold, Sight, Step, Tap, Text, Toggle
+from pellucid.engine import Beads, Drag, Frame, Hold, Images, Sight, Step, Tap, Text, Toggle
+from pellucid.engine.dealing import generator_for
 from pellucid.engine.piece import Description
 from pellucid.engine.playing.player import Player
 from pellucid.explainers.mirror import MirrorFindings
 from pellucid.sketches.catalog import load_piece
 from pellucid.sketches.mirror.cells import _patches, cells_of, dots_of
+from pellucid.sketches.mirror.drawing.samples import TouchedSample
 from pellucid.sketches.mirror.layout.beads import TouchedBeads
-from pellucid.sketches.mirror.layout.buttons import button_centres
 from pellucid.sketches.mirror.reader import LiveReading
-from pellucid.sketches.mirror.script import Focus, stored_script
+from pellucid.sketches.mirror.script import Focus, answer_of
 from pellucid.sketches.mirror.words import WORDS
+from pellucid.sketches.photographs import Photograph, reading_of, travelling_photo
 
 WIDE = 16 / 9
 LIKENESS = 9.0
+STAGE_TIMES = (20, 24.5, 29.5, 45)
 
 
 def player_of(aspect=WIDE, seed=1, live=True, **settings):
@@ -39,13 +43,18 @@ def said(player, time):
     return [text.replace("\u2068", "").replace("\u2069", "") for text in texts]
 
 
+def is_beads(batch):
+    return isinstance(batch.name, TouchedBeads)
+
+
 def stages_shown(player, time):
-    return {batch.name.stage for batch in batches(player, time, Beads) if isinstance(batch.name, TouchedBeads)}
+    return {batch.name.stage for batch in batches(player, time, Beads) if is_beads(batch)}
 
 
 def press(player, button, time):
-    centre = button_centres(player.aspect)[button]
-    player.handle(Tap(x=centre.real, y=centre.imag), time)
+    player.scenes(time)
+    frame = Frame(time=time, playhead=time, words=player.performance.piece.words)
+    player.handle(player.performance.actions(player.state, frame)[WORDS[button]], time)
 
 
 @pytest.fixture(scope="module")
@@ -85,8 +94,8 @@ def test_neighbouring_cells_of_one_concept_are_one_thing(concepts):
 
 def test_it_sinks_through_the_stages_and_gives_the_stored_answer(found):
     player = player_of(reading=2)
-    assert [stages_shown(player, time) for time in (9, 22, 30, 40)] == [{0}, {1}, {2}, {3}]
-    assert found.stored[1].reading.answer.name in said(player, 40)
+    assert [stages_shown(player, time) for time in STAGE_TIMES] == [{0}, {1}, {2}, {3}]
+    assert found.stored[1].reading.answer.name in said(player, STAGE_TIMES[-1])
 
 
 def test_a_performance_ends_as_the_next_begins(renderer):
@@ -98,14 +107,14 @@ def test_a_performance_ends_as_the_next_begins(renderer):
 
 def test_a_touched_bead_is_shown_large_and_ringed_wherever_it_was_found(found):
     player = player_of(reading=1, stage=3)
-    beads = next(batch for batch in batches(player, LIKENESS, Beads) if batch.name and batch.name.stage == 2)
+    beads = next(batch for batch in batches(player, LIKENESS, Beads) if is_beads(batch) and batch.name.stage == 2)
     row = int(beads.radius.argmax())
     concept = int(beads.picture[row])
     player.handle(Tap(x=beads.x[row], y=beads.y[row]), LIKENESS)
     shown = batches(player, LIKENESS + 3, Beads)
     (large,) = (batch for batch in shown if isinstance(batch.name, Focus))
     assert (large.name.stage, large.picture[0]) == (2, concept) and large.radius[0] > 0.3
-    after = next(batch for batch in shown if isinstance(batch.name, TouchedBeads) and batch.name.stage == 2)
+    after = next(batch for batch in shown if is_beads(batch) and batch.name.stage == 2)
     grown = after.radius.sum(where=after.picture == concept) / beads.radius.sum(where=beads.picture == concept)
     assert grown > 1 > after.radius.sum(where=after.picture != concept) / beads.radius[beads.picture != concept].sum()
 
@@ -114,7 +123,9 @@ def test_each_finger_is_a_lens_into_the_next_stage():
     player = player_of(stage=1)
     for finger, x in enumerate((-0.45, 0.45)):
         player.handle(Hold(x=x, y=0.2, finger=finger), LIKENESS)
-    (next_stage,) = (batch for batch in batches(player, LIKENESS + 2, Beads) if batch.name and batch.name.stage == 1)
+    (next_stage,) = (
+        batch for batch in batches(player, LIKENESS + 2, Beads) if is_beads(batch) and batch.name.stage == 1
+    )
     assert np.hypot(abs(next_stage.x) - 0.45, next_stage.y - 0.2).max() < 0.48
     assert next_stage.x.min() < 0 < next_stage.x.max()
     assert stages_shown(player, LIKENESS + 8) == {0}
@@ -129,38 +140,119 @@ def test_rubbing_out_changes_the_answer_and_putting_back_restores_it(found):
             player.handle(Drag(x=x, y=y, dx=0.9, start=(-1.8, y)), LIKENESS + 3)
     assert answer not in said(player, LIKENESS + 6) and "it has no word for this" in said(player, LIKENESS + 6)
     assert player.performance.piece.sketch.camera.request(None, player.state).target.mean() > 0.9
-    press(player, "rub", LIKENESS + 6)
+    press(player, "restore", LIKENESS + 6)
     assert answer in said(player, LIKENESS + 9)
 
 
 def test_a_bead_that_is_touched_in_a_lens_brings_its_stage_into_view():
     player = player_of(stage=1, reading=1)
     player.handle(Hold(x=0, y=0.2), LIKENESS)
-    (beads,) = (batch for batch in batches(player, LIKENESS + 2, Beads) if batch.name and batch.name.stage == 1)
+    (beads,) = (batch for batch in batches(player, LIKENESS + 2, Beads) if is_beads(batch) and batch.name.stage == 1)
     row = beads.radius.argmax()
     player.handle(Tap(x=beads.x[row], y=beads.y[row]), LIKENESS + 2)
     assert stages_shown(player, LIKENESS + 9) == {1}
 
 
-@pytest.mark.parametrize("kind", [Tap, Hold])
-def test_a_recorded_press_on_a_button_works_in_a_film_too(kind):
-    player, centre = player_of(live=False), button_centres(WIDE)["inside"]
-    player.handle(kind(x=centre.real, y=centre.imag), LIKENESS)
+def test_its_actions_open_it_and_bring_another_photograph(found):
+    player = player_of(reading=1)
+    press(player, "inside", LIKENESS)
     assert stages_shown(player, LIKENESS + 3) == {0, 1, 2, 3}
+    press(player, "close", LIKENESS + 3)
+    press(player, "next_photo", LIKENESS + 6)
+    assert stages_shown(player, LIKENESS + 9) == {0} and found.stored[1].reading.answer.name in said(
+        player, LIKENESS + 9
+    )
+
+
+def test_each_sample_is_a_concept_of_that_reading_and_a_tap_on_it_goes_to_its_stage(found):
+    player = player_of(reading=2)
+    samples = [one for one in batches(player, STAGE_TIMES[-1], Beads) if isinstance(one.name, TouchedSample)]
+    for sample, stage in zip(samples, found.stored[1].stages, strict=True):
+        assert sample.picture[0] in stage.concepts
+    player.handle(Tap(x=samples[1].x[0], y=samples[1].y[0]), STAGE_TIMES[-1])
+    assert stages_shown(player, STAGE_TIMES[-1] + 3) == {1}
+
+
+def test_an_hour_opens_on_the_travelling_photographs_and_repeats_no_sequence():
+    piece = load_piece(Description("mirror", None, 5))
+    shown = [piece.perform(number).model.readings for number in range(8)]
+    travelling = [reading_of(piece.study, travelling_photo(generator_for(5, number))) for number in range(8)]
+    assert [readings[0] for readings in shown] == travelling and len(set(travelling)) == 8
+    assert len({index for readings in shown[:5] for index in readings}) == 20
+    assert len({readings[-1] for readings in shown}) == 8
+
+
+def sentences_of(script):
+    """Their keys, once it is checked that each can be read and that there is a long silence."""
+    cues = [next(same) for _, same in groupby(script.sentences, lambda cue: cue.shown)]
+    lengths = [(one.shown, then.start - one.start) for one, then in pairwise(cues)]
+    assert [key for key, seconds in lengths if key and seconds < 2 + 0.35 * len(WORDS[key].split())] == []
+    assert max(seconds for key, seconds in lengths if not key) >= 8 and 60 <= script.duration <= 80
+    return [cue.shown for cue in cues]
+
+
+def test_every_sentence_can_be_read_and_the_rubbing_is_told_truly(found):
+    piece = load_piece(Description("mirror"))
+    for performance in map(piece.perform, range(16)):
+        keys = sentences_of(script := performance.model.script)
+        if rubbed := script.shots[-2].shown.rubbed:
+            stored = found.stored[performance.model.readings[-1]]
+            after = stored.answer_without(rubbed.amounts().reshape(48, 48))
+            assert keys[-2] == ("rubbed" if after else "rubbed_away")
+            assert not after or after.name != answer_of(stored)
+
+
+def test_without_photographs_it_says_that_it_shows_beads():
+    player = player_of()
+    assert WORDS["names_beads"] in said(player, LIKENESS) and not batches(player, LIKENESS, Images)
+
+
+def test_an_installed_photograph_is_named_and_then_turns_into_beads_of_its_colours(found, renderer, monkeypatch):
+    class Orange:
+        def painted(self, region, size):
+            return Image.new("RGB", size, (240, 120, 0))
+
+        def colors(self):
+            return self.painted(None, (8, 6))
+
+    photograph = Photograph(Orange(), found.stored[22].aspect, real=True)
+    monkeypatch.setattr("pellucid.sketches.mirror.model.photograph_of", lambda link, study: photograph)
+    player = player_of(reading=23)
+    assert {WORDS["names"], "elephant"} <= set(said(player, 8)) and not stages_shown(player, 8)
+    assert "names_beads" not in sentences_of(player.performance.model.script)
+    top = renderer.render(player.scenes(8), (160, 90))[:40]
+    assert abs(top - (240, 120, 0)).max() < 12
+    assert not batches(player, 15, Images) and stages_shown(player, 15) == {0}
+    red, _, blue = batches(player, 15, Beads)[0].color.mean(axis=0)
+    assert red > 3 * blue and WORDS["sheet_0_photo"] in said(player, 52)
+
+
+@pytest.mark.parametrize("aspect", [9 / 16, WIDE])
+def test_its_motif_lies_on_the_beads_of_its_first_frame(aspect):
+    player = player_of(aspect)
+    beads = batches(player, 0, Beads)
+    centres, radii = (
+        np.concatenate([one.x + 1j * one.y for one in beads]),
+        np.concatenate([one.radius for one in beads]),
+    )
+    inside = abs(player.performance.motif(player.state, Frame(aspect=aspect)).points[:, None] - centres) <= radii
+    assert inside.any(axis=0).all() and inside.any(axis=1).all()
 
 
 def test_things_lie_in_a_film_where_a_recorded_tap_found_them():
-    live, film = (batches(player_of(live=live, stage=4), LIKENESS, Beads)[-1] for live in (True, False))
+    live, film = (
+        [*filter(is_beads, batches(player_of(live=on, stage=4), LIKENESS, Beads))][-1] for on in (True, False)
+    )
     assert live.name.stage == 3 and np.array_equal(live.x, film.x)
 
 
 def test_half_open_it_rubs_out_the_beads_under_the_finger():
     player = player_of(open=0.5, reading=1)
     press(player, "rub", LIKENESS)
-    first = next(batch for batch in batches(player, LIKENESS + 3, Beads) if batch.name.stage == 0)
+    first = next(batch for batch in batches(player, LIKENESS + 3, Beads) if is_beads(batch) and batch.name.stage == 0)
     x, y = first.x.min() + 0.3, np.median(first.y)
     player.handle(Tap(x=x, y=y), LIKENESS + 3)
-    after = next(batch for batch in batches(player, LIKENESS + 5, Beads) if batch.name.stage == 0)
+    after = next(batch for batch in batches(player, LIKENESS + 5, Beads) if is_beads(batch) and batch.name.stage == 0)
     assert np.hypot(first.x - x, first.y - y).min() < 0.04 < np.hypot(after.x - x, after.y - y).min()
 
 
@@ -190,10 +282,6 @@ def test_an_export_does_not_promise_that_nothing_is_kept(found):
 def test_it_asks_only_for_things_that_it_can_name(found):
     asked = re.findall(r"\ba (\w+)", WORDS["hint_show"])
     assert asked and set(asked) <= set(found.words)
-
-
-def test_a_studys_only_reading_is_not_called_another(found):
-    assert "another" not in [cue.shown for cue in stored_script(found.stored, [0, 0, 0]).sentences]
 
 
 def test_the_camera_takes_over_and_nothing_of_it_stays_when_the_visitor_has_gone(found):

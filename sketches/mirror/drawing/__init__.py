@@ -1,1 +1,1 @@
-"""From a layout to batches: the beads, the glass that they lie on, and the words."""
+"""From a layout to batches: the photograph, the beads, the glass that they lie on, and the words."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pellucid.engine import Batch, Beads, Ellipses, Floats, Page, ease, mix, rgb
+from pellucid.engine import Batch, Beads, Box, Ellipses, Floats, ease, mix, rgb
 from pellucid.sketches.mirror.cells import LAST_STAGE, Cells
 from pellucid.sketches.mirror.layout.beads import PlacedBeads, Showing, TouchedBeads
 from pellucid.sketches.mirror.model import Model
@@ -16,7 +16,8 @@ def draw_beads(
     model: Model, cells: Cells, haze: Floats, stage: int | None, placed: PlacedBeads, at: Showing, mirrored: bool
 ) -> Beads | None:
     """A stage's beads, or with no stage the camera's own picture as flat dots."""
-    if not len(rows := np.flatnonzero(placed.radii > _SMALLEST_RADIUS)):
+    outside = np.maximum(abs(placed.points.real) - at.screen.right, abs(placed.points.imag) - at.screen.top)
+    if not len(rows := np.flatnonzero((placed.radii > _SMALLEST_RADIUS) & (outside < placed.radii))):
         return None
     if stage == LAST_STAGE:
         rows = rows[np.argsort(-placed.radii[rows], kind="stable")]  # Small things lie on large ones.
@@ -56,11 +57,11 @@ def draw_found(model: Model, placed: PlacedBeads) -> Ellipses | None:
     return Ellipses(points.real, points.imag, rx=placed.radii[rows], width=0.003, color=theme.ink, opacity=opacity)
 
 
-def draw_focus(model: Model, page: Page, focus: Focus, share: float, mirrored: bool) -> list[Batch]:
-    """A concept large, at one end of the stage. It comes into focus as it grows."""
-    radius, stage, theme = TOUCH.focus[focus.stage], page.stage, model.params.colors
-    centre = stage.centre + focus.side * stage.along * max(max(stage.width, stage.height) / 2 - radius - 0.3, 0)
-    x, y, radius = centre.real, centre.imag + 0.1 * (not stage.upright), radius * mix(0.7, 1.0, share)
+def draw_focus(model: Model, room: Box, focus: Focus, share: float, mirrored: bool) -> list[Batch]:
+    """A concept large, at one end of the picture's room. It comes into focus as it grows."""
+    radius, theme = TOUCH.focus[focus.stage], model.params.colors
+    centre = room.centre + focus.side * room.along * max(max(room.width, room.height) / 2 - radius - 0.1, 0)
+    x, y, radius = centre.real, centre.imag, radius * mix(0.7, 1.0, share)
     atlas, haze = model.assets.atlases[focus.stage], 1 - share
     return [
         Ellipses(x, y, rx=radius + 0.03, color=theme.ground, opacity=ease(share, 0, 0.7)),

@@ -44,11 +44,16 @@ class Showing:
     """The same, of the discs that lenses have just passed over."""
     floor: float
     """The y below which the words stand."""
+    screen: Box
     room: Box
-    """What the words leave for things, when it is closed."""
+    """What the words and samples leave for things, when it is closed."""
     clearings: Sequence[tuple[Box, float]]
     """Other places that beads leave free for words when it is closed, each with how far they do."""
     time: float
+    photo: float = 0.0
+    """How far the photograph itself shows in place of its beads."""
+    spiral: Points | None = None
+    """The points that its beads come from or return to, while they gather."""
 
     def shows(self, stage: int | None) -> bool:
         """Whether any bead of this stage shows, or with no stage any dot of the camera's own picture."""
@@ -77,9 +82,11 @@ def place_beads(cells: Cells, stage: int | None, sheet: Sheet, showing: Showing)
     points, focused = sheet.points(places), np.zeros(len(places))
     if stage == LAST_STAGE:
         points, radii = _fitted(places, radii, sheet, showing)
-    size = _risen(showing.share, order)
-    if stage != LAST_STAGE:
-        size = size * _within_edge(places, points, cells.radii, sheet, showing)
+    size = _risen(showing.share * ease(showing.photo, 1, 0.15), order)
+    kept = 1.0 if stage == LAST_STAGE else _within_edge(places, points, cells.radii, sheet, showing)
+    if showing.spiral is not None:
+        points, size = _flown(points, showing.spiral, size), size**0.6
+    size = size * kept
     if showing.rubbed is not None:
         size = size * (1 - amounts_at(showing.rubbed, places))
     if stage is None:
@@ -98,7 +105,14 @@ def place_beads(cells: Cells, stage: int | None, sheet: Sheet, showing: Showing)
         size = size * (mix(1.0, TOUCH.others, focusing) + focused * (TOUCH.swelling[stage] - TOUCH.others))
     drift = BEADS.sway * np.exp(1j * (9 * order + 0.45 * showing.time % (2 * np.pi)))
     presence = showing.share * max(showing.stages[stage], opened, bool(showing.lenses) * showing.stages[stage - 1])
-    return PlacedBeads(points + drift * np.minimum(radii, 0.1), radii * size, focused, underlying, presence)
+    return PlacedBeads(points + drift * np.minimum(radii, 0.06), radii * size, focused, underlying, presence)
+
+
+def _flown(points: Points, spiral: Points, shares: Floats) -> Points:
+    """Each bead at its share of a bowed way from the spiral. Neighbours set off from neighbouring places."""
+    along = (np.angle(points) / (2 * np.pi) % 1 + np.arange(len(points)) % 2) / 2
+    starts = spiral[((1 - along**2) * (len(spiral) - 1)).astype(int)]
+    return np.asarray(starts + (points - starts) * (shares + 0.6j * shares * (1 - shares)))
 
 
 def _within_discs(points: Points, radii: Floats, discs: Sequence[tuple[complex, float]]) -> Floats:
