@@ -102,10 +102,12 @@ def edit(
 
 def _edited(study: "Study", options: EditOptions, notes: list[str]) -> "Study":
     from pellucid.explainers import editing
+    from pellucid.sketches.photographs.linked import linked_key
 
     finder = editing.PhotoFinder(study, options.originals)
     featured, plain, withdrawn = (
-        [finder.one(photo) for photo in given] for given in (options.feature, options.unfeature, options.withdraw)
+        [linked_key(study, Path(photo)) or finder.one(photo) for photo in given]
+        for given in (options.feature, options.unfeature, options.withdraw)
     )
     study = _with_concepts_edited(study, options)
     study = editing.feature(editing.unfeature(study, *plain), *featured)

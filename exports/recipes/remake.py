@@ -208,10 +208,13 @@ class _Remaker:
             with suppress(UserError):
                 studies[file] = catalog.open_study(file)
         restored = ((file, as_exported(study, wanted.sha256 or "")) for file, study in studies.items())
+        # One of Pellucid's own studies keeps its fit for as long as it is only added to.
+        extended = [file for file in shipped if file.is_relative_to(catalog.FOLDER)]
         related = (
             (file, (study, False))
             for file, study in studies.items()
-            if file in expected and shares_concepts(study, record.fit)
+            if (file in expected and shares_concepts(study, record.fit))
+            or (file in extended and study.fit == record.fit)
         )
         for file, state in chain(restored, related):
             if state:

@@ -110,6 +110,12 @@ def test_installed_photos_replace_beads_unless_wrong_or_withdrawn(folder):
         album.photograph(OTHER_ROW)
 
 
+def test_a_curator_withdraws_a_linked_photo_by_its_file(pellucid):
+    Path("this one.jpg").write_bytes(stand_in(album_of(TREE).links[3]))
+    assert "Withdrew cougar 4," in pellucid("edit", "acdte", "--withdraw", "this one.jpg", "-o", "ours.study").out
+    assert 3 not in album_of(read_explanation(load_study("ours.study"))).links
+
+
 def test_a_users_study_shows_its_own_photos_and_links_none(folder):
     write_stand_ins(folder, [FEATURED])
     album = album_of(read_lens(lens_study()).classes[1])

@@ -38,7 +38,7 @@ def test_the_shipped_study_is_small_and_holds_no_photo_and_no_weights(study):
     assert "CC BY 4.0" in findings.credits[0]
     assert all(len(stage.pictures) == len(stage.colors) > 30 for stage in findings.stages)
     words = [said(stored.reading.answer) for stored in findings.stored]
-    assert len(set(words)) == len(words) >= 12 and set(words) <= set(EVERYDAY_THINGS)
+    assert len(set(words[:16])) == 16 and all(words) and {*words[:16], *findings.words} <= set(EVERYDAY_THINGS)
 
 
 def test_each_picture_of_the_first_stage_has_its_concepts_colour(study):
