@@ -31,15 +31,17 @@ _LARGE_IN_TEXELS = 28
 """The radius of plain middle from which a mesh along the edge is cheaper than one rectangle."""
 _THINNEST = 1e-4
 """In pixels. Anything thinner is not drawn."""
-_GENTLE_TIGHTNESS, _STRAIGHT_TIGHTNESS = 0.8, 0.06
-"""Below the first tightness, the distance to the edge gives the coverage. Below the second, one step finds it."""
+_GENTLE_FILL, _GENTLE_RING = 1.1, 0.8
+"""The tightness below which the distance to the edge gives the coverage."""
+_ONE_STEP_TIGHTNESS = 0.06
+"""Below it, one step finds that distance. The rounder an ellipse, the tighter it may be."""
+_SORTED_BY_STEPS = 48
+"""From so many ellipses on, those that need fewer steps are worth draw calls of their own."""
 _TIP_IN_REACHES = 3.0
 """How far from each tip of a flat ellipse the integral is needed."""
 _FLAT_IN_REACHES = 10
 """The major radius from which a tight ellipse counts as flat."""
 _POLYGON_SIDES = 16
-_HALF_WIDTH_COLUMN = 6
-"""Where a ring's half-width is among an instance's values."""
 _MAX_ORDERED_DRAWS = 64
 """An "over" batch that would need more draw calls is drawn in one, by a method that suits all its rows."""
 
@@ -89,7 +91,8 @@ class _Packed(NamedTuple):
     instances: Floats
     edges: Floats
     """Left, top, and minus right and bottom, so that one minimum bounds them all."""
-    tightness: Floats
+    needs: _Rows
+    """Rows x 3: the steps that find the distance to the edge, and whether it has a hole, and a shade."""
     level: _Rows
     method: _Rows
     shown: _Rows
@@ -101,6 +104,7 @@ def ellipse_draws(
     """Draw calls for batches of one space, each with its batch's index and the mesh that it has borrowed."""
     batch_index = np.repeat(np.arange(len(batches)), [len(batch) for batch in batches])
     ordered, dye = np.array([(batch.blend == "over", batch.blend == "dye") for batch in batches])[batch_index].T
+    sizes = np.bincount(batch_index)[batch_index]
     packed = _pack(concatenated(batches), projection, ordered, dye)
     method, rows = packed.method, packed.shown
     if not len(rows):
@@ -111,7 +115,8 @@ def ellipse_draws(
     for index in np.flatnonzero(switches > _MAX_ORDERED_DRAWS):
         mine = batch_index == index
         method[mine], alone[mine] = _Method.SMALL if method[mine].max() <= _Method.LARGE_FILL else _Method.ANY, False
-    sort = packed.level * len(_Method) + method
+    stepped = (packed.needs[:, 0] > 1) & ~ordered & (method <= _Method.LARGE_FILL) & (sizes >= _SORTED_BY_STEPS)
+    sort = (packed.level * len(_Method) + method) * 2 + stepped
     rows = rows[np.lexsort(((sort * ~ordered)[rows], batch_index[rows]))]
     first, second = rows[:-1], rows[1:]
     starts = [
@@ -123,19 +128,19 @@ def ellipse_draws(
     ]
     instances, heads = packed.instances[rows], rows[starts]
     bounds = np.minimum.reduceat(packed.edges[rows], starts).tolist()
-    curved = np.maximum.reduceat(packed.tightness[rows], starts) >= _STRAIGHT_TIGHTNESS
-    holed = np.maximum.reduceat(instances[:, _HALF_WIDTH_COLUMN], starts) > 0
+    needs = np.maximum.reduceat(packed.needs[rows], starts).T
     groups = np.array(
-        [starts, [*starts[1:], len(rows)], batch_index[heads], packed.level[heads], method[heads], curved, holed]
+        [starts, [*starts[1:], len(rows)], batch_index[heads], packed.level[heads], method[heads], *needs]
     )
 
-    for (start, end, index, level, chosen, *flags), (left, top, right, bottom) in zip(
+    for (start, end, index, level, chosen, steps, holes, shaded), (left, top, right, bottom) in zip(
         groups.T.tolist(), bounds, strict=True
     ):
         window = Window.around(left, top, -right, -bottom)
         for mesh_shape, coverage in _PASSES[chosen]:
-            bends, holes = flags if coverage == _Coverage.GENTLE else (1, 1)
-            kind = (mesh_shape, coverage, 3 if bends else 1, holes, batches[index].coats)
+            # Each variant is compiled when it is first drawn, so there is one only where it saves much.
+            variant = (steps, holes, 1) if coverage == _Coverage.GENTLE else (3, 1, int(coverage != 0 or shaded))
+            kind = (mesh_shape, coverage, *variant, batches[index].coats)
             mesh = gpu.borrow_mesh(kind, partial(_new_mesh, gpu, *kind))
             mesh.fill(instances[start:end])
             yield index, DrawCall(level, window, partial(mesh.draw_instances, end - start)), mesh
@@ -152,7 +157,9 @@ def _pack(batch: Ellipses, projection: Projection, ordered: NDArray[np.bool_], d
     sigma = np.sqrt(np.maximum(blur * blur + added_variance(level), MIN_VARIANCE))
     texel, reach, ring = 2.0**level, half_width + BLUR_REACH * sigma, half_width > 0
     tightness = reach * major / (minor * minor)
-    gentle = tightness < _GENTLE_TIGHTNESS
+    gentle = tightness < np.where(ring, _GENTLE_RING, _GENTLE_FILL)
+    bent = tightness * (1 - (minor / np.maximum(major, minor)) ** 2) ** 2 >= _ONE_STEP_TIGHTNESS
+    needs = np.array([1 + bent * (1 + (half_width > sigma)), ring, batch.shade != 0]).T
     large = minor - reach > _LARGE_IN_TEXELS * texel
     tight = np.where(major > _FLAT_IN_REACHES * reach, _Method.FLAT, _Method.TIGHT_FILL + ring)
     method = np.where(gentle, large * (_Method.LARGE_FILL - ring), tight)
@@ -166,13 +173,13 @@ def _pack(batch: Ellipses, projection: Projection, ordered: NDArray[np.bool_], d
     margin = half_width + BLUR_REACH * blur + 2
     across, down = np.hypot(major * cos, minor * sin) + margin, np.hypot(major * sin, minor * cos) + margin
     shown = np.flatnonzero((batch.opacity > 0) & (major > _THINNEST) & (minor + half_width > _THINNEST))
-    return _Packed(
-        instances, np.array([x - across, y - down, -x - across, -y - down]).T, tightness, level, method, shown
+    return _Packed(instances, np.array([x - across, y - down, -x - across, -y - down]).T, needs, level, method, shown)
+
+
+def _new_mesh(gpu: Gpu, mesh_shape: str, coverage: int, steps: int, holes: int, shaded: int, coats: int) -> Mesh:
+    program = gpu.program(
+        "ellipse", COVERAGE=int(coverage), TIP=_TIP_IN_REACHES, STEPS=steps, HOLES=holes, SHADED=shaded, COATS=coats
     )
-
-
-def _new_mesh(gpu: Gpu, mesh_shape: str, coverage: int, steps: int, holes: int, coats: int) -> Mesh:
-    program = gpu.program("ellipse", COVERAGE=int(coverage), TIP=_TIP_IN_REACHES, STEPS=steps, HOLES=holes, COATS=coats)
     corners, instances = (
         gpu.constant(mesh_shape, lambda: _corners(mesh_shape)),
         gpu.context.buffer(reserve=64, dynamic=True),

@@ -6,6 +6,9 @@
 #define RINGS ((COVERAGE & 4) != 0)
 #define FLANK ((COVERAGE & 8) != 0)
 FLAT vec4 pose, shape, color, shade;
+// One over the major radius, so that nothing overflows on a large print. Then in that unit: the minor radius, how far
+// inside the edge its curvature is followed, and one over sigma.
+FLAT vec4 scaled;
 
 #ifdef VERTEX
 // A point on the unit circle, the way to push it (out 1, in -1), and a factor that clears the arc.
@@ -20,9 +23,11 @@ uniform float gain;
 void main() {
     pose = vec4(in_pose.zw - origin, in_pose.xy);
     shape = in_shape;
-    color = in_color * gain;
+    color = in_color * gain * (SHADED == 1 ? 1.0 : in_shade.x);
     shade = in_shade;
     float reach = shape.z + BLUR_REACH * shape.w;
+    float minor = shape.y / shape.x;
+    scaled = vec4(1.0 / shape.x, minor, -min(reach / shape.x, 0.8 * minor * minor), shape.x / shape.w);
     vec2 local;
     if (corner.z == 0.0) {
         local = corner.xy * (shape.xy + reach * vec2(1.0 - corner.w * (1.0 + TIP), 1.0));
@@ -39,9 +44,8 @@ void main() {
 out vec4 result;
 
 // Where the blur is small beside the tightest curve, coverage follows from the distance to the edge.
-float gentle(vec2 p, vec2 radii, float h, float sigma) {
-    // In units of the major radius, so that nothing overflows on a large print.
-    float unit = 1.0 / radii.x, minor = radii.y * unit, square = minor * minor, reach = (h + BLUR_REACH * sigma) * unit;
+float gentle(vec2 p, float h, float sigma) {
+    float unit = scaled.x, minor = scaled.y, square = minor * minor, deepest = scaled.z, sigmas = scaled.w;
     p = p * unit + 1e-9;
     float d, k, push = 0.0;
     for (int i = 0; i < STEPS; i++) {
@@ -49,10 +53,10 @@ float gentle(vec2 p, vec2 radii, float h, float sigma) {
         float support = length(normal * vec2(1.0, minor)), inverse = inversesqrt(dot(normal, normal));
         k = support * inverse;
         d = (dot(p, normal) - support) * inverse;
-        push = max(d, -reach) * k;
+        push = max(d, deepest) * k;
     }
     // Blur draws a convex edge inward by half of sigma squared times the curvature, taken halfway to the pixel.
-    float cube = k * k * k, near = max(d, -reach), pull = 0.5 * sigma * unit * cube, sigmas = radii.x / sigma;
+    float cube = k * k * k, near = max(d, deepest), pull = 0.5 * sigma * unit * cube;
     h *= unit;
     float outer = normal_cdf((h - d) * sigmas - pull / (square + 0.5 * (near + h) * cube));
     float inner = normal_cdf((-h - d) * sigmas - pull / (square + 0.5 * (near - h) * cube));
@@ -77,7 +81,11 @@ float integrated(vec2 p, vec2 radii, float h, float sigma, bool wanted) {
     radii /= sigma;
     h /= sigma;
     vec2 ends = acos(clamp((p.x + vec2(1.0, -1.0) * (h + BLUR_REACH)) / radii.x, -1.0, 1.0));
+#if RINGS
     int nodes = wanted ? int(min(8.0 + 4.0 * h, 64.0)) : 0;
+#else
+    const int nodes = 7;  // A constant lets the compiler unroll the loop.
+#endif
     float step = (ends.y - ends.x) / float(max(nodes, 1));
     vec2 foot = vec2(cos(ends.x + 0.5 * step), sin(ends.x + 0.5 * step)), turn = vec2(cos(step), sin(step));
     float sum = 0.0;
@@ -119,14 +127,14 @@ void main() {
 #elif FLANK
     float coverage = flank(p, shape.xy, shape.z, shape.w);
 #elif !FILLS && !RINGS
-    float coverage = gentle(p, shape.xy, shape.z, shape.w);
+    float coverage = gentle(p, shape.z, shape.w);
 #elif !GENTLE
     float coverage = integrated(p, shape.xy, shape.z, shape.w, true);
 #else
     float tight = integrated(p, shape.xy, shape.z, shape.w, shade.w == 0.0);
-    float coverage = shade.w == 0.0 ? tight : gentle(p, shape.xy, shape.z, shape.w);
+    float coverage = shade.w == 0.0 ? tight : gentle(p, shape.z, shape.w);
 #endif
-    result = color * clamp(coverage, 0.0, 1.0) * clamp(shade.x + dot(shade.yz, offset), 0.0, 1.0);
+    result = color * (clamp(coverage, 0.0, 1.0) * (SHADED == 1 ? clamp(shade.x + dot(shade.yz, offset), 0.0, 1.0) : 1.0));
 #if COATS == 2
     result += result * (1.0 - result);
 #endif
