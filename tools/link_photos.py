@@ -14,7 +14,6 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from pellucid.common.hashes import sha256_of
 from pellucid.common.photos.decoding import read_photo
 from pellucid.explainers.acdte import read_explanation
 from pellucid.explainers.acdte.new_photo import detect_in
@@ -24,7 +23,6 @@ from pellucid.explainers.mirror import schema
 from pellucid.explainers.mirror.answers import AnswerList
 from pellucid.explainers.mirror.choosing import stored_reading
 from pellucid.explainers.mirror.grids import CELL_PIXELS, grid_shape
-from pellucid.explainers.revisions import with_history
 from pellucid.explainers.study import Name, load_study
 from pellucid.explainers.vision.networks.loading import restore_network
 from pellucid.explainers.vision.photos.decoding import read_square
@@ -129,7 +127,7 @@ def main(folder):
         featured[name] = [file for file in liked if found[file].logits.argmax() in outputs[name] and file not in wrong]
     candidates = {group.name: featured[group.name] for group in explanation.network.classes}
     with_readings, travelling = with_travellers(mirror, candidates, outputs)
-    with_history(with_readings, mirror, sha256_of(VOCABULARY)).save(VOCABULARY, force=True)
+    with_readings.save(VOCABULARY, force=True)
 
     held_out = [acdte_rows[row] for row in np.flatnonzero(explanation.held_out)]
     clearest = [

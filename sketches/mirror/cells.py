@@ -22,6 +22,8 @@ _DOTS = 5200
 """About how many dots show the camera's own picture."""
 _FOOT = 0.2
 """The height at the bottom of the picture that things leave to the words."""
+_LEAST_THING = 0.25
+"""In cells at their full strength."""
 _LUMA = np.array([0.3, 0.59, 0.11])
 
 
@@ -35,8 +37,13 @@ class Cells(NamedTuple):
     concepts: NDArray[np.int64]
 
 
-def cells_of(found: MirrorFindings, reading: Reading, picture: Pixels | None = None) -> tuple[Cells, ...]:
-    """Each stage's beads. Without the picture, its colours are taken to be those of the first stage's concepts."""
+def cells_of(
+    found: MirrorFindings, reading: Reading, picture: Pixels | None = None, votes: Floats | None = None
+) -> tuple[Cells, ...]:
+    """Each stage's beads. Without the picture, its colours are taken to be those of the first stage's concepts.
+
+    `votes` says how much each cell of the last stage speaks for the answer, from 0 to 1. It then sizes the things.
+    """
     if picture is None:
         picture = np.rint(255 * found.stages[0].colors[reading.stages[0].concepts]).astype(np.uint8)
     graded = _graded(picture)
@@ -45,7 +52,7 @@ def cells_of(found: MirrorFindings, reading: Reading, picture: Pixels | None = N
     later = (Image.fromarray(each).resize(strong[0].shape[::-1], Image.Resampling.BICUBIC) for each in strong[1:3])
     strong[0] = np.maximum(strong[0], BEADS.subject * ease(np.sum([*map(np.asarray, later)], axis=0), 0.1, 1.1))
     grids = (_grid_beads(index, reading, strong[index], graded) for index in range(LAST_STAGE))
-    return *grids, _things(reading.stages[-1], len(found.stages[-1].colors), reading.aspect, graded)
+    return *grids, _things(reading.stages[-1], len(found.stages[-1].colors), reading.aspect, graded, votes)
 
 
 def dots_of(picture: Pixels) -> Cells:
@@ -62,6 +69,16 @@ def grid_places(rows: int, columns: int) -> Points:
     """The middle of each cell, row after row from the top."""
     u, v = ((2 * np.arange(count) + 1) / count - 1 for count in (columns, rows))
     return np.asarray(u - 1j * v[:, None]).ravel()
+
+
+def values_at(grid: Floats, places: Points) -> Floats:
+    """From a value for each cell, (rows, columns), that of the cell in which each of these places lies."""
+    return np.asarray(grid.ravel()[_cells_at(places, *grid.shape)])
+
+
+def _cells_at(places: Points, rows: int, columns: int) -> NDArray[np.int64]:
+    row = ((1 - places.imag) * rows / 2).astype(int).clip(0, rows - 1)
+    return np.asarray(row * columns + ((1 + places.real) * columns / 2).astype(int).clip(0, columns - 1))
 
 
 def _graded(picture: Pixels) -> Image.Image:
@@ -101,7 +118,7 @@ def _scattered(rows: int, columns: int) -> tuple[Points, NDArray[np.int64]]:
     seeds = sunflower(math.ceil(np.pi * (rows**2 + columns**2) / 4)) * np.hypot(rows, columns)
     places = seeds.real / columns + 1j * seeds.imag / rows
     places = np.random.default_rng([rows, columns]).permutation(places[(abs(places.real) < 1) & (abs(places.imag) < 1)])
-    return places, ((1 - places.imag) * rows / 2).astype(int) * columns + ((1 + places.real) * columns / 2).astype(int)
+    return places, _cells_at(places, rows, columns)
 
 
 def sunflower(count: int) -> Points:
@@ -110,15 +127,15 @@ def sunflower(count: int) -> Points:
     return np.asarray(np.sqrt((numbers + 0.5) / count) * np.exp(1j * np.pi * (3 - 5**0.5) * numbers))
 
 
-def _things(stage: StageReading, count: int, aspect: float, picture: Image.Image) -> Cells:
+def _things(stage: StageReading, count: int, aspect: float, picture: Image.Image, votes: Floats | None) -> Cells:
     """A bead for each of the `count` concepts, over the strongest patch of neighbouring cells that show it."""
     rows, columns = stage.concepts.shape
     patches, concepts = _patches(stage.concepts).ravel(), stage.concepts.ravel()
-    weights = stage.strengths.ravel().clip(0.3, 1) * (concepts >= 0)
+    weights = (stage.strengths.clip(0.3, 1) if votes is None else votes).ravel() * (concepts >= 0)
     cell_places, cell_colors = grid_places(rows, columns), _resized(picture, rows, columns)
     things = Cells(np.zeros(count, complex), np.zeros(count), np.zeros((count, 3)), np.arange(count))
     totals = np.bincount(patches, weights)
-    for patch in (patch for patch in totals.argsort() if totals[patch] > 0):  # A stronger patch replaces a weaker.
+    for patch in (patch for patch in totals.argsort() if totals[patch] >= _LEAST_THING):  # The strongest stays.
         shares, concept = weights * (patches == patch) / totals[patch], concepts[patch]
         things.places[concept], things.colors[concept] = shares @ cell_places, shares @ cell_colors
         area = totals[patch] * 4 * aspect / (rows * columns)

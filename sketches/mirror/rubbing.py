@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from pellucid.engine import Floats, Points, ease, mix
+from pellucid.engine import Floats, ease, mix
 from pellucid.sketches.mirror.cells import grid_places
 
 _SIDE = 48
@@ -36,9 +36,3 @@ class Rubbing:
 def as_mask(amounts: Floats) -> Floats:
     """An amount for each of `PLACES`, as the (rows, columns) that the explainer takes."""
     return amounts.reshape(_SIDE, _SIDE)
-
-
-def amounts_at(amounts: Floats, places: Points) -> Floats:
-    """From an amount for each of `PLACES`, that of the cell in which each of these places lies."""
-    row, column = (((1 + along) * _SIDE / 2).astype(int).clip(0, _SIDE - 1) for along in (-places.imag, places.real))
-    return np.asarray(as_mask(amounts)[row, column])

@@ -56,7 +56,7 @@ class Timing:
 class BeadLook:
     """Radii are in cells of a bead's own stage."""
 
-    weakest: ByStage = (0.52, 0.38, 0.3, 0.0)
+    weakest: ByStage = (0.52, 0.46, 0.38, 0.0)
     strongest: ByStage = (0.7, 0.78, 0.82, 0.0)
     weak: ByStage = (0.3, 0.2, 0.1, 0.0)
     """The strength up to which a bead has its least radius. It has the greatest at a strength of 1."""

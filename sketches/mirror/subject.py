@@ -4,17 +4,16 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from PIL import Image
 
-from pellucid.engine import Floats
+from pellucid.engine import Floats, ease
 from pellucid.explainers.mirror import MirrorFindings, StoredReading
-from pellucid.sketches.mirror.cells import LAST_STAGE, Cells, cells_of, dots_of, grid_places
+from pellucid.sketches.mirror.cells import LAST_STAGE, Cells, cells_of, dots_of, grid_places, values_at
 from pellucid.sketches.photographs import Cutting, Photograph
 
 CLOSE_STAGE = 2
 """The stage of parts, which is shown close up."""
 _PHOTO_PIXELS, _COLOUR_PIXELS = 1400, 240
-_MIDDLE = 0.6
-"""In halves of the picture's sides: how far from its middle a bead still counts for much, in choosing what to show."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +33,7 @@ class Subject:
     cells: tuple[Cells, ...]
     """Each stage's beads."""
     samples: tuple[int | None, ...]
-    """For each stage, the concept that it finds most of near the middle, or None. In the first, edges count most."""
+    """For each stage, the concept that it finds most of where the answer comes from, or None if it finds none."""
     detail: complex
     """The place, as u + iv, round which the strongest parts lie. The close-up goes there."""
     photo: Photo | None
@@ -46,18 +45,27 @@ def subject_of(found: MirrorFindings, index: int, photograph: Photograph | None 
     if photograph and photograph.real:
         pixels = np.ascontiguousarray(photograph.cut(pixels=_COLOUR_PIXELS).picture.load()[..., :3])
         photo = Photo(photograph.cut(pixels=_PHOTO_PIXELS), photograph.backdrop(), dots_of(pixels))
-    cells = cells_of(found, stored.reading, pixels)
-    weights = [_weights(found, beads, stage) for stage, beads in enumerate(cells)]
+    votes = _votes(stored)
+    cells = cells_of(found, stored.reading, pixels, votes)
+    weights = [_weights(found, beads, stage, votes) for stage, beads in enumerate(cells)]
     totals = (np.bincount(beads.concepts, own, 1) for beads, own in zip(cells, weights, strict=True))
     samples = tuple(int(total.argmax()) if total.any() else None for total in totals)
     detail = weights[CLOSE_STAGE] @ cells[CLOSE_STAGE].places / max(weights[CLOSE_STAGE].sum(), 1e-12)
     return Subject(stored, cells, samples, complex(detail), photo)
 
 
-def _weights(found: MirrorFindings, cells: Cells, stage: int) -> Floats:
-    """How much each bead counts: most if it is large and near the middle, and in the first stage if it is an edge."""
-    central = 1 if stage == LAST_STAGE else np.exp(-((abs(cells.places) / _MIDDLE) ** 2))
-    return np.asarray(cells.radii**4 * central * (_slopes(found)[cells.concepts] ** 3 if stage == 0 else 1))
+def _votes(stored: StoredReading) -> Floats:
+    """For each cell of the last stage, from 0 to 1, how much it adds to the network's first choice."""
+    rows, columns = stored.stages[-1].concepts.shape
+    own = Image.fromarray(np.ascontiguousarray(stored.votes.cells[..., 0], np.float32))
+    votes = np.asarray(own.resize((columns, rows), Image.Resampling.BILINEAR), float)
+    return ease(votes / votes.max(), 0.2, 0.75) if votes.max() > 0 else np.ones_like(votes)
+
+
+def _weights(found: MirrorFindings, cells: Cells, stage: int, votes: Floats) -> Floats:
+    """How much each bead counts: by its size and the vote of its place, and in the first stage if it is an edge."""
+    voted = 1 if stage == LAST_STAGE else values_at(votes, cells.places) ** 2
+    return np.asarray(cells.radii**4 * voted * (_slopes(found)[cells.concepts] ** 3 if stage == 0 else 1))
 
 
 @lru_cache(maxsize=4)

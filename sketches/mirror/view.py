@@ -131,7 +131,7 @@ def _showing(
         floor=page.stage.bottom - 0.8 * ease(close, 0.5, 1) if model.params.captions else page.box.bottom - 1,
         screen=page.box,
         room=layout.room,
-        clearings=word_clearings(model, state, frame, layout.answer, sum(said.values())),
+        clearings=word_clearings(model, state, frame, layout, said),
         time=time,
         photo=sum(share for shot, share in shots.items() if shot.photo) / total,
     )

@@ -23,7 +23,7 @@ WORDS = {
     "focus": "This is something that it looks for. The ringed beads show where it found it.",
     "rubbing": "Now we rub out part of what it noticed.",
     "rubbed": "With that part gone, it changes its mind.",
-    "rubbed_away": "With that part gone, it can no longer name it.",
+    "rubbed_away": "Without that part, it is no longer sure.",
     "rub_here": "Rub out part of the picture, and watch its answer.",
     "says": "the machine says",
     "no_word": "it has no word for this",

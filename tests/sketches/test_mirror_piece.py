@@ -16,6 +16,7 @@ from pellucid.engine.dealing import generator_for
 from pellucid.engine.piece import Description
 from pellucid.engine.playing.player import Player
 from pellucid.explainers.mirror import MirrorFindings
+from pellucid.explainers.mirror.schema import read_vocabulary
 from pellucid.sketches.catalog import load_piece
 from pellucid.sketches.mirror.cells import _patches, cells_of, dots_of
 from pellucid.sketches.mirror.drawing.samples import TouchedSample
@@ -277,6 +278,17 @@ def test_an_export_does_not_promise_that_nothing_is_kept(found):
     player = player_of(live=False)
     player.handle(sight(found, flat(128), "cup"), 0)
     assert "cup" in said(player, 4) and not any("kept" in text for text in said(player, 4))
+
+
+def test_no_cell_of_a_cameras_picture_can_take_the_concept_of_an_animal(found):
+    study, rng = load_piece(Description("mirror")).study, np.random.default_rng(0)
+    for index, everyday in ((1, 79), (2, 87), (3, 36)):
+        vocabulary = read_vocabulary(study, found.facts, index)
+        features = 30 * rng.normal(size=(9, 16, len(vocabulary.mean))).astype("f4")
+        assert vocabulary.reading(vocabulary.scores(features, WIDE)).concepts.max() < everyday
+        for stored in found.stored:
+            is_animal = stored.reading.answer.name not in found.words
+            assert (stored.stages[index].concepts.max() >= everyday) == is_animal
 
 
 def test_it_asks_only_for_things_that_it_can_name(found):

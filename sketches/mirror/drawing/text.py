@@ -1,6 +1,6 @@
 """The answer, the stages' names, the title, the sentence and the hints."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
 
@@ -16,12 +16,18 @@ from pellucid.sketches.mirror.style import LETTERING
 
 def draw_answer(model: Model, layout: SheetLayout, answers: Mapping[str, float], words: Words) -> list[Batch]:
     """Each answer by its share. One has gone before the next shows. An empty one says that there is no word."""
-    page, width, batches = layout.page, round(min(layout.answer.width, 1.2), 1), list[Batch]()
+    return [
+        text for label, share in _answers(model, layout, answers, words) for text in label.faded(ease(share, 0.5, 1))
+    ]
+
+
+def _answers(
+    model: Model, layout: SheetLayout, answers: Mapping[str, float], words: Words
+) -> Iterator[tuple[Label, float]]:
+    page, width, centre = layout.page, round(min(layout.answer.width, 1.2), 1), layout.answer.centre
     for name, share in answers.items():
         label = _answer(page, words.names.get(model.assets.answer_keys.get(name, ""), name), words, width)
-        x = min(layout.answer.centre.real, page.stage.right - label.width / 2)
-        batches += label.at(complex(x, layout.answer.centre.imag)).faded(ease(share, 0.5, 1))
-    return batches
+        yield label.at(complex(min(centre.real, page.stage.right - label.width / 2), centre.imag)), share
 
 
 @lru_cache(maxsize=16)
@@ -90,11 +96,14 @@ def _promise(page: Page, words: Words) -> Label:
     return label.at(page.box.at(-1 + 1j) + complex(0.06 + label.width / 2, -0.04 - label.height / 2))
 
 
-def word_clearings(model: Model, state: State, frame: Frame, answer: Box, answered: float) -> list[tuple[Box, float]]:
-    """Where beads make way for words, and how far. `answered` is how much an answer shows, in the room `answer`."""
-    page, found = Page.of(model.params, frame.aspect), []
-    if model.params.captions and answered:
-        found.append((Box.about(answer.centre - 0.06j, 0.66, 0.32), ease(answered, 0, 0.6)))
+def word_clearings(
+    model: Model, state: State, frame: Frame, layout: SheetLayout, answers: Mapping[str, float]
+) -> list[tuple[Box, float]]:
+    """Where beads make way for the answers and the promise, and how far."""
+    page, labels = layout.page, _answers(model, layout, answers, frame.words) if model.params.captions else ()
+    found = [
+        (label.box._replace(bottom=label.box.bottom - 0.1), ease(share, 0, 0.6)) for label, share in labels if share
+    ]
     if model.params.captions and (promised := _promised(state, frame)):
         found.append((_promise(page, frame.words).box, ease(promised, 0, 0.6)))
     return found

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pellucid.engine import Box, Floats, Points, ease, mix
-from pellucid.sketches.mirror.cells import LAST_STAGE, Cells
+from pellucid.sketches.mirror.cells import LAST_STAGE, Cells, values_at
 from pellucid.sketches.mirror.layout.sheets import Sheet
-from pellucid.sketches.mirror.rubbing import amounts_at
+from pellucid.sketches.mirror.rubbing import as_mask
 from pellucid.sketches.mirror.script import Focus
 from pellucid.sketches.mirror.style import BEADS, TOUCH
 
@@ -88,7 +88,7 @@ def place_beads(cells: Cells, stage: int | None, sheet: Sheet, showing: Showing)
         points, size = _flown(points, showing.spiral, size), size**0.6
     size = size * kept
     if showing.rubbed is not None:
-        size = size * (1 - amounts_at(showing.rubbed, places))
+        size = size * (1 - values_at(as_mask(showing.rubbed), places))
     if stage is None:
         return PlacedBeads(points, radii * size * ease(opened, 0.2, 0.9), focused, focused, 0.0)
 
