@@ -1,6 +1,6 @@
 """Composing scenes in linear light."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import groupby, takewhile
 
@@ -14,11 +14,14 @@ from pellucid.engine.render.geometry import DrawCall, Projection, Window
 from pellucid.engine.render.gpu import Gpu, RenderTarget
 from pellucid.engine.render.side_masks import SideMasks
 from pellucid.engine.shapes.batch import Batch, Side
+from pellucid.engine.shapes.beads import Beads
 from pellucid.engine.shapes.ellipses import Targets
+from pellucid.engine.shapes.images import Images
 from pellucid.engine.shapes.scene import Mix, Scene
 
 _REPLACE = None
-_ADD = (moderngl.ONE, moderngl.ONE)
+_ADD_TO_SCALED = (moderngl.ONE, moderngl.SRC_ALPHA)
+"""The source's alpha scales what the target holds."""
 
 
 class Compositor:
@@ -40,14 +43,19 @@ class Compositor:
         if len(mix) == 1 and mix[0][1] == 1:
             return self._draw_scene(mix[0][0], projections[0], window)
         mixed = self._gpu.target("mixed", window)
-        mixed.clear()
-        for (scene, weight), projection in zip(mix, projections, strict=True):
-            self._copy(self._draw_scene(scene, projection, window), Region(mixed, window), weight, _ADD)
+        if len(mix) < 2:
+            mixed.clear()
+        for index, ((scene, weight), projection) in enumerate(zip(mix, projections, strict=True)):
+            light = self._draw_scene(scene, projection, window)
+            if index == 0 and len(mix) > 1:
+                mixed.copy_from(light)  # It gets its weight as the second is added.
+            else:
+                kept = mix[0][1] if index == 1 else 1
+                self._lay(light, Region(mixed, window), _ADD_TO_SCALED, (0, 0, 0, kept), (weight,) * 3, zoom=1)
         return mixed
 
     def _draw_scene(self, scene: Scene, projection: Projection, window: Window) -> RenderTarget:
-        drawn = (batch for batch in scene.batches if not isinstance(batch, Targets))
-        runs = [list(run) for _, run in groupby(drawn, lambda batch: (batch.blend, batch.side))]
+        runs = list(_runs(scene))
 
         # The leading runs that have not changed since the last frame are kept as a backdrop, and not drawn again.
         steps = [(projection, window, scene.background), *([batch.appearance for batch in run] for run in runs)]
@@ -67,7 +75,7 @@ class Compositor:
         draws = dict(zip(fresh, self._cache.draws(fresh, projection), strict=True))
         if done:
             for index, clip in enumerate(background.clips[None]):
-                self._copy(self._gpu.target(("backdrop", index), window), clip)
+                clip.target.copy_from(self._gpu.target(("backdrop", index), window))
             background.unpainted.clear()
         for step, run in enumerate(runs, start=1):
             if step >= done:
@@ -76,7 +84,7 @@ class Compositor:
                     background.paint()
                     self._backdrop_steps = list(steps[:unchanged])
                     for index, clip in enumerate(background.clips[None]):
-                        self._copy(clip.target, Region(self._gpu.target(("backdrop", index), window), clip.window))
+                        self._gpu.target(("backdrop", index), window).copy_from(clip.target)
         return background.finish()
 
     def _draw_run(self, background: Background, batches: Sequence[Batch], calls: dict[Batch, list[DrawCall]]) -> None:
@@ -92,9 +100,9 @@ class Compositor:
             for patch in background.patches[side]:
                 if patch in background.unpainted:
                     color = background.colors[patch]
-                    self._enlarge(pyramid, patch.within(area), _REPLACE, tuple(color), tuple((blend == "glow") - color))
+                    self._lay(pyramid, patch.within(area), _REPLACE, (*color, 0), tuple((blend == "glow") - color))
                 else:
-                    self._enlarge(pyramid, patch.within(area), BLEND_FUNCTIONS[blend])
+                    self._lay(pyramid, patch.within(area), BLEND_FUNCTIONS[blend])
             background.paint(side, around=area)
         background.paint(side)
         for clip in clips:
@@ -106,7 +114,7 @@ class Compositor:
         """The blurred shapes of this level and all coarser ones, in a window of this level's texels."""
         region = background.pyramid_level(level, side, window)
         if any(draw.level > level for draw, _ in draws):
-            self._enlarge(self._pyramid(draws, background, side, level + 1, window.halved()), region, _REPLACE)
+            self._lay(self._pyramid(draws, background, side, level + 1, window.halved()), region, _REPLACE)
         else:
             region.target.clear(only=window)
         self._draw_level(draws, level, region, ACCUMULATE)
@@ -120,31 +128,35 @@ class Compositor:
             if draw.level == level:
                 draw.draw_into(region.target.window, gain)
 
-    def _enlarge(
+    def _lay(
         self,
         source: RenderTarget,
         region: Region,
         blend: tuple[int, int] | None,
-        base: tuple[float, ...] = (0, 0, 0),
+        base: tuple[float, ...] = (0, 0, 0, 0),
         slope: tuple[float, ...] = (1, 1, 1),
+        zoom: int = 2,
     ) -> None:
-        """Blend `base + slope * source` into a region of the next finer level."""
+        """Blend `base + slope * source` into a region of the next finer level, or with a `zoom` of 1 of its own."""
         if region.window.empty:
             return
-        target = region.target
-        width, height = source.texture.size
-        x, y = target.window.x / 2 - source.window.x, target.window.y / 2 - source.window.y
-        program = self._gpu.program("copy", ENLARGE=1)
-        program.set_window(
-            target.window, map=(0.5 / width, 0.5 / height, x / width, y / height), base=base, slope=slope
-        )
-        source.texture.use(0)
+        window, (width, height) = region.target.window, source.texture.size
+        x, y = window.x / zoom - source.window.x, window.y / zoom - source.window.y
+        program = self._gpu.program("copy")
+        to_source = (1 / zoom / width, 1 / zoom / height, x / width, y / height)
+        program.set_window(window, map=to_source, base=base, slope=slope)
+        source.bind_texture(0, smooth=zoom > 1)
         region.cover(self._gpu, program, blend)
 
-    def _copy(
-        self, source: RenderTarget, region: Region, weight: float = 1, blend: tuple[int, int] | None = None
-    ) -> None:
-        program = self._gpu.program("copy", ENLARGE=0)
-        program.set_window(region.target.window, base=(0, 0, 0), slope=(weight,) * 3)
-        source.texture.use(0)
-        region.cover(self._gpu, program, blend)
+
+def _runs(scene: Scene) -> Iterator[list[Batch]]:
+    """Neighbouring batches of one blend and side. A backdrop can end only where a run does."""
+    drawn = (batch for batch in scene.batches if not isinstance(batch, Targets))
+    for (blend, _), run in groupby(drawn, lambda batch: (batch.blend, batch.side)):
+        if blend == "over":
+            # These share no pyramid, so a still picture can stand apart from the words that change over it.
+            yield from (
+                list(part) for _, part in groupby(run, lambda batch: isinstance(batch, Images | Beads) and id(batch))
+            )
+        else:
+            yield list(run)

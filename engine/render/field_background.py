@@ -69,7 +69,7 @@ class FieldBackground(Background):
             program.set_uniforms(placement=self._placement, **self._uniforms)
             self._gpu.data_texture("split").use(0)
         program.set_uniforms(right_picture=1)
-        self._second.target.texture.use(1)
+        self._second.target.bind_texture(1, smooth=False)
         self._second._replace(target=first).cover(self._gpu, program, BLEND_FUNCTIONS["over"])
         return first
 
@@ -86,7 +86,7 @@ class FieldBackground(Background):
         program.set_uniforms(placement=placement, texel=texel, **self._uniforms)
         self._gpu.data_texture("split").use(0)
         Region(target, coarse).cover(self._gpu, program, None)
-        target.texture.use(0)
+        target.bind_texture(0, smooth=True)
         width, height = (side * texel for side in target.texture.size)
         return 1 / width, 1 / height, -x / width, -y / height
 

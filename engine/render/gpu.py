@@ -139,6 +139,18 @@ class RenderTarget:
         if not part.empty:
             self.framebuffer.clear(*color, viewport=self._local(part))
 
+    def bind_texture(self, unit: int, *, smooth: bool) -> None:
+        """Let shaders read it, interpolated or pixel by pixel. In software, `texelFetch` is slower than either."""
+        if self.texture.filter != (wanted := (moderngl.LINEAR if smooth else moderngl.NEAREST,) * 2):
+            self.texture.filter = wanted
+        self.texture.use(unit)
+
+    def copy_from(self, source: "RenderTarget") -> None:
+        """Take all pixels of a target that holds the same window. In software it is ten times as fast as a shader."""
+        self.framebuffer.use()
+        self.framebuffer.scissor = (0, 0, *self.texture.size)
+        self._context.copy_framebuffer(self.framebuffer, source.framebuffer)
+
     def release(self) -> None:
         """Free its framebuffer and textures."""
         self.framebuffer.release()
@@ -154,7 +166,6 @@ class RenderTarget:
         self._attachments = colors or [self._context.depth_texture((width, height))]
         self.texture: moderngl.Texture = self._attachments[0]
         self.texture.repeat_x = self.texture.repeat_y = False
-        self.texture.filter = moderngl.LINEAR, moderngl.LINEAR
         if colors:
             self.framebuffer = self._context.framebuffer(colors, self._depth.texture if self._depth else None)
             self.framebuffer.depth_mask = False

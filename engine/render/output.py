@@ -61,8 +61,8 @@ def _encode(
 ) -> None:
     program = gpu.program("srgb encode", BITS=bits, LUMA=int(luma), CHROMA=int(chroma), SMOOTH=int(smooth))
     width, height = source.texture.size
-    program.set_window(source.window, map=to_source, texel=(1 / width, 1 / height))
-    source.texture.use(0)
+    program.set_window(source.window, map=to_source, texel=(1 / width, 1 / height), size=gpu.context.fbo.viewport[2:])
+    source.bind_texture(0, smooth=smooth or chroma)
     gpu.blend(None)
     gpu.draw_fullscreen(program)
 

@@ -59,7 +59,7 @@ def _draw(
     if shared:
         buffer.clear(viewport=whole)
     gpu.blend((moderngl.ONE, moderngl.ONE) if shared else None)
-    source.texture.use(0)
+    source.bind_texture(0, smooth=True)
     for warp in display.warps:
         fades, matrix = (warp.fade, *(warp.shared_with or ())), warp.to_picture @ to_display
         padded = (fades * MOST_OUTPUTS)[:MOST_OUTPUTS]

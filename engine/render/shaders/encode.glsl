@@ -1,21 +1,23 @@
 // The last pass: from linear light to code values, with the only dither.
 // LUMA and CHROMA give video planes instead of RGB, and SMOOTH filters a source of another size.
-FLAT vec4 axes, start;  // From this buffer's pixels to the source's. `start.zw` is the source's origin.
 FLAT vec4 limits;  // The last pixel of the source, and one over the size of its texture.
+FLAT vec4 start;  // The source's origin, and the way in its texture to pixels that will soon be read.
 
 #ifdef VERTEX
 in vec2 corner;
-uniform mat3x2 map;
-uniform vec2 texel;
+noperspective out vec2 position;  // In the source's pixels.
+uniform mat3x2 map;  // From this buffer's pixels to the source's.
+uniform vec2 texel, size;
 
 void main() {
-    axes = vec4(map[0], map[1]);
-    start = vec4(map[2], origin);
+    position = map * vec3(corner * 2.0 * size, 1.0);
     limits = vec4(extent - 0.5, texel);
+    start = vec4(origin, map[1] * 4.0 * texel);
     gl_Position = vec4(corner * 4.0 - 1.0, 0.0, 1.0);
 }
 
 #else
+noperspective in vec2 position;
 layout(location = 0) out vec4 result;
 #if CHROMA
 layout(location = 1) out vec4 red_difference;
@@ -23,13 +25,13 @@ layout(location = 1) out vec4 red_difference;
 uniform sampler2D source;
 const vec3 BT709 = vec3(0.2126, 0.7152, 0.0722);
 
-vec3 light_at(vec2 position) {
-    return textureLod(source, min(position, limits.xy) * limits.zw, 0.0).rgb;
+vec3 light_at(vec2 place) {
+    return textureLod(source, min(place, limits.xy) * limits.zw, 0.0).rgb;
 }
 
 void main() {
-    vec2 position = gl_FragCoord.x * axes.xy + gl_FragCoord.y * axes.zw + start.xy;
-    float noise = dither(ivec2(SMOOTH == 1 ? gl_FragCoord.xy : position) + ivec2(start.zw));
+    // A chroma sample lies on a pixel's corner, where rounding could go either way.
+    float noise = dither(ivec2(SMOOTH == 1 ? gl_FragCoord.xy : position + 0.25) + ivec2(start.xy));
 #if CHROMA
     // Video players expect chroma to lie between two rows, on the left pixel of each pair.
     vec3 srgb = encoded(0.5 * (light_at(position - vec2(1.0, 0.0)) + light_at(position)));
@@ -39,8 +41,11 @@ void main() {
 #elif SMOOTH
     result = vec4(encoded(light_at(position)) + noise, 1.0);
 #else
-    vec3 srgb = encoded(texelFetch(source, ivec2(position), 0).rgb);
-    result = LUMA == 1 ? vec4((16.0 + 219.0 * dot(srgb, BT709)) / 255.0 + noise) : vec4(srgb + noise, 1.0);
+    // A software rasteriser waits for memory for a third of this pass. Reading the next row of its blocks early lets it
+    // work meanwhile. The result only feeds an alpha that the buffer clamps to 1.
+    float opaque = 2.0 + abs(textureLod(source, position * limits.zw + start.zw, 0.0).r);
+    vec3 srgb = encoded(textureLod(source, position * limits.zw, 0.0).rgb);
+    result = vec4(LUMA == 1 ? vec3((16.0 + 219.0 * dot(srgb, BT709)) / 255.0) + noise : srgb + noise, opaque);
 #endif
 }
 #endif
