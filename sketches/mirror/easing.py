@@ -9,7 +9,7 @@ from pellucid.engine import Floats, ease
 from pellucid.sketches.mirror.cells import Cells
 from pellucid.sketches.mirror.style import EASING
 
-_LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
+_LUMINANCE_AND_RED = np.array([[0.2126, 0.7152, 0.0722], [1, -1, -1]]).T
 _LONG_AGO = -1e9
 
 
@@ -60,10 +60,11 @@ class EasedCells:
         changes_at = np.where(target.concepts != old.concepts, time + (1 - haze) * EASING.hazing, self.changes_at)
         largest = max(target.radii.max(), old.radii.max(), 1e-9)
         change = abs(_light(target, largest) - _light(old, largest))
-        held_until = np.where(change > EASING.large_change, time + EASING.hold, self.held_until)
+        held_until = np.where((change > EASING.large_change).any(axis=1), time + EASING.hold, self.held_until)
         return type(self)(now, target, time, self.following, changes_at, held_until)
 
 
 def _light(cells: Cells, largest: float) -> Floats:
-    """Roughly the luminance that each bead gives to its cell. One of half the `largest` radius fills it."""
-    return np.asarray(cells.colors**2.2 @ _LUMINANCE * np.minimum(2 * cells.radii / largest, 1) ** 2)
+    """Beads x 2: roughly the luminance and the red that each gives to its cell. Half the `largest` radius fills one."""
+    covered = np.minimum(2 * cells.radii / largest, 1) ** 2
+    return np.asarray((cells.colors.clip(0) ** 2.2 @ _LUMINANCE_AND_RED).clip(0) * covered[:, None])

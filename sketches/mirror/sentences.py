@@ -35,10 +35,11 @@ def sentences_at(model: Model, state: State, frame: Frame) -> Iterator[tuple[str
     return ((frame.words(key), ease(share, 0.5, 1)) for key, share in keys.items() if key and share > 0.5)
 
 
-def hints(state: State, frame: Frame) -> Iterator[tuple[tuple[str, ...], float]]:
+def hints(model: Model, state: State, frame: Frame) -> Iterator[tuple[tuple[str, ...], float]]:
     """The keys of the hints that take turns, for the stored readings and for the camera, each with its opacity."""
     live = state.live_share(frame.time)
-    yield ("hint_camera",) if state.has_camera else _TOUCH_HINTS, ease(live, 0.5, 0)
+    close = sum(share for shot, share in state.shots(model, frame, live=False).items() if shot.close)
+    yield ("hint_camera",) if state.has_camera else _TOUCH_HINTS, ease(max(live, close), 0.5, 0)
     yield ("hint_show", *_TOUCH_HINTS) if state.has_camera else _TOUCH_HINTS, ease(live, 0.5, 1)
 
 

@@ -102,8 +102,8 @@ class Easing:
     """The new picture then comes into focus."""
     hold: float = 0.19
     """A cell that has changed much keeps that value this long, so that it cannot flash three times a second."""
-    large_change: float = 0.045
-    """In relative luminance. WCAG counts a change from 0.1."""
+    large_change: tuple[float, float] = (0.045, 0.028)
+    """In relative luminance, and in red less green and blue. WCAG counts a change from 0.1 and from 0.0625."""
 
 
 @dataclass(frozen=True)

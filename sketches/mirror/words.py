@@ -6,8 +6,8 @@ WORDS = {
     "wall_text": (
         "This machine has learnt to name things in photographs. Here a picture is rebuilt from what the machine finds "
         "in it: each bead is a small painting of something that it looks for, placed where it found it. It begins "
-        "with colours and edges, joins those into patterns and parts, and ends with whole things. Here it may name "
-        "only everyday things, and never a person. If there is a camera, nothing that it sees is kept or sent anywhere."
+        "with colours and edges, joins those into patterns and parts, and ends with whole things. Before a camera "
+        "it names only everyday things, and never a person. Nothing that the camera sees is kept or sent anywhere."
     ),
     "names": "This machine names photographs.",
     "names_beads": "This machine names photographs. Here is one, redrawn in beads.",

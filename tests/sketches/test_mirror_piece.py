@@ -321,10 +321,12 @@ def test_a_mirrored_camera_swaps_left_and_right(found, renderer):
     assert halves == [True, False]
 
 
-@pytest.mark.parametrize("frames_between", [3, 4, 5])
-def test_a_strobe_before_the_camera_does_not_make_it_flash(found, renderer, frames_between):
+@pytest.mark.parametrize(
+    ("frames_between", "colors"), [(3, (0, 255)), (4, (0, 255)), (5, (0, 255)), (4, ((255, 0, 0), (90, 90, 255)))]
+)
+def test_a_strobe_before_the_camera_does_not_make_it_flash(found, renderer, frames_between, colors):
     player, frames = player_of(), []
-    sights = [sight(found, flat(value), shift=value) for value in (0, 255)]
+    sights = [sight(found, flat(color), shift=255 * turn) for turn, color in enumerate(colors)]
     player.handle(sights[0], 0)
     for frame in range(60):
         if frame % frames_between == 0:

@@ -7,7 +7,7 @@ from pellucid.sketches.mirror.layout.sheets import SheetLayout
 from pellucid.sketches.mirror.subject import Photo
 from pellucid.sketches.photographs import Placement, draw_cuttings
 
-_BACKDROP = 0.035
+_BACKDROP = 0.02
 """The opacity of the blurred copy behind a photograph that leaves part of the screen free."""
 
 

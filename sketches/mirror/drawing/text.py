@@ -79,7 +79,7 @@ def draw_captions(model: Model, state: State, frame: Frame) -> list[Batch]:
     batches: list[Batch] = [*page.title(frame.words, TITLE_WIDTH).faded(max(title_opacity(state, frame), coming))]
     for text, opacity in sentences_at(model, state, frame):
         batches += page.sentence(text).faded(opacity)
-    for keys, opacity in hints(state, frame):
+    for keys, opacity in hints(model, state, frame):
         batches += (text.faded(opacity) for text in page.hint(keys, frame, presence))
     if promised := _promised(state, frame):
         batches += _promise(page, frame.words).faded(ease(promised, 0.5, 1))

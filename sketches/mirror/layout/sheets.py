@@ -156,7 +156,7 @@ def _open(stage: Box, aspect: float, count: int, turn: float, tilt: float) -> tu
         # It rises, to leave room for the answer under its front end.
         centres = stage.centre - 0.06j + along + 1j * lean
         beneath = centres[-1] - 1j * (scale * sizes[-1] * half.imag + 0.5 * ANSWER_ROOM)
-        answer = complex(min(beneath.real, stage.right - 0.68), beneath.imag)
+        answer = complex(min(beneath.real, stage.right - 0.4), beneath.imag)
     sheets = (
         Sheet(c, across * scale * size, up * scale * size, aspect) for c, size in zip(centres, sizes, strict=True)
     )

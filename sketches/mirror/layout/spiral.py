@@ -30,9 +30,10 @@ class Spiral(NamedTuple):
 def spiral_of(aspect: float) -> Spiral:
     """It ends toward one end of the picture's longer side, and keeps clear of the title and the controls."""
     frame, along = Frame(aspect=aspect), np.linspace(0, 1, 2000)
-    radii = _RADII[0] * (_RADII[1] / _RADII[0]) ** along
-    outward, angle = (along + radii / _RADII[1]) / 2, 2 * np.pi * _TURNS * (1 - along) + np.pi / 2 * (aspect < 1)
-    across = mix(0.66, min(frame.half_width, 2.6) - 0.26, outward) if aspect >= 1 else mix(0.64, 0.9, outward)
+    largest = _RADII[1] * min(max(aspect, 1 / aspect) / 1.6, 1)
+    radii = _RADII[0] * (largest / _RADII[0]) ** along
+    outward, angle = (along + radii / largest) / 2, 2 * np.pi * _TURNS * (1 - along) + np.pi / 2 * (aspect < 1)
+    across = mix(0.6, min(frame.half_width, 2.6) - largest - 0.04, outward) if aspect >= 1 else mix(0.64, 0.9, outward)
     up = mix(0.36, 0.8 if aspect >= 1 else min(frame.half_height, 2.6) - 0.36, outward)
     curve = across * np.cos(angle) + 1j * (up * np.sin(angle) + TITLE_HEIGHT)
     counted = np.r_[0, np.cumsum(abs(np.diff(curve)) / (_SPACING * radii[1:]))]
