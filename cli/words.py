@@ -16,7 +16,6 @@ from pellucid.common.errors import UserError
 from pellucid.common.files import atomic_file, check_destination, check_kind, locked
 from pellucid.common.inputs import forget_input, note_input
 from pellucid.common.text import counted, quoted
-from pellucid.common.validation import validated
 from pellucid.explainers.kinds import kind_named
 
 if TYPE_CHECKING:
@@ -39,6 +38,7 @@ def words(
     force: Force = False,
 ) -> None:
     """Write every sentence and name of a piece or an exhibition to a .toml file, to rename or translate."""
+    from pellucid.common.validation import validated
     from pellucid.engine.venue.exhibition import Language, is_exhibition
     from pellucid.engine.venue.programme import load_programme
     from pellucid.engine.venue.translations import TAGS, machine_translated, shipped_translation
