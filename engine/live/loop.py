@@ -1,8 +1,9 @@
 """One frame after another: poll for events, let the player answer, draw."""
 
+import gc
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import islice
@@ -27,7 +28,7 @@ from pellucid.engine.venue.programme import Programme
 LoopState = Literal["playing", "resting", "closed"]
 _LONGEST_STEP = 2.0
 """After a longer gap, as when the computer has slept, the piece goes on from where it was."""
-_MOST_WARM_UP_FRAMES = 300
+_MOST_WARM_UP_FRAMES = 600
 _TRIM_SECONDS = 10.0
 _THREAD_SLICE = 0.0002
 """Drawing gives up Python's lock hundreds of times a frame, and by default would wait 5 ms to get it back."""
@@ -50,6 +51,8 @@ class Loop:
     """
 
     player: Player
+    warming_up: bool
+    """Whether each frame still does some work for later ones."""
 
     def __init__(
         self,
@@ -80,6 +83,7 @@ class Loop:
     def __enter__(self) -> Self:
         self._usual_slice = sys.getswitchinterval()
         sys.setswitchinterval(_THREAD_SLICE)
+        gc.freeze()  # Or each full collection goes through all that has been imported, and drops two frames.
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -88,6 +92,7 @@ class Loop:
         self.room.close()
         self._executor.shutdown(wait=False, cancel_futures=True)
         sys.setswitchinterval(self._usual_slice)
+        gc.unfreeze()
 
     def play(self, programme: Programme, **options: Any) -> None:
         """Play this programme from now on, without setting the clock back. The options go to the `Player`."""
@@ -121,7 +126,22 @@ class Loop:
             self.camera.prepare(programme)
 
     def _start_warm_up(self) -> None:
-        self._warm_up = islice(self.player.warm_up_scenes(), _MOST_WARM_UP_FRAMES)
+        self._warm_up, self.warming_up = islice(self._warm_up_steps(), _MOST_WARM_UP_FRAMES), True
+
+    def _warm_up_steps(self) -> Iterator[bool]:
+        """One step a frame, in the first moments, so that nothing stalls later for a shader, a letter or a picture."""
+        screen, scale = self.screen, self.screen.settings.render_scale
+        for scene in self.player.warm_up_scenes():
+            with suppress(BaseException):  # The piece answers for it when its turn comes.
+                if scene:
+                    screen.render([(scene, 1.0)])
+            yield True
+        for scene in self.player.rehearsal_scenes():
+            with suppress(Exception):
+                if scene:
+                    width, height = (max(round(side * scale), 1) for side in screen.pixels)
+                    screen.renderer.rehearse(scene, (width, height))
+            yield True
 
     def advance(self, finish: Callable[[Mix], Mix] = list, is_open: bool = True) -> list[str]:
         """Take a `step`, or outside opening hours and in an empty room fade to black and `rest`. Gives the keys."""
@@ -136,10 +156,8 @@ class Loop:
 
     def step(self, finish: Callable[[Mix], Mix] = list) -> list[str]:
         """Draw one frame, as `finish` leaves it, and give the keys that were pressed."""
-        # Shaders, letters and pictures are made ready in the first moments, so that no change of piece stalls later.
-        if self._last_reading is not None and (scene := next(self._warm_up, None)):
-            with suppress(BaseException):  # The piece answers for it when its turn comes.
-                self.screen.render([(scene, 1.0)])
+        if self._last_reading is not None:
+            self.warming_up = next(self._warm_up, False)
         player, seen, reading = self.player, self.time, self._clock()
         self.time += 0 if self._last_reading is None else min(reading - self._last_reading, _LONGEST_STEP)
         self._last_reading = reading

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -27,6 +27,7 @@ from pellucid.engine.venue.programme import OnFailure, OnRunning, Programme, as_
 
 _EMPTY = Scene()
 _WARM_UP_TIMES = (0.0, 2.0)
+_REHEARSED_MOMENTS = 36
 _TOUCHING_SECONDS = 4.0
 """For so long after a gesture, someone who stands still is using the screen, and not posing for the camera."""
 
@@ -190,6 +191,17 @@ class Player:
                 while self._playlist.queues[index].preparing:
                     yield None
                 yield self._preview(index, time)
+
+    def rehearsal_scenes(self) -> Iterator[Scene | None]:
+        """Moments from all through each of the other pieces, but none of a user's file. None while it must wait."""
+        for index, queue in enumerate(self._playlist.queues):
+            if index != self._first and queue.piece.source is None:
+                while queue.preparing:
+                    yield None
+                with suppress(Exception):  # The piece answers for it when its turn comes.
+                    playback = Playback.of(index, queue.peek())
+                    for moment in range(1, _REHEARSED_MOMENTS):
+                        yield playback.view(playback.seconds * moment / _REHEARSED_MOMENTS, self._context(playback))
 
     def handle(self, event: Event, time: PlayerTime) -> None:
         """Answer an event. A tap on the row of controls stands for that button's gesture."""

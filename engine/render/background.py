@@ -30,18 +30,21 @@ class Region(NamedTuple):
 
     def use(self, gpu: Gpu, blend: tuple[int, int] | None) -> None:
         """Let what is drawn next go to these pixels only, with these blend functions."""
-        self.target.use(self.window)
+        self._bind(gpu)
         gpu.blend(blend, self.depth_test)
 
     def cover(self, gpu: Gpu, program: Program, blend: tuple[int, int] | None) -> None:
         """Run a program on each of these pixels."""
-        self.target.use(self.window)
+        self._bind(gpu)
         gpu.blend(blend)
         if self.draw_blocks:
             self.draw_blocks(program)
         else:
             program.set_uniforms(to_clip_space=(4, 4, -1, -1))
             gpu.draw_fullscreen(program)
+
+    def _bind(self, gpu: Gpu) -> None:
+        self.target.use(self.window._replace(width=1, height=1) if gpu.rehearsing else self.window)
 
 
 class Background:

@@ -1,5 +1,6 @@
 """Composing scenes in linear light."""
 
+import copy
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import groupby, takewhile
@@ -16,9 +17,10 @@ from pellucid.engine.render.side_masks import SideMasks
 from pellucid.engine.shapes.batch import Batch, Side
 from pellucid.engine.shapes.beads import Beads
 from pellucid.engine.shapes.ellipses import Targets
-from pellucid.engine.shapes.images import Images
+from pellucid.engine.shapes.images import Images, Picture
 from pellucid.engine.shapes.scene import Mix, Scene
 
+_SPECK = Picture.of([[(1.0, 1.0, 1.0)] * 3] * 3)
 _REPLACE = None
 _ADD_TO_SCALED = (moderngl.ONE, moderngl.SRC_ALPHA)
 """The source's alpha scales what the target holds."""
@@ -53,6 +55,22 @@ class Compositor:
                 kept = mix[0][1] if index == 1 else 1
                 self._lay(light, Region(mixed, window), _ADD_TO_SCALED, (0, 0, 0, kept), (weight,) * 3, zoom=1)
         return mixed
+
+    def rehearse(self, scene: Scene, size: tuple[int, int]) -> None:
+        """Go through a scene's draws without their pixels. Each picture is replaced by a speck, so none is decoded."""
+        twin = copy.copy(scene)
+        twin.batches = tuple(
+            Images(_SPECK, blur=(0, 0.01), blend=batch.blend, side=batch.side, space="screen")
+            if isinstance(batch, Images)
+            else batch
+            for batch in scene.batches
+        )
+        self._gpu.rehearsing, self._previous_steps, self._backdrop_steps = True, [], []
+        try:
+            self._draw_scene(twin, Projection(scene.camera, *size), Window(0, 0, *size))
+        finally:
+            self._gpu.rehearsing, self._previous_steps = False, []
+            self._masks.forget()
 
     def _draw_scene(self, scene: Scene, projection: Projection, window: Window) -> RenderTarget:
         runs = list(_runs(scene))

@@ -181,6 +181,8 @@ class Gpu:
 
     def __init__(self, context: moderngl.Context) -> None:
         self.context = context
+        self.rehearsing = False
+        """While it is true, draws reach a single pixel: the driver compiles what they need, and shades next to nothing."""
         self._programs: dict[Hashable, Program] = {}
         self._constants: dict[Hashable, moderngl.Buffer] = {}
         self._free_meshes: defaultdict[Hashable, list[Mesh]] = defaultdict(list)

@@ -168,6 +168,11 @@ class Renderer:
         )
         self._image_textures.prefetch(picture for scene, _ in mix for picture in scene.upcoming)
 
+    def rehearse(self, scene: Scene, size: tuple[int, int]) -> None:
+        """Have the driver compile the shaders that a scene of this size needs, at little other cost."""
+        with self._current:
+            self._compositor.rehearse(scene, size)
+
     def finish(self) -> None:
         """Wait until everything asked for has been drawn."""
         with self._current:

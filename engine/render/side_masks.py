@@ -59,6 +59,10 @@ class SideMasks:
             self._draw(level, (LEFT, RIGHT), self._gpu.program("blocks"))
         self._upload(sides)
 
+    def forget(self) -> None:
+        """Write every block at the next `update`."""
+        self._windows = [Window(0, 0, 0, 0)]
+
     def region(self, key: str, level: int, sides: Sides | None) -> Region:
         """The blocks of these sides, or with None all, in the render target that is kept under `key` for a level."""
         window = self._windows[level]

@@ -42,10 +42,11 @@ void main() {
     result = vec4(encoded(light_at(position)) + noise, 1.0);
 #else
     // A software rasteriser waits for memory for a third of this pass. Reading the next row of its blocks early lets it
-    // work meanwhile. The result only feeds an alpha that the buffer clamps to 1.
-    float opaque = 2.0 + abs(textureLod(source, position * limits.zw + start.zw, 0.0).r);
+    // work meanwhile. The result is only a ceiling that no value reaches, so that the compiler must keep the read.
+    float ceiling = 2.0 + abs(textureLod(source, position * limits.zw + start.zw, 0.0).r);
     vec3 srgb = encoded(textureLod(source, position * limits.zw, 0.0).rgb);
-    result = vec4(LUMA == 1 ? vec3((16.0 + 219.0 * dot(srgb, BT709)) / 255.0) + noise : srgb + noise, opaque);
+    vec3 code = LUMA == 1 ? vec3((16.0 + 219.0 * dot(srgb, BT709)) / 255.0) : srgb;
+    result = vec4(min(code.r + noise, ceiling), code.gb + noise, 1.0);
 #endif
 }
 #endif
