@@ -34,6 +34,8 @@ def redraw(
     smoothness: float | None = None,
     contrast: float | None = None,
     saturation: float | None = None,
+    surface: str | None = None,
+    surface_from: str | None = None,
     model: NetworkAgain = None,
     weights: WeightsAgain = None,
     device: Device = None,
@@ -64,6 +66,10 @@ def redraw(
         1.5 is usual.
     saturation
         0 is grey, 1.4 usual.
+    surface
+        With --size, another concept that supplies most of the new detail: fur, say, where a face would grow more eyes.
+    surface_from
+        The study that holds that concept, if it is another. It must explain the same network.
     no_cache
         Neither read nor write the cache.
     """
@@ -114,6 +120,8 @@ def redraw(
             smoothness=smoothness,
             contrast=contrast,
             saturation=saturation,
+            surface=surface,
+            surface_from=load_study(study_path(Path(surface_from))) if surface_from else None,
             network=restore_network(loaded, model, weights, device),
             cache=not no_cache,
             progress=progress,

@@ -31,7 +31,7 @@ from pellucid.explainers.vision.photos.decoding import Pixels
 from pellucid.explainers.vision.running.cache import Arrays, Cache, digest
 from pellucid.explainers.vision.running.workers import IN_THIS_THREAD, Workers
 
-_CACHE_VERSION = 2
+_CACHE_VERSION = 3
 """Raise it whenever the same settings give another picture, so that cached ones are not reused."""
 _SNAPSHOT_QUALITY = 75
 _GPU_BATCH_PICTURES = 8

@@ -1,13 +1,14 @@
 """What a picture is optimised for."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from pellucid.common.errors import UserError
-from pellucid.explainers.maco.settings import Target
+from pellucid.explainers.maco.settings import Target, Vector
 from pellucid.explainers.vision.networks.network import Network
 
 Objective = Callable[[Tensor], Tensor]
@@ -16,6 +17,8 @@ Objective = Callable[[Tensor], Tensor]
 _LEAST_COSINE = 0.1
 _PART_STAGES = 2
 """So many of the last stages respond to parts of things, such as an eye. Earlier ones respond to textures."""
+_OWN_SHARE = 0.5
+"""How much a concept counts in its fine detail, beside the surface that it is given."""
 
 
 def toward_output(network: Network, output: int) -> Objective:
@@ -28,10 +31,7 @@ def toward_targets(network: Network, *targets: Target) -> Objective:
 
     Several targets share their stages and their focus, and each scores an equal part of the batch.
     """
-    directions = [
-        {**target.traits, target.stage: target.direction / (np.linalg.norm(target.direction) + 1e-12)}
-        for target in targets
-    ]
+    directions = [_directions(target) for target in targets]
     widths, stages = [stage.channels for stage in network.stages], list(directions[0])
     channels = dict(enumerate([*widths, *widths, network.width], -len(widths)))
     for target, each in zip(targets, directions, strict=True):
@@ -57,6 +57,23 @@ def toward_targets(network: Network, *targets: Target) -> Objective:
         return torch.stack(scores).sum(dim=0)
 
     return score
+
+
+def with_surface(target: Target, surface: Target) -> Target:
+    """The target for fine detail that is mostly another concept's, such as fur.
+
+    Small crops of a face would each grow an eye. This much of the face's own directions only sharpens those it has.
+    """
+    own = _directions(target)
+    mixed = {stage: vector + _OWN_SHARE * own.get(stage, 0) for stage, vector in _directions(surface).items()}
+    direction = mixed.pop(surface.stage)
+    traits = {stage: vector / (np.linalg.norm(direction) + 1e-12) for stage, vector in mixed.items()}
+    return replace(surface, direction=direction, traits=traits)
+
+
+def _directions(target: Target) -> dict[int, Vector]:
+    """By stage, its traits and its direction, each as long as its weight."""
+    return {**target.traits, target.stage: target.direction / (np.linalg.norm(target.direction) + 1e-12)}
 
 
 def vector_stage(network: Network) -> int:

@@ -29,6 +29,8 @@ _DIM_START, _WARM_START = (-0.5, 0.0, 0.0), (0.2, 1.5, 0.0)
 trained on negatives too, and from grey would as soon draw a goldfish blue."""
 _DETAIL_CONTRAST = 1.3
 """The contrast of the layer that `refine` adds, relative to the picture's."""
+_EDGE_SHARPENING, _EDGE_FRAYING = 0.6, 0.12
+"""`refine` steepens the outline by this power of the enlargement, and shifts it by this much of the new lightness."""
 
 OnProgress = Callable[[float], None]
 """Called with the share of the work that is done, from 0 to 1."""
@@ -134,8 +136,18 @@ def refine(
             optimiser.base = _resized(original, step.canvas_size)
         advance([optimiser], [step], objective, network.batch_size)
         on_progress(done / work[-1])
-    rgb = _pixels(to_rgb(optimiser.planes()), drawing.size)
-    return replace(picture, rgb=rgb, alpha=_resized_alpha(picture.alpha, drawing.size))
+    rgb, enlarged = _pixels(to_rgb(optimiser.planes()), drawing.size), _resized_alpha(picture.alpha, drawing.size)
+    detail = _resized(optimiser.spectrum.planes()[:1], drawing.size)[0].cpu().numpy()
+    return replace(picture, rgb=rgb, alpha=_sharpened(enlarged, detail, drawing.size / len(picture.alpha)))
+
+
+def _sharpened(alpha: NDArray[np.float32], detail: NDArray[np.float32], enlargement: float) -> NDArray[np.float32]:
+    """An enlarged opacity with a steeper edge, which follows the new `detail`'s lightness. Both are side x side.
+
+    Left as it was, a sharp subject would have a blurred rim. What is wholly clear or opaque stays so.
+    """
+    frayed = alpha + _EDGE_FRAYING * detail * 4 * alpha * (1 - alpha)
+    return np.asarray((0.5 + (frayed - 0.5) * max(1, enlargement) ** _EDGE_SHARPENING).clip(0, 1), np.float32)
 
 
 def _picture(optimiser: Optimiser, step: int, size: int) -> Visualisation:

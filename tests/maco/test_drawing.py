@@ -120,6 +120,10 @@ def test_refining_keeps_the_composition_and_adds_finer_detail(network):
     window = np.outer(*[np.hanning(288)] * 2)
     added, interpolated = (abs(np.fft.rfft2(red * window))[:, 70:] for red in (large.rgb[..., 0], enlarged))
     assert added.mean() > 5 * interpolated.mean()
+    stretched = np.asarray(Image.fromarray(small.alpha).resize((288, 288), Image.BILINEAR))
+    rims = [((alpha > 0.1) & (alpha < 0.9)).mean() for alpha in (stretched, large.alpha)]
+    assert rims[1] < 0.7 * rims[0] and large.alpha.mean() == pytest.approx(small.alpha.mean(), rel=0.1)
+    assert not large.alpha[[0, -1]].any() and not large.alpha[:, [0, -1]].any()
 
 
 @given(st.integers(8, 60), st.integers(0, 30), st.integers(0, 30))
