@@ -126,12 +126,12 @@ def _reduced(pixels: Pixels, theme: Theme) -> Pixels:
 
 
 def _fog() -> Pixels:
-    """White wisps within a disc."""
+    """White wisps within a disc, which thin out in its middle, behind the words."""
     rng, radii = np.random.default_rng(4), _radii(_BUBBLE_PIXELS)
     wisps = sum(
         resized(rng.normal(size=(side, side)).astype("f4"), _BUBBLE_PIXELS) / side**0.8 for side in (5, 11, 23, 47)
     )
-    alpha = ease(wisps / np.std(wisps), -2.2, 3.0) ** 2.2 * ease(radii, 1, 0.8)
+    alpha = ease(wisps / np.std(wisps), -2.2, 3.0) ** 2.2 * ease(radii, 1, 0.85) * (0.15 + 0.85 * ease(radii, 0.3, 0.8))
     return np.asarray(255 * np.dstack([np.ones((*alpha.shape, 3)), alpha]), np.uint8)
 
 

@@ -119,7 +119,8 @@ def _show_in_full(timeline: Timeline[Shot], assets: Assets, shot: Shot, photo: F
     if photo is None:
         paces |= {"named": timing.asking, "noise": timing.noise}
     else:
-        paces |= {"photograph": timing.photograph if photo.facts.real else timing.in_beads, "torn": timing.torn}
+        plain = photo.facts.real and not assets.params.travelling
+        paces |= {"photograph": timing.photograph if plain else timing.long_photograph, "torn": timing.torn}
         paces |= {"patches": timing.patches} if photo.others else {}
     paces |= {"melting": timing.melting, "wall": timing.wall, "gathering": timing.gathering, "sparks": timing.sparks}
     _show(timeline, shot, paces)

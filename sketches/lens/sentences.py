@@ -41,7 +41,7 @@ def sentence(assets: Assets, words: Words, shot: Shot) -> str:
     """The sentence under a shot that is true of this study. It is empty where the picture speaks alone."""
     group = assets[shot.class_index]
     concept = group.concepts[shot.rank]
-    key = _visitor_key(shot, shot.visitor) if shot.visitor else _key(group, words, shot)
+    key = _visitor_key(shot, shot.visitor) if shot.visitor else _key(assets, words, shot)
     share, count = percent(words, abs(concept.share)), words.number(concept.images.step_count)
     return key and words(key, **_names(assets, words, shot), share=share, count=count)
 
@@ -53,7 +53,8 @@ def aside(assets: Assets, words: Words, shot: Shot) -> str:
     return words("visitor_regardless", **_names(assets, words, shot))
 
 
-def _key(group: ClassAssets, words: Words, shot: Shot) -> str:
+def _key(assets: Assets, words: Words, shot: Shot) -> str:
+    group = assets[shot.class_index]
     concept, photo = group.concepts[shot.rank], shot.featured
     beads = "_beads" if photo and not photo.real else ""
     match shot.kind:
@@ -63,10 +64,12 @@ def _key(group: ClassAssets, words: Words, shot: Shot) -> str:
             return "misnamed"
         case "named":
             return f"another{beads}" if shot.brief else "named"
+        case "wall" if shot.brief:
+            return "looks_for" if concept.images.is_drawn else ""
         case _ if shot.brief:
             return ""
         case "photograph":
-            return f"names{beads}"
+            return "names_again" if assets.params.travelling and photo and photo.real else f"names{beads}"
         case "torn" if photo:
             return "torn" if group.is_led_by(photo.row, shot.rank) else "torn_lesser"
         case "melting":

@@ -13,31 +13,31 @@ from pellucid.sketches.shots import Pace
 class Timing:
     """The pace of each shot of the script, in the order of play, and then the seconds of other movements."""
 
-    title: Pace = Pace(0.8, 2.1)
-    beads: Pace = Pace(2.8, 2.2)
+    title: Pace = Pace(0.8, 1.9)
+    beads: Pace = Pace(2.6, 2.0)
     photograph: Pace = Pace(1.6, 4.2)
-    in_beads: Pace = Pace(1.6, 6.0)
-    """Instead of that, where the photograph is redrawn in beads and the sentence says so."""
-    named: Pace = Pace(1.8, 5.2)
+    long_photograph: Pace = Pace(1.6, 6.0)
+    """Instead of that, where the sentence adds that it is redrawn in beads, or has been seen before."""
+    named: Pace = Pace(1.8, 4.9)
     asking: Pace = Pace(1.6, 6.0)
     """Instead of that, in a study without photographs. `noise` then stands for the next two."""
     noise: Pace = Pace(2.0, 1.4)
-    torn: Pace = Pace(4.6, 5.6)
+    torn: Pace = Pace(4.6, 5.3)
     patches: Pace = Pace(4.6, 5.4)
-    melting: Pace = Pace(5.0, 9.2)
-    wall: Pace = Pace(6.4, 10.0)
-    gathering: Pace = Pace(2.8, 7.0)
-    sparks: Pace = Pace(3.6, 7.2)
-    our_name: Pace = Pace(2.4, 5.6)
-    reminder: Pace = Pace(1.2, 6.0)
-    unexplained: Pace = Pace(2.4, 6.6)
-    brief_named: Pace = Pace(1.8, 4.8)
+    melting: Pace = Pace(5.0, 8.8)
+    wall: Pace = Pace(5.6, 12.0)
+    gathering: Pace = Pace(3.2, 7.2)
+    sparks: Pace = Pace(3.6, 6.6)
+    our_name: Pace = Pace(2.4, 5.4)
+    reminder: Pace = Pace(1.2, 5.2)
+    unexplained: Pace = Pace(2.4, 6.4)
+    brief_named: Pace = Pace(1.8, 4.6)
     brief_torn: Pace = Pace(2.0, 1.4)
     brief_patches: Pace = Pace(2.2, 1.6)
     brief_melting: Pace = Pace(2.6, 1.6)
-    brief_wall: Pace = Pace(3.4, 4.6)
-    last_constellation: Pace = Pace(2.2, 2.8)
-    closing_dust: Pace = Pace(2.2, 3.5)
+    brief_wall: Pace = Pace(3.4, 5.4)
+    last_constellation: Pace = Pace(2.4, 4.4)
+    closing_dust: Pace = Pace(1.8, 3.1)
     """It ends only when the last spark has caught up."""
     before_fixed_layout: Pace = Pace(2.5, 2.0)
     fixed_layout: Pace = Pace(6.0, 15.0)
@@ -77,8 +77,8 @@ class ConceptStyle:
     """On paper more of a picture's fringe shows, so it is drawn smaller."""
     sway: float = 0.008
     close_up_sway: float = 0.014
-    wall_size: float = 4.8
-    """The side of a picture's canvas when it fills a picture of 16:9."""
+    wall_sizes: tuple[float, float] = (4.8, 6.6)
+    """The side of a concept's canvas when it fills a picture of 16:9, if it was drawn small, and if large."""
     fog_opacity: float = 0.3
     hidden_blur: float = 0.02
     lesser_opacities: tuple[float, float] = (0.75, 0.25)
@@ -148,7 +148,7 @@ class TextStyle:
     """Of the words that introduce a photograph's name, and of the name."""
     doubt: tuple[float, float] = (0.08, 0.19)
     """The same for each of a concept's two names."""
-    rest: tuple[float, float] = (0.12, 0.07)
+    rest: tuple[float, float] = (0.12, 0.085)
     note: float = 0.044
     caption: tuple[float, float] = (0.056, 0.042)
     plate_heading: tuple[float, float] = (0.13, 0.046)

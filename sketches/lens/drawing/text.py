@@ -66,7 +66,7 @@ def _visitor_words(quick: ShotBlend, steady: float) -> Iterator[Batch]:
 
 def _intrusion(blend: ShotBlend) -> float:
     """From 0 to 1, as a picture comes to lie behind the sentence."""
-    floor, most = blend.page.stage.bottom, blend.share_of("photograph", "torn", "patches")
+    floor, most = blend.page.stage.bottom, ease(blend.share_of("photograph", "torn", "patches"), 0, 0.25)
     for table in blend.concepts.values():
         lowest = table[Field.Y] - BODY_RADIUS * table[Field.SIZE]
         most = max(most, np.max(ease(lowest, floor - 0.03, floor - 0.1) * ease(table[Field.OPACITY], 0, 0.3)))

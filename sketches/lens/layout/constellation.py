@@ -40,10 +40,10 @@ class _Arrangement(NamedTuple):
 
 
 def lay_out_constellation(context: LayoutContext, shot: Shot) -> ShotLayout:
-    """The whole class. In passing, at the end of a performance, it has no words."""
+    """The whole class."""
     layout = _constellation(context, shot.class_index, None)[0]
     dust = np.resize(positions_in(layout.sparks[shot.class_index]), DOTS)
-    return replace(layout, dust=dust, labels=() if shot.brief else layout.labels)
+    return replace(layout, dust=dust)
 
 
 def lay_out_gathering(context: LayoutContext, shot: Shot) -> ShotLayout:

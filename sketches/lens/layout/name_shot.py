@@ -29,7 +29,7 @@ def _composition(
     """The picture's centre and size, and the two labels, which stand beside it on a wide stage, and else under it."""
     group, stage, words = context.assets[index], context.stage, context.words
     concept, beside = group.concepts[rank], stage.width > 1.25 * stage.height
-    wrap, scale = (min(0.38 * stage.width, 1.4), 1.0) if beside else (stage.width, min(stage.height / 3, 1))
+    wrap, scale = (min(0.34 * stage.width, 1.3), 1.0) if beside else (stage.width, min(stage.height / 3, 1))
     small, large = (size * scale for size in context.style.text.doubt)
 
     def label(key: str, name: str, own: bool) -> Label:
@@ -46,7 +46,7 @@ def _composition(
         )
     width, height = max(ours.width, its.width), ours.height + 2 * _GAP * scale + its.height
     if beside:
-        diameter = min(1.25 * stage.height, stage.width - width - _GAP)
+        diameter = min(1.25 * stage.height, stage.width - width - 3 * _GAP)
         centre, middle = stage.centre - (width + _GAP) / 2 - 0.04j, stage.centre + (diameter + _GAP) / 2
     else:
         diameter = min(1.1 * stage.width, stage.height - height - _GAP)

@@ -16,6 +16,7 @@ _MOST_ZOOM = 1.85
 """A photograph covers the picture if that makes it at most this much larger than when all of it shows."""
 _NAMED_SHARE = 0.58
 """Of the stage's longer side, the most that a photograph takes beside its name."""
+_SMALL_AND_LARGE_PIXELS = (1280, 3000)
 _FIRST_PROGRESS = 0.4
 """How far a concept has formed when it first shows through the patches."""
 
@@ -70,7 +71,9 @@ def lay_out_melting(context: LayoutContext, shot: Shot) -> ShotLayout:
     breadth = min(stage.width, stage.height)
     if shot.kind == "wall":
         # A long wall is not filled from end to end, or only a sliver of the concept would show.
-        centre, size = 0j, style.wall_size * min(math.sqrt(box.width * box.height / (4 * 16 / 9)), 1.5)
+        portrait = context.assets[shot.class_index].found.concepts[shot.rank].portrait
+        size = float(np.interp(portrait.size if portrait else 0, _SMALL_AND_LARGE_PIXELS, style.wall_sizes))
+        centre, size = 0j, size * min(math.sqrt(box.width * box.height / (4 * 16 / 9)), 1.5)
     else:
         outline = context.assets[shot.class_index].concepts[shot.rank].images.outline
         centre, size = stage.centre, (0.48 if shot.kind == "melting" else 0.36) * breadth / max(outline)
