@@ -4,6 +4,7 @@ import re
 import secrets
 import shutil
 from collections.abc import Iterable
+from contextlib import closing
 from pathlib import Path
 
 from pellucid.common.errors import UserError
@@ -50,5 +51,7 @@ def write_sequence(folder: Path, frames: Iterable[Pixels], recipe: str, sound: P
         (scratch / RECIPE_FILE).write_text(recipe)
         if sound:
             shutil.copyfile(sound, scratch / _SOUND_FILE)
-        for _ in threaded_map(write, enumerate(frames, 1), threads=2):
-            pass
+        # Closed first, or after Ctrl-C a frame could be written into the folder while that is being removed.
+        with closing(threaded_map(write, enumerate(frames, 1), threads=2)) as written:
+            for _ in written:
+                pass

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +15,7 @@ from export_fixtures import names_in, probe, sketch
 
 from pellucid.cli.export import exporting
 from pellucid.engine.venue.exhibition import BUILT_IN_PIECES
+from pellucid.exports.threads import threaded_map
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals or resource limits")
 PELLUCID = (sys.executable, "-m", "pellucid.cli")
@@ -62,6 +64,25 @@ def test_a_stopped_export_leaves_the_earlier_one_alone(pellucid, arguments, stop
     else:
         assert not any(map(psutil.Process.is_running, encoders))
     assert names_in() == [output, "orbit.py"]
+
+
+def test_a_stop_while_a_writer_is_starting_still_waits_for_it(monkeypatch):
+    start, began, written = threading.Thread.start, threading.Event(), []
+
+    def interrupted(thread):
+        start(thread)
+        began.wait()
+        raise KeyboardInterrupt
+
+    def write(frame):
+        began.set()
+        time.sleep(0.05)
+        written.append(frame)
+
+    monkeypatch.setattr(threading.Thread, "start", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        list(threaded_map(write, [1, 2], threads=2))
+    assert written == [1]
 
 
 def test_a_stop_that_a_library_swallows_still_ends_the_export():
