@@ -44,7 +44,7 @@ def frame_milliseconds(stage: Stage, step: float, cpu: bool) -> float:
     stage.run(step, step)
     stage.loop.screen.renderer.finish()
     wall, own, every = 1000 * (_clocks() - before)
-    return own + (every - own) / 2 if cpu else wall
+    return float(own + (every - own) / 2 if cpu else wall)
 
 
 def _clocks() -> np.ndarray:
