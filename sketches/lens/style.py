@@ -27,8 +27,8 @@ class Timing:
     melting: Pace = Pace(5.0, 8.8)
     wall: Pace = Pace(5.6, 12.0)
     gathering: Pace = Pace(3.2, 7.2)
-    sparks: Pace = Pace(3.6, 6.6)
-    our_name: Pace = Pace(2.4, 5.4)
+    sparks: Pace = Pace(3.6, 6.9)
+    our_name: Pace = Pace(2.8, 5.4)
     reminder: Pace = Pace(1.2, 5.2)
     unexplained: Pace = Pace(2.4, 6.4)
     brief_named: Pace = Pace(1.8, 4.6)
@@ -77,7 +77,7 @@ class ConceptStyle:
     """On paper more of a picture's fringe shows, so it is drawn smaller."""
     sway: float = 0.008
     close_up_sway: float = 0.014
-    wall_sizes: tuple[float, float] = (4.8, 6.6)
+    wall_sizes: tuple[float, float] = (4.8, 5.5)
     """The side of a concept's canvas when it fills a picture of 16:9, if it was drawn small, and if large."""
     fog_opacity: float = 0.3
     hidden_blur: float = 0.02
