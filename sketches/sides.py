@@ -1,10 +1,9 @@
-"""What the pieces with a split ground share: the look of its two sides, and the title that they begin and end on.
+"""What the pieces with a split ground share: the look of its two sides, and the title that they begin on.
 
 Negative is dark with light on it, and positive is paper with ink. The title straddles the split, within one sharp ring.
 Lengths are in picture units, of which the picture's shorter side has 2.
 """
 
-import math
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, NamedTuple, Self
@@ -136,8 +135,7 @@ def reading_seconds(sentence: str) -> float:
 
 def draw_title(params: SidesParams, frame: Frame, shown: float) -> list[Batch]:
     """The sentences `title` and `subtitle`, fitted to the ring, in light and in ink by their side of the split."""
-    # It rises slowly through the join between performances, so that no two frames are the same.
-    rise = 1j * _TITLE_RISE * math.remainder(frame.playhead, frame.duration)
+    rise = 1j * _TITLE_RISE * frame.playhead
     batches: list[Batch] = []
     for look in Sides.of(params) if shown > 0 else ():
         title = Page.of(params, frame.aspect, look.theme).title(frame.words, _TITLE_WIDTH)

@@ -11,9 +11,9 @@ from pellucid.sketches.mlp.state import State
 def sentence(model: Model, state: State, frame: Frame) -> str:
     """The title, or the sentence that shows most."""
     pose, (_, examples) = state.pose(model, frame), _run(model, state, frame)
-    titled = ease(max(model.script.staged(frame.playhead), pose.presence), 0.4, 0)
+    titled = model.script.title(frame.playhead) * ease(pose.presence, 0.4, 0)
     said = sentences_at(model, state, state.network(model, frame), state.neuron_gains(model, frame), examples, frame)
-    return clearest([(title_of(frame.words), titled), *said])
+    return clearest([(title_of(frame.words), titled), *(each[:2] for each in said)])
 
 
 def numbers(model: Model, state: State, frame: Frame) -> dict[str, float]:

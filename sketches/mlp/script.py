@@ -91,8 +91,12 @@ class Script:
         """The first sentence, which says what this machine does and what its two grounds are."""
         return Sentence("belonging" if self.params.theme == "dark" else "belonging_paper")
 
+    def title(self, playhead: float) -> float:
+        """How much of the title's words shows. They come only at the start."""
+        return swell(playhead, 0, TIMING.title - 0.1, 0.6)
+
     def staged(self, playhead: float) -> float:
-        """0 for the bare title that every performance begins and ends on, and 1 between."""
+        """0 for the bare spiral that every performance begins and ends on, and 1 between."""
         ending = self.duration - TIMING.ending
         return ease(playhead, TIMING.title - 1.4, TIMING.title + 1.4) * ease(playhead, self.duration - 0.2, ending)
 
@@ -179,7 +183,7 @@ class Script:
         self.opened = Span(start, self.timeline.time + TIMING.opening / 4)
 
     def finish(self) -> "Script":
-        """Go back to the title."""
+        """Go back to the title's spiral."""
         self.examples = self.examples.going(self.timeline.time + 0.5)
         self.say(NO_WORDS, TIMING.ending)
         self.learning = Learning(self.keyframes)

@@ -23,7 +23,7 @@ class ByBlend(NamedTuple):
 class Timing:
     """The script's pauses, in the order of play, and then the replies to a visitor."""
 
-    title: float = 3.0
+    title: float = 3.6
     arriving: float = 1.8
     """A task's examples appear one after another within this time."""
     shortest_silence: float = 1.5
@@ -39,7 +39,7 @@ class Timing:
     """The least that a story's long silence lasts."""
     rest: float = 2.5
     """For a look at what it has learnt, without words."""
-    ending: float = 3.0
+    ending: float = 2.6
     sentence_fade: float = 0.6
     example_fade: float = 0.45
     head_start: float = 0.04
@@ -127,7 +127,7 @@ class PerceptronStyle:
     ring_width: float = 0.007
     ring_blur_per_error: float = 0.008
     name_size: float = 0.078
-    veil_opacity: float = 0.9
+    veil_opacity: float = 0.99
     """Of the ground within the single perceptron's ring, behind its name."""
     joined_radius: float = 0.06
     line_width: float = 0.003

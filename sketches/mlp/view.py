@@ -61,7 +61,9 @@ def view(model: Model, state: State, frame: Frame) -> Scene:
         grains,
         draw_pointers(model, plane, playhead, pointing),
         draw_perceptrons(model, plane, network, error, staged, pointing, frame),
-        draw_title(model.params, frame, ease(staged, 0.4, 0)) if model.params.captions else None,
+        draw_title(model.params, frame, script.title(playhead) * ease(pose.presence, 0.4, 0))
+        if model.params.captions
+        else None,
         draw_text(model, sentences, pose, staged, frame) if model.params.captions else None,
         background=ground,
         camera=camera,

@@ -51,6 +51,12 @@ class Run:
         """Whether its weights are drawn: a point has only two, and a table may have thousands."""
         return self.trace.table is None and len(self) <= WEIGHTS.most_layers
 
+    @property
+    def keeps_swinging(self) -> bool:
+        """Whether it is a point's run that ended with its guesses still passing the goal."""
+        last = self.trace.error[-4:]
+        return self.trace.table is None and self.trace.ending == "limit" and bool((last[1:] * last[:-1] < 0).any())
+
     @cached_property
     def nearness(self) -> Floats:
         """From 0 for a wide miss to 1 for none."""

@@ -2,7 +2,7 @@
 
 The title's ring becomes the first guess, and the run is learnt. The stack opens, and the weights go through it again
 sheet by sheet. It closes, and any second run is learnt, mostly in silence. Then all dissolves but the last ring, which
-goes back round the title. Times are seconds on the playhead.
+goes back to where the title stood. Times are seconds on the playhead.
 """
 
 from typing import NamedTuple
@@ -48,7 +48,9 @@ class Script:
         told = max(time, self.learnt)
         self.best_moment = max(told + 1.5, self.learnt + 3.5)
         """When the finished stack has risen, with its outcome said."""
-        self.opens = self._say(run, told, *sentences.outcome(run, generated)) + TIMING.rest
+        self.opens = self._say(run, told, *sentences.outcome(run, generated))
+        if run.shows_weights and len(run) > 1 and run.seconds < TIMING.long_learning:
+            self.opens = self._say(run, self.opens, "blurring") - 0.6  # The closed stack shows its blur best.
         time = self.opens + TIMING.opening - 1
         for key in sentences.replay(run, unsaid) if self.replays else ():
             time = self._say(run, time, key)
@@ -81,8 +83,8 @@ class Script:
         return self.clocks(playhead)[round(self.sequel(playhead))]
 
     def title(self, playhead: float) -> float:
-        """How much of the title shows."""
-        return max(ease(playhead - TIMING.title, 0.2, -0.7), ease(playhead, self.duration - 1.2, self.duration))
+        """How much of the title's words shows. They come only at the start."""
+        return swell(playhead, 0, TIMING.title + 0.1, 0.7)
 
     def staged(self, playhead: float) -> float:
         """0 for the even split that every performance begins and ends on, and 1 between."""

@@ -23,7 +23,7 @@ class Course(NamedTuple):
     reason: str
 
 
-PLAIN = Course("found", "limit", "blurring")
+PLAIN = Course("found", "limit", "sheets")
 _QUICK = Course("found_quickly", "limit", "reason_apt")
 _SWINGING = Course("found_swinging", "failed_swinging", "reason_bold")
 _STUCK = Course("found_stuck", "limit", "reason_saturated")

@@ -13,7 +13,7 @@ Pair = tuple[float, float]
 class Timing:
     """The seconds that each part of a performance takes, in the order of play, and the pace of a visitor's lessons."""
 
-    title: float = 3.0
+    title: float = 3.6
     first_guess: float = 1.4
     late_guess: float = 0.3
     """Guesses quicken from the first one's time toward this, which is also their pace in a chase."""
@@ -30,8 +30,8 @@ class Timing:
     """What a long one is hurried to, unless it leaps."""
     overrun: float = 2.0
     """How far a sentence about the learning may outlast it."""
-    rest: float = 1.4
-    """For a look at the finished stack, without words."""
+    long_learning: float = 24.0
+    """After a run that took longer, there is no time to speak of its blur."""
     opening: float = 2.8
     shortest_open: float = 12.0
     """It includes the opening and the closing."""

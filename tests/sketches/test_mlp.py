@@ -134,6 +134,16 @@ def test_no_straight_cut_parts_a_first_task(task, count, seed):
     assert not a_line_parts(*generate(task, count, np.random.default_rng(seed)))
 
 
+def test_a_sentence_steps_aside_from_the_straight_cut():
+    player = Player([piece(2)], WIDE)
+    start = next(cue.start for cue in player.performance.model.script.timeline.cues if cue.shown.key == "straight")
+    for time in (start + 1, start + 3, start + 5):
+        scene = player.scenes(time)[0][0]
+        line = next(batch for batch in scene.batches if isinstance(batch, Text) and batch.is_sentence)
+        left, bottom, right, top = line.extents(scene.camera)[0]
+        assert len({scene.background.side_at(x, y) for x in (left, right) for y in (bottom, top)}) == 1
+
+
 def test_it_ends_as_it_began_on_the_boundary_that_its_motif_traces(renderer):
     player = Player([shown := piece(task="moons")], WIDE)
     performance = player.performance

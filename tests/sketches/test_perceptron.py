@@ -18,7 +18,7 @@ from pellucid.explainers.perceptron import random_runs, study_of, train_point
 from pellucid.sketches.catalog import load_piece
 from pellucid.sketches.perceptron.sentences import text as sentence_text
 from pellucid.sketches.perceptron.state import Touchable
-from pellucid.sketches.sides import draw_ring, draw_title
+from pellucid.sketches.sides import draw_ring
 
 seeds, aspects = st.integers(0, 10_000), st.floats(9 / 16, 32 / 9)
 
@@ -242,7 +242,7 @@ def test_two_discs_pull_with_areas_and_threads_in_proportion_to_the_weights(work
 
 def test_the_film_always_names_both_sides_and_shows_no_sums():
     player = player_of(live=False)
-    told = [written(scene_at(player, time)) for time in np.arange(3.5, player.performance.duration - 2, 0.5)]
+    told = [written(scene_at(player, time)) for time in np.arange(4, player.performance.duration - 2, 0.5)]
     assert all({"below zero", "above zero"} <= set(texts) for texts in told)
     said = " ".join({text for texts in told for text in texts})
     assert "Only we see the goal" in said and "Two weights" in said and not re.search(r"\d\.\d|×", said)
@@ -346,11 +346,11 @@ def test_a_hold_during_the_second_run_teaches_from_that_runs_weights():
 
 
 @pytest.mark.parametrize(("seed", "aspect"), [(1, 16 / 9), (2, 9 / 16)])
-def test_it_begins_and_ends_on_the_shared_title_and_its_last_ring_glides_there(renderer, seed, aspect):
+def test_it_begins_and_ends_on_the_bare_ring_and_its_last_ring_glides_there(renderer, seed, aspect):
     player, size = player_of(aspect, seed, live=False), (2 * round(60 * aspect), 120)
     model, end = player.performance.model, player.performance.duration
-    frame = Frame(aspect=aspect, words=player.performance.piece.words)
-    title = Scene(draw_ring(model.sides), draw_title(model.params, frame, 1), background=model.sides.split())
+    assert "Perceptron" in written(scene_at(player, 1.5))
+    title = Scene(draw_ring(model.sides), background=model.sides.split())
     assert np.array_equal(renderer.render(scene_at(player, 0), size), renderer.render(title, size))
     leaving = scene_at(player, end - 3.3)
     ring = [batch for batch in leaving.batches if type(batch) is Ellipses and batch.width.all()][-1]

@@ -10,7 +10,7 @@ from pellucid.sketches.mlp.model import Model
 
 _MOST_STRETCH = 1.55
 """Of generated examples, along one side of the picture over the other."""
-_FILLED = (0.93, 0.9)
+_FILLED = (0.93, 0.87)
 """The shares of the stage's width and height that the examples fill."""
 
 

@@ -20,7 +20,7 @@ def draw_text(model: Model, state: State, stack: Stack, pose: Pose, camera: Came
     """All these words, each while it shows."""
     title = model.script.title(frame.playhead) * (1 - pose.presence)
     yield from draw_title(model.params, frame, title)
-    yield from _names_of_sides(model, camera, frame, 1 - title)
+    yield from _names_of_sides(model, camera, frame, max(model.script.staged(frame.playhead), pose.presence) ** 4)
 
     if room := ease(pose.zoom, 1.15, 1) * ease(abs(pose.tilt), 0.3, 0.1) * ease(stack.dissolved, 0.3, 0):
         # The words stand in the middle of the wider ground, wherever a visitor has moved the line.

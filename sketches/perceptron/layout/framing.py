@@ -64,6 +64,8 @@ def layout_of(run: Run, aspect: float, with_sentences: bool = False) -> Layout:
 
     # A point's run takes its shape from its length: a few wide rings side by side, or many small ones that fall.
     short, long = (0.0 if run.trace.table else ease(len(run), *counts) for counts in (STACK.short_run, STACK.long_run))
+    if run.keeps_swinging:  # Level, its rings would only pile up in two places.
+        short, long = 0.0, 1.0
     upright, shrunk = ease(aspect, 1, 0.8), mix(1.0, STACK.long_run_size, long)
     rx = min(0.13 + 0.135 * wide, 0.52)
     ry = min(0.47 * min(tall, 1.25), rx * 1.6)
