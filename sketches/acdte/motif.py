@@ -8,7 +8,7 @@ from pellucid.sketches.acdte.state import State
 
 
 def motif(model: Model, state: State, frame: Frame) -> Motif:
-    """The title has both: its sparks stand for the first frame, and its loose threads for the last."""
+    """The first frame is also the last. Its sparks stand for the beginning, and its loose threads for the end."""
     assets, style = model.assets, model.assets.style
     layout = lay_out_tree(assets.tree, Page.of(assets.params, frame.aspect))
     if frame.playhead < model.script.duration / 2:

@@ -8,8 +8,10 @@ from pellucid.sketches.acdte.assets import Assets
 from pellucid.sketches.acdte.photo_tree import Indices
 from pellucid.sketches.photographs import travelling_photo
 
-_MOST_IN_GALLERY = 6
+_MOST_IN_GALLERY = 3
 _CHOICES = 3
+_ASPECTS = 0.85, 1.55
+"""The centre square of a taller or wider photo is likely to cut off a head."""
 _CLASS_PACK, _PHOTO_PACK, _STRAY_PACK = 1, 2, 3
 
 
@@ -37,13 +39,15 @@ def dealt_stray(assets: Assets, first: int, rng: np.random.Generator) -> int | N
     """A photo besides the `first` on which the machines disagree, if there is one."""
     explanation, strays = assets.tree.explanation, assets.tree.strays
     featured, pictured = _marked(assets, tuple(explanation.featured)), _marked(assets, assets.pictures.album.rows)
-    photos = _narrowed(strays[strays != first], ~explanation.withdrawn, pictured, featured)
+    photos = _narrowed(strays[strays != first], ~explanation.withdrawn, pictured, featured, _telling(assets))
     return int(photos[deal(rng, len(photos), pack=_STRAY_PACK)]) if len(photos) else None
 
 
 def gallery(assets: Assets, stray: int | None) -> tuple[int, ...]:
-    """The strays with which a performance ends: the one that it has followed, and the next with other answers."""
+    """The strays with which a performance ends: the one it has followed, then the next with other answers."""
     explanation, photos = assets.tree.explanation, _from(assets.shown_strays or assets.tree.strays.tolist(), stray)
+    telling = _telling(assets)
+    photos = (*photos[:1], *sorted(photos[1:], key=lambda photo: not telling[photo]))
     pairs = [(explanation.answers[photo], explanation.predictions[photo]) for photo in photos]
     firsts = [photos[pairs.index(pair)] for pair in dict.fromkeys(pairs)]
     return tuple(dict.fromkeys([*firsts, *photos]))[:_MOST_IN_GALLERY]
@@ -71,6 +75,15 @@ def _narrowed(photos: Indices, *wishes: NDArray[np.bool_]) -> Indices:
     for wish in wishes:
         photos = photos[wish[photos]] if wish[photos].any() else photos
     return photos
+
+
+def _telling(assets: Assets) -> NDArray[np.bool_]:
+    """For each photo, whether the big machine names it rightly, and it is not known to be badly cropped."""
+    explanation, links = assets.tree.explanation, assets.pictures.album.links
+    cropped = _marked(
+        assets, tuple(photo for photo, link in links.items() if not _ASPECTS[0] < link.aspect < _ASPECTS[1])
+    )
+    return np.asarray((explanation.answers == explanation.folders) & ~cropped)
 
 
 def _marked(assets: Assets, photos: tuple[int, ...]) -> NDArray[np.bool_]:

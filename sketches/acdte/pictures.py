@@ -11,7 +11,7 @@ from PIL import Image, ImageFilter
 from pellucid.engine import Floats, Picture, Pixels, Points, Theme, ease, rgb
 from pellucid.explainers.acdte import Explanation, Rule, Test
 from pellucid.sketches.acdte.style import FollowedStyle
-from pellucid.sketches.highlights import highlighted
+from pellucid.sketches.highlights import highlighted, resized
 from pellucid.sketches.photographs import Cutting, album_of
 from pellucid.sketches.study_pictures import concept_picture, study_picture
 from pellucid.sketches.visitor_picture import UNLIT
@@ -70,7 +70,7 @@ class Pictures:
     def _softened(self, segment: NDArray[np.bool_]) -> Floats:
         """From 0 to 1. Where it passes one half, it is the segment's outline without the steps of its pixels."""
         blur = ImageFilter.GaussianBlur(self._style.segment_rounding * len(segment))
-        return np.asarray(Image.fromarray(segment).convert("L").filter(blur), float) / 255
+        return np.asarray(np.asarray(Image.fromarray(segment).convert("L").filter(blur)) / 255)
 
     def _opening(self, photo: int, rule: Rule, dots: int) -> OpeningPictures | None:
         """These are decoded at once. None if the photo cannot be shown."""
@@ -102,11 +102,11 @@ class Pictures:
         def load() -> Pixels:
             found = self.album.photograph(photo)
             assert found is not None
-            pixels = np.array(found.square(pixels=_SQUARE_PIXELS).picture.load())
+            pixels = np.array(found.square(pixels=_SQUARE_PIXELS, feather=self._style.photo_feather).picture.load())
             segment = None if concept is None else self.album.segment(photo, concept)
             if segment is not None:
-                pixels = self.lighting(segment, True)(pixels)
-                pixels[..., 3] = 255  # A photo keeps the corners that a visitor's picture loses.
+                alpha, pixels = pixels[..., 3], self.lighting(segment, True)(pixels)
+                pixels[..., 3] = resized(alpha, len(pixels))  # It keeps the corners that a visitor's picture loses.
             return pixels
 
         return Picture(load, label="the photo")

@@ -8,12 +8,14 @@ from pellucid.engine import Cue, Timeline, ease
 from pellucid.sketches.acdte.photo_tree import Journey, PhotoTree
 from pellucid.sketches.acdte.shot import OpeningStep, Shot, Topic, arrival
 from pellucid.sketches.acdte.style import Timing
+from pellucid.sketches.shots import Pace
 
 TANGLED, COMBED = -1.45, 1.0
 """The comb is the front that turns the tangle of threads into the tree. These are its first and last positions.
 
 It is -1 at the tips of the roots, 0 at the foot of the trunk and 1 at the furthest leaf.
 """
+_LOOSE = Shot(is_loose=True, labels="none")
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,16 +89,15 @@ def write_script(tree: PhotoTree, subjects: Subjects, timing: Timing) -> Script:
     if subjects.gallery:
         strays = showing_strays(subjects.gallery)
         timeline.show(strays, *timing.strays)
-        timeline.show(replace(strays, topic=None), *timing.strays_in_silence)
         timeline.show(replace(strays, topic="moral"), *timing.moral)
     else:
         timeline.show(Shot("moral"), *timing.moral)
-    timeline.show(Shot("title", labels="none"), *timing.closing_title)
+    timeline.show(_LOOSE, *timing.closing)
     return Script(tuple(timeline.cues), tuple(keyframes), timeline.time, best_moment)
 
 
 def guessing(journey: Journey, choices: tuple[int, ...]) -> Shot:
-    """The pause in which a visitor may name a photo, before either machine does."""
+    """The pause in which a visitor may guess what the small machine will call a photo."""
     return Shot("guess", journey=journey.without_flips, choices=choices, labels="none")
 
 
@@ -108,7 +109,8 @@ def showing_strays(gallery: tuple[int, ...]) -> Shot:
 def follow_closely(timeline: Timeline[Shot], journey: Journey, timing: Timing, guess: int | None = None) -> None:
     """Add a close-up of each question with its answer, and then the verdict, with any `guess` of a visitor's.
 
-    One answer is kept waiting: the one that the journey's counterfactual changes, or else the last.
+    A stray's counterfactual leads to the big machine's answer. The first answer that it changes is kept waiting, or
+    else the last of all.
     """
     tests, waiting = journey.rule.tests, Shot(journey=journey.without_flips, guess=guess)
     timeline.show(waiting, *timing.leaving_guess)
@@ -117,7 +119,10 @@ def follow_closely(timeline: Timeline[Shot], journey: Journey, timing: Timing, g
         answer = replace(waiting, reached=level, answered=level + 1, active_fork=test.node, close_up=(test.node,))
         if test.node == (journey.flips[0] if journey.flips else tests[-1]).node:
             timeline.show(replace(answer, answered=level), *timing.question)
-            timeline.show(answer, *timing.answer)
+            if len(journey.flips) == 1:
+                timeline.show(replace(answer, topic="wrong_turn"), *timing.wrong_turn)
+            else:
+                timeline.show(answer, *timing.answer)
         else:
             timeline.show(answer, *(scale * seconds for seconds in timing.question))
     timeline.show(replace(arrival(journey.without_flips), guess=guess, labels="few"), *timing.verdict)
@@ -126,15 +131,20 @@ def follow_closely(timeline: Timeline[Shot], journey: Journey, timing: Timing, g
 def _introduce(timeline: Timeline[Shot], subjects: Subjects, timing: Timing) -> None:
     """Add the shots from the title to the first thread."""
 
-    def show(step: OpeningStep, topic: Topic | None, pace: tuple[float, float]) -> None:
-        timeline.show(Shot(topic, journey=subjects.followed.without_flips, opening=step, labels="none"), *pace)
+    def show(step: OpeningStep, topic: Topic | None, pace: Pace, named: bool = True) -> None:
+        timeline.show(
+            Shot(topic, journey=subjects.followed.without_flips, opening=step, labels="none", names_concepts=named),
+            *pace,
+        )
 
-    timeline.show(Shot("title", labels="none"), *timing.title)
+    timeline.show(_LOOSE, 0.5, -timeline.time)
+    timeline.show(replace(_LOOSE, topic="title"), *timing.title)
     show(OpeningStep.PHOTO if subjects.has_picture else OpeningStep.BIG_MACHINE, "names", timing.photo)
-    show(OpeningStep.BIG_MACHINE, "why", timing.big_machine)
+    show(OpeningStep.BIG_MACHINE, "names", timing.big_machine)
     show(OpeningStep.BOTH_MACHINES, "copy", timing.both_machines)
     if subjects.tears:
         show(OpeningStep.WHOLE, "patches", timing.whole)
         show(OpeningStep.TORN, "patches", timing.torn)
         show(OpeningStep.CONCEPTS, None, timing.concepts)
+        show(OpeningStep.CONCEPTS, None, timing.names_leave, named=False)
     show(OpeningStep.THREAD, None, timing.thread)

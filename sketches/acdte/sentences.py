@@ -47,16 +47,12 @@ def sentence(assets: Assets, words: Words, topic: Topic, journey: Journey | None
     explanation, fidelity = tree.explanation, tree.explanation.fidelity
     key: str = topic
     match topic, journey:
-        case "names", Journey(photo) if pictures.in_beads(photo):
-            key = "names_beads"
-        case "guess", Journey(photo) if pictures.in_beads(photo):
-            key = "guess_beads"
+        case "guess", Journey(photo):
+            return words(key, network=class_name(tree, words, int(explanation.answers[photo])))
         case "disagreements", _ if assets.shown_strays:
             key = "disagreements_beads" if any(map(pictures.in_beads, assets.shown_strays)) else "disagreements_photos"
         case "threads", _:
             key = "photo_threads" if pictures.album.real else "answer_threads"
-        case "moral", _ if not len(tree.strays):
-            key = "moral_no_strays"
         case "no_questions", _:
             return words(key, answer=class_name(tree, words, tree.nodes[0].answer))
         case "fidelity", _ if fidelity.held_out is None:
@@ -85,7 +81,7 @@ def sentence(assets: Assets, words: Words, topic: Topic, journey: Journey | None
     share, tested = fidelity.held_out, fidelity.held_out_count
     if share is None:
         share, tested = fidelity.training, fidelity.training_count
-    numbers = {"count": len(tree), "classes": len(explanation.classes), "tested": tested, "matched": share * tested}
+    numbers = {"count": len(tree), "tested": tested, "matched": share * tested}
     return words(key, **{name: words.number(number) for name, number in numbers.items()})
 
 

@@ -8,8 +8,8 @@ from pellucid.explainers.acdte import Test
 from pellucid.sketches.acdte.photo_tree import Journey, VisitorThread
 
 Topic = (
-    Literal["title", "names", "why", "copy", "patches", "threads", "sorting", "no_questions", "fidelity"]
-    | Literal["guess", "verdict", "outcome", "disagreements", "moral", "levels"]
+    Literal["title", "names", "copy", "patches", "threads", "sorting", "no_questions", "fidelity"]
+    | Literal["guess", "wrong_turn", "verdict", "outcome", "disagreements", "moral", "levels"]
     | Literal["visitor_follow", "visitor_yes", "visitor_no", "visitor_few", "visitor_stays"]
 )
 Hint = Literal["hint_thread", "hint_fork", "hint_open"]
@@ -56,8 +56,12 @@ class Shot:
     """Few are the main leaves, the active fork and one that has been passed. All are as many as have room."""
     shows_footnote: bool = False
     """Whether stills and films sum up, at their foot, what earlier shots said of a visitor's picture."""
+    is_loose: bool = False
+    """Whether there are only sparks and loose threads, as when a performance begins and ends."""
     opening: OpeningStep | None = None
     """The step of the opening, which shows the journey's photo before it sets out."""
+    names_concepts: bool = True
+    """Whether the concepts of the opening have their questions under them."""
     choices: tuple[int, ...] = ()
     """The classes that a visitor may touch, while the journey's photo waits for a guess."""
     guess: int | None = None
@@ -69,7 +73,7 @@ class Shot:
     def shows_tree(self) -> bool:
         """Whether the threads are lit."""
         is_introducing = self.opening not in (None, OpeningStep.TANGLE)
-        return not (self.topic == "title" or is_introducing or self.choices or self.gallery)
+        return not (self.is_loose or is_introducing or self.choices or self.gallery)
 
     @property
     def has_arrived(self) -> bool:

@@ -13,14 +13,15 @@ from pellucid.sketches.shots import Pace
 class Timing:
     """The pace of each shot of the script, in the order of play, and then of the replies to a visitor."""
 
-    title: Pace = Pace(0.5, 2.2)
-    photo: Pace = Pace(2.6, 7.2)
-    big_machine: Pace = Pace(1.7, 5.8)
+    title: Pace = Pace(0.8, 1.8)
+    photo: Pace = Pace(2.2, 3.9)
+    big_machine: Pace = Pace(1.7, 3.6)
     both_machines: Pace = Pace(1.9, 6.8)
     whole: Pace = Pace(1.4, 1.3)
     torn: Pace = Pace(3.8, 4.3)
-    concepts: Pace = Pace(2.2, 4.2)
-    thread: Pace = Pace(2.2, 1.9)
+    concepts: Pace = Pace(2.2, 4.6)
+    names_leave: Pace = Pace(0.8, 0.1)
+    thread: Pace = Pace(2.8, 2.3)
     threads: Pace = Pace(1.4, 6.0)
     comb_leads_seconds: float = 2.6
     """The roots gather for this long while the threads are still being explained."""
@@ -29,18 +30,18 @@ class Timing:
     setting_out: Pace = Pace(1.0, 0.5)
     gliding: Pace = Pace(3.2, 2.8)
     fidelity: Pace = Pace(1.0, 7.0)
-    guess: Pace = Pace(1.4, 6.0)
+    guess: Pace = Pace(1.4, 7.0)
     leaving_guess: Pace = Pace(1.2, 0.7)
-    question: Pace = Pace(1.1, 1.7)
-    answer: Pace = Pace(0.5, 1.0)
+    question: Pace = Pace(1.2, 2.1)
+    wrong_turn: Pace = Pace(0.5, 4.6)
+    answer: Pace = Pace(0.5, 1.6)
     most_unhurried_questions: int = 5
     """A longer rule is told faster."""
     verdict: Pace = Pace(1.4, 6.1)
     outcome: Pace = Pace(1.4, 6.4)
-    strays: Pace = Pace(2.8, 6.8)
-    strays_in_silence: Pace = Pace(1.0, 3.0)
+    strays: Pace = Pace(2.4, 6.6)
     moral: Pace = Pace(1.0, 6.0)
-    closing_title: Pace = Pace(3.0, 3.1)
+    closing: Pace = Pace(2.6, 2.7)
 
     picked: Pace = Pace(0.35, 0.1)
     picked_seconds_per_fork: float = 0.5
@@ -156,6 +157,8 @@ class FollowedStyle:
     bead_backing_width: float = 0.016
     bead_backing_blur: float = 0.004
     bead_backing_opacity: float = 0.85
+    photo_feather: float = 0.035
+    """The share of its side over which a photo's edge fades."""
     segment_rounding: float = 0.008
     """The blur of a segment's outline as a share of the photo's side."""
     segment_line_colors: tuple[str, str] = ("#9a9a9a", "#ffffff")
@@ -170,8 +173,8 @@ class OpeningStyle:
     spark_count: int = 520
     spark_radii: tuple[float, float] = (0.0035, 0.016)
     """Among the threads, and as they become the photo."""
-    tear_spread: float = 0.3
-    """How far the patches move apart, as a share of their distance from the photo's middle."""
+    tear_gap: float = 0.22
+    """The share of their size that the patches lose as they come apart."""
     dropped_blur: float = 0.02
     dropped_opacity: float = 0.05
     melting_blur: float = 0.03
@@ -214,8 +217,10 @@ class TextStyle:
     """Of a machine's name and of its answer, where it is introduced."""
     answer_sizes: tuple[float, float] = (0.056, 0.088)
     """The same beside the tree."""
-    stray_sizes: tuple[float, float] = (0.052, 0.084)
-    choice_size: float = 0.13
+    stray_size: float = 0.09
+    rule_size: float = 0.066
+    most_rule_rows: int = 6
+    choice_size: float = 0.16
     concept_size: float = 0.11
     question_sizes: tuple[float, float] = (0.05, 0.068)
     """For the fewest photos, and for the most."""

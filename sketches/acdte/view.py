@@ -87,6 +87,9 @@ def _upcoming(model: Model, state: State, playhead: float) -> list[Picture]:
     assets, pictures = model.assets, list[Picture]()
     if (opening := model.opening) and model.script.comb(playhead) < COMBED:
         pictures += [each.picture for each in (opening.whole, opening.backdrop, *opening.patches, *opening.dropped)]
+        photo, rule = model.followed.photo, model.followed.rule
+        concepts = None, *(test.concept for test in assets.pictures.torn_out(photo, rule) if test.present)
+        pictures += [assets.pictures.photo(photo, concept) for concept in concepts]
     pictures += assets.pictures.concepts.values()
     pictures += [picture for showing in state.camera.showings for picture in showing.pictures.values()]
     soon = [cue for cue in model.script.cues if 0 < cue.start - playhead < _LOOKS_AHEAD_SECONDS]

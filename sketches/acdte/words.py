@@ -8,6 +8,7 @@ WORDS = {
     "subtitle": "a small machine copies a big one",
     "wall_text": (
         "There are two machines here. The big one, a neural network, names photographs and cannot say why. "
+        "Here it has only a few names to choose from. "
         "We built the small one to copy its answers: a tree of yes-or-no questions that anyone can follow. "
         "Each question asks about a pattern that the big machine responds to. Yes leads to the right. "
         "Each thread has the colour of the big machine’s answer, and goes where the small machine sends it. "
@@ -15,13 +16,11 @@ WORDS = {
     ),
     "big_machine": "the big machine",
     "small_machine": "the small machine",
-    "you": "you",
+    "you": "your guess",
     "yes": "yes",
     "no": "no",
     "in_beads": "a photograph, redrawn in beads",
-    "names": "A big machine names photographs.",
-    "names_beads": "A big machine names photographs. This one is redrawn in beads.",
-    "why": "It picks one of {classes} names, and cannot say why.",
+    "names": "A big machine names photographs, but cannot say why.",
     "copy": "So we built a small machine to copy it, with yes-or-no questions.",
     "patches": "Each question looks for one pattern, patch by patch.",
     "photo_threads": "These threads follow {count} photographs, coloured by the big machine’s answers.",
@@ -31,8 +30,8 @@ WORDS = {
     "fidelity": "On {tested} new photographs, the two machines agreed with each other {matched} times.",
     "fidelity_near": "On {tested} similar photographs, the two machines agreed with each other {matched} times.",
     "fidelity_untested": "The two machines agree on {matched} of the {tested} photographs that the copy learnt from.",
-    "guess": "What would you call this one?",
-    "guess_beads": "Another photograph, in beads. What would you call it?",
+    "guess": "The big machine says {network}. What will its copy say?",
+    "wrong_turn": "Here the copy takes a wrong turn.",
     "question": "{concept}?",
     "hidden_concept": "another pattern",
     "clause_yes": "{concept}?\u2002yes",
@@ -50,8 +49,7 @@ WORDS = {
     "disagreements": "Only the threads on which the two machines disagree stay lit.",
     "disagreements_photos": "These are photographs on which the two machines disagree.",
     "disagreements_beads": "The two machines disagree on these photographs, redrawn in beads.",
-    "moral": "Our simple questions explain the big machine only in part.",
-    "moral_no_strays": "The copy gives the same answers. Its reasons may still be different.",
+    "moral": "We can copy a machine’s answers, and still not know its reasons.",
     "levels": "Each sheet of glass lies one question deeper.",
     "hint_guess": "Touch your answer",
     "hint_thread": "Touch a thread to follow it",

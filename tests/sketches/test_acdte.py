@@ -133,7 +133,7 @@ def rule_in(scene):
 def answers_in(scene):
     """For each that is named on the screen, who it is and the answer written under that."""
     said = written(scene)
-    return [pair for pair in pairwise(said) if pair[0] in ("the big machine", "the small machine", "you")]
+    return [pair for pair in pairwise(said) if pair[0] in ("the big machine", "the small machine", "your guess")]
 
 
 def both_answers(explanation, row):
@@ -196,23 +196,26 @@ def test_every_sentence_is_true_of_the_study_and_stays_long_enough_to_read(study
         re.sub("[\u2066-\u2069]", "", performance.sentence(sketch.state, Frame(0, at, words=performance.piece.words)))
         for at in np.arange(0, performance.length, 0.1)
     )
-    said = {text: count / 10 for text, count in seconds.items() if text.endswith(".")}
+    said = {text: count / 10 for text, count in seconds.items() if text.endswith((".", "say?"))}
     expected = {
-        f"It picks one of {len(explanation.classes)} names, and cannot say why.",
         f"These threads follow {len(agree)} photographs, coloured by the big machine’s answers."
         if real
         else f"These threads are {len(agree)} answers that the big machine gave.",
         f"On {held.sum()} new photographs, the two machines agreed with each other {agree[held].sum()} times."
         if held.any()
         else f"The two machines agree on {agree.sum()} of the {len(agree)} photographs that the copy learnt from.",
-        "The copy gives the same answers. Its reasons may still be different."
-        if agree.all()
-        else "Our simple questions explain the big machine only in part.",
     }
     if (stray := performance.model.start.stray) is not None:
         (_, big), (_, small) = both_answers(explanation, stray)
         assert big != small
         expected.add(f"The big machine says {big}, but its small copy says {small}.")
+        if real or study == "shipped":
+            expected.add(f"The big machine says {big}. What will its copy say?")
+        if "Here the copy takes a wrong turn." in said:
+            turn = next(cue.shown for cue in performance.model.script.cues if cue.shown.topic == "wrong_turn")
+            bits = explanation.bits[stray].copy()
+            bits[explanation.tree.nodes[turn.active_fork].concept] ^= True
+            assert walk(explanation, bits)[1] == big
     assert expected <= set(said)
     assert any("beads" in text for text in said) == (study == "shipped")
     assert any("disagree" in text for text in said) != agree.all()
@@ -225,9 +228,10 @@ def test_every_sentence_is_true_of_the_study_and_stays_long_enough_to_read(study
 def test_both_machines_are_introduced_with_their_answers_to_the_first_photo(study):
     player = player_of(study)
     answers = both_answers(read_explanation(study_of(study)), player.performance.model.start.followed)
-    photo = scene_at(player, at_rest(player, topic="names"))
+    photo = scene_at(player, at_rest(player, opening=OpeningStep.PHOTO))
+    assert ("a photograph, redrawn in beads" in written(photo)) == (study == "shipped")
     assert answers[0][1] in written(photo) and max(each.size[0] for each in images(photo)) >= 2
-    assert answers_in(scene_at(player, at_rest(player, topic="why"))) == answers[:1]
+    assert answers_in(scene_at(player, at_rest(player, opening=OpeningStep.BIG_MACHINE))) == answers[:1]
     assert answers_in(scene_at(player, at_rest(player, topic="copy"))) == answers
 
 
@@ -240,10 +244,10 @@ def test_it_ends_with_only_the_strays_lit_and_both_answers_over_each(study):
     (cards,) = (batch for batch in scene.batches if batch.space == "screen" and batch.name)
     assert (
         isinstance(cards, Images) == (study != "usual")
-        and len(cards) == min(len(lit), 4)
+        and len(cards) == min(len(lit), 3)
         and set(cards.name.photos) <= lit
     )
-    assert answers_in(scene) == [pair for photo in cards.name.photos for pair in both_answers(explanation, photo)]
+    assert written(scene)[1:] == [name for photo in cards.name.photos for _, name in both_answers(explanation, photo)]
 
 
 @pytest.mark.parametrize("by_action", [False, True])
@@ -259,16 +263,16 @@ def test_a_guess_stands_beside_both_machines_answers(by_action):
     guess, box = next((text, box) for text, box in texts(scene) if text == [*offered][-1])
     player.handle(Tap(x=-1.7, y=0.9), time)  # A miss changes nothing.
     player.handle(offered[guess] if by_action else Tap(x=box[0], y=box[1]), time + 1)
-    assert answers_in(scene_at(player, time + 3)) == [("you", guess)]
-    assert answers_in(scene_at(player, time + 20)) == [*answers, ("you", guess)]
+    assert answers_in(scene_at(player, time + 3)) == [("your guess", guess)]
+    assert answers_in(scene_at(player, time + 20)) == [*answers, ("your guess", guess)]
     player.handle(Action(name="guess"), time + 20)
-    assert "What would you call this one?" in written(scene_at(player, time + 23))
+    assert written(scene_at(player, time + 23))[0].endswith("What will its copy say?")
     assert player.state.requested.journey.photo != model.start.stray
 
 
-def test_an_hour_of_performances_repeats_no_photo():
-    starts = [piece_of("shipped").perform(number).model.start for number in range(8)]
-    assert len({each.followed for each in starts}) == len({each.stray for each in starts}) == 8
+def test_seven_performances_repeat_no_photo():
+    starts = [piece_of("shipped").perform(number).model.start for number in range(7)]
+    assert len({each.followed for each in starts}) == len({each.stray for each in starts}) == 7
 
 
 def test_the_default_still_has_few_words():

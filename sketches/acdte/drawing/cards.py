@@ -10,7 +10,8 @@ from pellucid.sketches.acdte.drawing.machines import draw_emblem
 from pellucid.sketches.acdte.layout.shot_layout import ShotBlend
 from pellucid.sketches.acdte.state import Choices
 
-_CHOICE_LINE_WIDTH, _CHOICE_LINE_OPACITY = 0.003, 0.6
+_UNDERLINES = ((0.012, 0.012, 0.3), (0.005, 0.0, 1.0))
+"""The width, blur and opacity of the glow under an answer, and of its thread."""
 _TOUCHABLE_OPACITY = 0.03
 """An answer's whole row takes a touch, and a scene passes touches only to what can be seen."""
 
@@ -28,23 +29,29 @@ def draw_photos(assets: Assets, blend: ShotBlend) -> Iterator[Batch]:
 
 
 def draw_choices(assets: Assets, blend: ShotBlend) -> Iterator[Batch]:
-    """For each answer that a visitor may choose, a ring round its name and a row that takes the touch."""
+    """For each answer that a visitor may choose, a thread of its colour under it, and a row that takes the touch."""
     theme = assets.params.colors
     for choices, share in blend.shares(lambda each: [each.choices] * bool(each.choices)).items():
         if shown := ease(share, 0.5, 1) * assets.params.captions:
             centres, box = np.array([box.centre for _, box in choices]), choices[0][1]
-            radius, half = 0.37 * box.height, min(box.width, 1.1) / 2
-            arc = np.exp(1j * np.pi * np.linspace(-0.5, 0.5, 14)) * radius + half - radius
-            rings = centres[:, None] + np.concatenate([arc, -arc, arc[:1]])
-            name = Choices(tuple(choice for choice, _ in choices))
             x, y, opacity = centres.real, centres.imag, _TOUCHABLE_OPACITY * shown
+            name = Choices(tuple(choice for choice, _ in choices))
             yield Rectangles(
-                x, y, width=2 * half, height=box.height, color=theme.ground, opacity=opacity, space="screen", name=name
+                x, y, width=box.width, height=box.height, color=theme.ground, opacity=opacity, space="screen", name=name
             )
-            opacity = _CHOICE_LINE_OPACITY * shown
-            yield Strokes(
-                rings.real, rings.imag, width=_CHOICE_LINE_WIDTH, color=theme.muted, opacity=opacity, space="screen"
-            )
+            across = np.linspace(-1, 1, 16)
+            lines = centres[:, None] + 0.4 * min(box.width, 1.1) * across - 0.36j * box.height
+            colors, opacities = assets.colors[list(name.classes)], shown * (1 - across[None] ** 2)
+            for width, blur, gain in _UNDERLINES:
+                yield Strokes(
+                    lines.real,
+                    lines.imag,
+                    width=width,
+                    blur=blur,
+                    color=colors,
+                    opacity=gain * opacities,
+                    space="screen",
+                )
 
 
 def draw_emblems(assets: Assets, blend: ShotBlend) -> Iterator[Batch]:

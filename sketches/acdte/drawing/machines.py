@@ -62,7 +62,7 @@ def draw_small_machine(assets: Assets, box: Box, is_emblem: bool = False) -> lis
     return [branches, *marks]
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=16)
 def draw_emblem(assets: Assets, who: Who, box: Box) -> list[Batch]:
     """A small picture of whoever gave an answer. The visitor's is a head and shoulders."""
     if who == "big_machine":

@@ -23,14 +23,19 @@ from pellucid.sketches.photographs import Placement, draw_cuttings
 
 _MOST_CROPPED, _CROPPED = 1.36, 1.1
 """How much larger than the screen a photo's centre square may be in order to fill it, and how much if it cannot."""
+_SHADE_OPACITY = 0.9
 _FLOW_DOTS = 14
 _THREAD_POINTS = 240
+_SETS_OUT, _ARRIVES = 5.35, 6.3
+"""The steps between which the photo draws out its thread."""
+_RIDING_SIDE = 0.6
+"""Its size as it sets out."""
 
 
 def draw_opening(model: Model, layout: TreeLayout, blend: ShotBlend, frame: Frame, phase: float) -> Iterator[Batch]:
     """All of the opening that shows. `phase` is that of the tangle's sway."""
     steps = blend.shares(lambda each: [] if each.shot.opening is None else [each.shot.opening])
-    shown, title = sum(steps.values()), blend.share(lambda shot: shot.topic == "title")
+    shown, title = sum(steps.values()), blend.share(lambda shot: shot.is_loose)
     if title:
         yield _sparks(model, layout, title, shown)
     if not shown:
@@ -49,7 +54,7 @@ def _places(page: Page, bounds: Box) -> list[Placement]:
     covering, square = Placement.of(bounds, page.box, cover=True), Box(-1, -1, 1, 1)
     # The words cover its foot, so it is cropped mostly at the top.
     covering = covering._replace(centre=covering.centre + 0.5j * (covering.box(bounds).top - page.box.top))
-    cropped = Placement.of(square, Box.about(0j, *[2 * _CROPPED] * 2))
+    cropped = Placement.of(square, Box.about(1j * (_CROPPED - 1), 2 * _CROPPED, 2 * _CROPPED))
     boxes, side = machine_boxes(page), 0.92 * min(page.stage.width, page.stage.height)
     return [
         covering if covering.scale <= _MOST_CROPPED else cropped,
@@ -88,6 +93,10 @@ def _photo(model: Model, page: Page, step: float) -> Iterator[Batch]:
     gone = Step.WHOLE + (0.2 if model.opening.patches else 1.5)
     if opacity := ease(step, gone, Step.WHOLE) ** 2:
         yield draw_cuttings(whole, place, opacity, space="screen")
+    if page.captions and (opacity := _SHADE_OPACITY * ease(step, 0.5, 0)):
+        # Its name must be legible on any photo.
+        y = page.stage.bottom + 0.12
+        yield Ellipses(0, y, rx=0.95, ry=0.3, blur=0.11, color=page.theme.ground, opacity=opacity, space="screen")
 
 
 def _machines(model: Model, layout: TreeLayout, step: float, time: float) -> Iterator[Batch]:
@@ -120,8 +129,9 @@ def _patches(model: Model, layout: TreeLayout, step: float) -> Iterator[Batch]:
 
     def torn(box: Box) -> Placement:
         where = place.box(box)
-        moved = where.centre + style.tear_spread * apart * (where.centre - layout.page.stage.centre)
-        return Placement.of(box, Box.about(moved, where.width, where.height))
+        shrunk, middle = 1 - style.tear_gap * apart, layout.page.stage.centre
+        moved = middle + (where.centre - middle) * (1 + 0.3 * style.tear_gap * apart)
+        return Placement.of(box, Box.about(moved, shrunk * where.width, shrunk * where.height))
 
     left = ease(step, 3.35, 3.9)
     if opening.dropped and (opacity := mix(1.0, style.dropped_opacity, left) * ease(step, 4.4, Step.TORN)):
@@ -132,9 +142,9 @@ def _patches(model: Model, layout: TreeLayout, step: float) -> Iterator[Batch]:
     # A patch that answered no is not that concept, so it stays beside it.
     melts = tests[0].present
     boxes, melted = concept_boxes(layout.page, len(tests) + (not melts)), ease(step, Step.TORN, Step.CONCEPTS)
-    head, shrunk = _thread_path(layout, model.followed.photo)[0], ease(step, Step.CONCEPTS, 5.6)
-    boxes = [Box(*mix(np.array(box), np.array(Box.about(head, 0.01, 0.01)), shrunk)) for box in boxes]
-    remains = ease(shrunk, 1, 0.9)
+    head, shrunk = _thread_path(layout, model.followed.photo)[0], ease(step, Step.CONCEPTS, _SETS_OUT)
+    boxes = [Box(*mix(np.array(box), np.array(Box.about(head, _RIDING_SIDE, _RIDING_SIDE)), shrunk)) for box in boxes]
+    remains = ease(shrunk, 1, 0.5)
     if opacity := remains * (ease(melted, 0.95, 0.3) if melts else 1):
         targets = (Box.about(box.centre, 0.75 * box.width, 0.75 * box.height) for box in boxes)
         places = [
@@ -153,22 +163,30 @@ def _patches(model: Model, layout: TreeLayout, step: float) -> Iterator[Batch]:
             opacity=remains * melted**2,
             space="screen",
         )
+    if melts and (opacity := ease(melted, 0.7, 1) * ease(shrunk, 0.2, 0)):
+        # The photo stays beside each concept, lit where that was found.
+        corners = np.array([box.at((-0.7 if layout.stage.upright else -0.95) - 0.66j) for box in boxes])
+        lit = [assets.pictures.photo(model.followed.photo, test.concept) for test in tests]
+        yield Images(lit, corners.real, corners.imag, size=0.3 * boxes[0].width, opacity=opacity, space="screen")
 
 
 def _thread(model: Model, layout: TreeLayout, step: float, phase: float) -> Iterator[Batch]:
-    """The photo's own thread is drawn out across the screen, and is then lost among the others."""
-    if opacity := swell(step, 5.3, Step.TANGLE, 0.3):
-        thread = _thread_batch(model.assets, layout, model.followed.photo)
-        yield (
-            thread.between(0, ease(step, 5.4, 6.5))
-            .waving(model.assets.style.threads.sway * ease(step, 5.6, 6.5), phase)
-            .faded(opacity)
-        )
+    """The photo, whole again, dwindles as it draws out its thread, which is then lost among the others."""
+    assets, photo, drawn = model.assets, model.followed.photo, ease(step, _SETS_OUT, _ARRIVES)
+    if opacity := swell(step, 5.1, Step.TANGLE, 0.25):
+        sway = assets.style.threads.sway * ease(step, _ARRIVES, 6.8)
+        yield _thread_batch(assets, layout, photo).between(0, drawn).waving(sway, phase).faded(opacity)
+        if model.opening and drawn < 1:
+            head = np.interp(drawn, np.linspace(0, 1, _THREAD_POINTS), _thread_path(layout, photo))
+            picture, side = assets.pictures.photo(photo, None), _RIDING_SIDE * (1 - drawn)
+            yield Images(picture, head.real, head.imag, size=side, opacity=opacity, space="screen")
 
 
 @lru_cache(maxsize=4)
 def _thread_path(layout: TreeLayout, photo: int) -> Points:
-    return np.asarray(tangled_paths(layout, np.array([photo]), _THREAD_POINTS, 0)[0])
+    """As it lies in the tangle, but that it begins near enough to the middle to leave room for the photo."""
+    path, stage = tangled_paths(layout, np.array([photo]), _THREAD_POINTS, 0)[0], layout.stage
+    return np.asarray(path + 0.45 * (stage.centre - path[0]) * ease(np.linspace(0, 1, _THREAD_POINTS), 0.5, 0))
 
 
 @lru_cache(maxsize=4)

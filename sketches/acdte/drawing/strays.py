@@ -19,7 +19,7 @@ _MOST_THREADS, _STAND_INS = 90, 20
 
 def draw_strays(assets: Assets, layout: TreeLayout, blend: ShotBlend, phase: float) -> Batch | None:
     """The strays' threads, in the tree or round the title. `phase` is that of their sway there."""
-    in_tree, loose = blend.share(lambda shot: bool(shot.gallery)), blend.share(lambda shot: shot.topic == "title")
+    in_tree, loose = blend.share(lambda shot: bool(shot.gallery)), blend.share(lambda shot: shot.is_loose)
     if not in_tree + loose:
         return None
     combed, tangled = stray_threads(assets, layout)

@@ -52,12 +52,12 @@ def draw_text(
         opacity = np.concatenate([opacity, gains * assets.style.text.label_clearing_opacity])
         texts += _label_texts(tuple(labels), label_boxes, gains)
 
-    over_photo = blend.share(lambda shot: shot.opening in (OpeningStep.PHOTO, OpeningStep.TORN))
+    over_photo = blend.share(lambda shot: shot.opening == OpeningStep.PHOTO)
     yield layout.page.veil.faded(max(ease(nodes.camera.zoom, 1.02, 1.3), over_photo) * assets.params.captions)
     for (_, box), share in blend.shares(lambda each: each.emblems).items():
         boxes, opacity = np.vstack([boxes, box]), np.append(opacity, ease(share, 0.5, 1))
     # Only threads run under words, and a clearing would be a smudge on a photo.
-    opacity = opacity * blend.share(lambda shot: shot.shows_tree or shot.topic == "title")
+    opacity = opacity * blend.share(lambda shot: shot.shows_tree or shot.is_loose)
     if (seen := opacity > 0).any():
         yield _clearings(boxes[seen], assets.params.colors.ground, opacity[seen], None)
     yield from texts

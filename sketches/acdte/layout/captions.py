@@ -5,7 +5,7 @@ from typing import Literal
 
 from pellucid.engine import Box, Label, Line, Page, Words
 from pellucid.sketches.acdte.assets import Assets
-from pellucid.sketches.acdte.layout.cards import STRAY_LABEL_HEIGHT, guess_boxes, verdict_rows
+from pellucid.sketches.acdte.layout.cards import guess_boxes, stray_rows, verdict_rows
 from pellucid.sketches.acdte.layout.opening import concept_boxes, machine_boxes
 from pellucid.sketches.acdte.layout.tree_layout import TreeLayout
 from pellucid.sketches.acdte.photo_tree import Journey
@@ -44,7 +44,7 @@ def lay_out_captions(
     if journey is None:
         return
     if shot.opening is not None:
-        yield from _opening_labels(assets, page, words, journey, shot.opening)
+        yield from _opening_labels(assets, page, words, journey, shot.opening) if shot.names_concepts else ()
         return
     _, boxes = guess_boxes(page, len(shot.choices))
     if boxes and live:
@@ -57,8 +57,9 @@ def lay_out_captions(
     for (who, answer), row in zip(answers.items(), verdict_rows(layout, len(answers)), strict=True):
         label = _answer(assets, page, words, who, answer, style.answer_sizes, row.words.width)
         yield label.at(row.words.at(-1) + label.width / 2, "left")
-    if shot.shows_tree and not shot.visitor and assets.pictures.has(journey.photo):
-        yield from _photo_caption(assets, layout, words, journey.photo)
+    if not shot.visitor:
+        box = guess_boxes(page, len(shot.choices))[0] if shot.choices else layout.photo_box
+        yield from _above_photo(assets, page, words, shot, box)
 
 
 def _answer(
@@ -72,10 +73,16 @@ def _answer(
 def _opening_labels(assets: Assets, page: Page, words: Words, journey: Journey, step: OpeningStep) -> Iterator[Label]:
     style, answers = assets.style.text, answers_of(assets.tree, journey)
     assert answers is not None
+    if assets.pictures.in_beads(journey.photo) and step <= OpeningStep.BIG_MACHINE:
+        note = Line(words("in_beads"), style.answer_sizes[0], page.italic, page.theme.ink, rows=1)
+        under = (
+            page.stage.at(-1j) + 0.06j if step == OpeningStep.PHOTO else machine_boxes(page).photo_beside_big.at(-1j)
+        )
+        yield Label.of([note], 0.8).at(under - 0.05j)
     if step == OpeningStep.PHOTO:
         name = class_name(assets.tree, words, answers[0])
         label = Label.of([Line(name, style.name_size, page.serif, page.theme.ink, rows=1)], page.stage.width)
-        yield label.at(page.stage.at(-1j) + 0.5j * label.height)
+        yield label.at(page.stage.at(-1j) + 0.5j * label.height + 0.07j)
     elif step <= OpeningStep.BOTH_MACHINES:
         boxes = machine_boxes(page)
         for who, answer, box in [*zip(MACHINES, answers, (boxes.big, boxes.small), strict=True)][:step]:
@@ -95,19 +102,36 @@ def _opening_labels(assets: Assets, page: Page, words: Words, journey: Journey, 
 
 
 def _stray_answers(assets: Assets, page: Page, words: Words, photo: int, box: Box) -> Iterator[Label]:
-    """Both machines' answers, above a stray's photo."""
+    """Both machines' answers, above a stray's photo. Their emblems say whose they are."""
     explanation = assets.tree.explanation
     answers = int(explanation.answers[photo]), int(explanation.predictions[photo])
-    for row, (who, answer) in zip((1.5, 0.5), zip(MACHINES, answers, strict=True), strict=True):
-        label = _answer(assets, page, words, who, answer, assets.style.text.stray_sizes, box.width)
-        yield label.at(box.at(1j) + 0.5j * STRAY_LABEL_HEIGHT * row)
+    for answer, row in zip(answers, stray_rows(box), strict=True):
+        name, size = class_name(assets.tree, words, answer), assets.style.text.stray_size
+        label = Label.of([Line(name, size, page.serif, assets.text_colors[answer], rows=1)], row.words.width)
+        yield label.at(row.words.at(-1) + label.width / 2, "left")
 
 
-def _photo_caption(assets: Assets, layout: TreeLayout, words: Words, photo: int) -> Iterator[Label]:
-    """Above the followed photo: its title and credit if it has any, or that it is made of beads."""
-    page, box, (large, small) = layout.page, layout.photo_box, assets.style.text.caption_sizes
-    heading, credit = caption_lines(words, assets.tree.explanation.caption(photo))
-    note = words("in_beads") if assets.pictures.in_beads(photo) else credit
-    lines = Line(heading, large, page.serif, page.theme.ink, rows=3), Line(note, small, page.italic, page.theme.muted)
-    if (label := Label.of(lines, 1.1 * box.width)).lines:
-        yield label.at(box.at(-1 + 1j) + complex(label.width / 2, label.height / 2 + 0.02), "left")
+def _above_photo(assets: Assets, page: Page, words: Words, shot: Shot, box: Box) -> Iterator[Label]:
+    """The followed photo's title and credit, or that it is made of beads. Over those, from close by, its answers."""
+    assert shot.journey is not None
+    style, photo, corner = assets.style.text, shot.journey.photo, box.at(-1 + 1j) + 0.02j
+    if assets.pictures.has(photo):
+        heading, credit = caption_lines(words, None if shot.choices else assets.tree.explanation.caption(photo))
+        note = words("in_beads") if assets.pictures.in_beads(photo) else credit
+        large, small = style.caption_sizes
+        lines = (
+            Line(heading, large, page.serif, page.theme.ink, rows=3),
+            Line(note, small, page.italic, page.theme.muted),
+        )
+        if (label := Label.of(lines, 1.1 * box.width)).lines:
+            yield label.at(corner + complex(label.width, label.height) / 2, "left")
+            corner += 1j * (label.height + 0.02)
+    # The first answer is lowest, as in the tree, so that none moves when the next comes.
+    for test in shot.own_answers[: style.most_rule_rows] if shot.close_up else ():
+        text, color = (
+            question(assets.tree, words, test.concept, test.present),
+            page.theme.ink if test.present else page.theme.muted,
+        )
+        label = Label.of([Line(text, style.rule_size, page.italic, color, rows=1)], 1.3 * box.width)
+        yield label.at(corner + complex(label.width, label.height) / 2, "left")
+        corner += 1.45j * style.rule_size

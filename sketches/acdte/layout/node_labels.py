@@ -45,7 +45,7 @@ class NodesOnScreen:
         self.layout, self.camera = layout, camera
         x, y, scale = camera.project(layout.centres.real, layout.centres.imag, layout.tree.levels)
         self.centres: Points = x + 1j * y
-        self.reaches: Floats = radii * scale * np.where(layout.tree.is_fork, 0.96, 1.0) + 0.012
+        self.reaches: Floats = radii * scale * np.where(layout.tree.is_fork, 1.1, 1.0) + 0.012
         """The distance from its centre at which its label begins."""
 
 

@@ -36,7 +36,7 @@ def machine_boxes(page: Page) -> MachineBoxes:
     floor = stage.bottom + _LABEL_ROOM + 0.04 * stage.height
     big = Box.about(complex(stage.left + 0.3 * stage.width, floor + side / 2), side, side)
     small = Box.about(complex(stage.right - 0.17 * stage.width, floor + 0.25 * side), 0.5 * side, 0.5 * side)
-    photo = Box(stage.left + 0.1, big.top + 0.05 * stage.height, stage.right - 0.1, stage.top - 0.03 * stage.height)
+    photo = Box(stage.left + 0.1, big.top + 0.07 * stage.height, stage.right - 0.1, stage.top - 0.03 * stage.height)
     return MachineBoxes(big, small, photo, photo)
 
 

@@ -11,8 +11,8 @@ import numpy as np
 from pellucid.engine import Box, Floats, Label, Words
 from pellucid.sketches.acdte.assets import Assets
 from pellucid.sketches.acdte.layout.camera import Framing, camera_for, frame_nodes, frame_within
-from pellucid.sketches.acdte.layout.captions import Who, lay_out_captions, verdict_answers
-from pellucid.sketches.acdte.layout.cards import gallery_boxes, guess_boxes, verdict_rows
+from pellucid.sketches.acdte.layout.captions import MACHINES, Who, lay_out_captions, verdict_answers
+from pellucid.sketches.acdte.layout.cards import gallery_boxes, guess_boxes, stray_rows, verdict_rows
 from pellucid.sketches.acdte.layout.node_labels import NodeLabel, NodesOnScreen, choose_sides, label_node
 from pellucid.sketches.acdte.layout.thread_paths import VISITOR_REACH, thread_tips
 from pellucid.sketches.acdte.layout.tree_layout import TreeLayout
@@ -64,10 +64,12 @@ class ShotLayout:
 
     @cached_property
     def emblems(self) -> tuple[tuple[Who, Box], ...]:
-        """Whose answers stand beside the tree, each with the box of their small picture."""
-        answers = verdict_answers(self.assets, self.shot) if self.assets.params.captions else {}
+        """Whose answers are written, each with the box of their small picture."""
+        answers = verdict_answers(self.assets, self.shot)
         rows = verdict_rows(self.tree_layout, len(answers))
-        return tuple((who, row.emblem) for who, row in zip(answers, rows, strict=True))
+        named = [*zip(answers, rows, strict=True)]
+        named += (each for box in self.gallery.values() for each in zip(MACHINES, stray_rows(box), strict=True))
+        return tuple((who, row.emblem) for who, row in named if self.assets.params.captions)
 
     @cached_property
     def visited(self) -> list[int]:
