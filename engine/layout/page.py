@@ -24,7 +24,7 @@ STRIP = 0.12
 TITLE_HEIGHT = 0.08
 MARGIN = 0.08
 """Between the picture's edge and what is laid out. All lengths here are in units of the picture."""
-_SENTENCE_SIZE, _HINT_SIZE = 0.074, 0.054
+_SENTENCE_SIZE, _ASIDE_SIZE, _HINT_SIZE = 0.074, 0.054, 0.066
 _HINT_EDGES = STRIP + 0.01, STRIP + 0.075
 """The bottom and top of the hint's row, above the picture's foot."""
 WORDS_HEIGHT = _HINT_EDGES[1] + 0.19
@@ -111,17 +111,16 @@ class Page:
 
     def aside(self, text: str, share: float = 1.0, edge: int = 0) -> Label:
         """A lesser line under the sentence, in a `share` of the width: in the middle, or at the `edge` -1 or 1."""
-        line = Line(text, _HINT_SIZE, self.italic, self.theme.muted, rows=0.95)
-        middle = complex(self.box.centre.real, self.box.bottom + sum(_HINT_EDGES) / 2)
-        return _label(self.side, (line,), share * self._sentence_box.width, middle + edge * self.stage.width / 2, edge)
+        return self._under_sentence(Line(text, _ASIDE_SIZE, self.italic, self.theme.muted, rows=0.95), share, edge)
 
     def hint(self, keys: Sequence[str], frame: Frame, presence: float, share: float = 1.0) -> list[Text]:
-        """These sentences in turn, while live. They pause for the invitation, unless a visitor is present."""
+        """These sentences in turn, while live. They pause every other turn, unless a visitor is present."""
         turn, shown = turn_at(frame.time)
         if not (frame.live and keys):
             return []
         text = frame.words(keys[(turn // 2 + turn % 2) % len(keys)])
-        return self.aside(text, share).faded(shown * (presence if turn % 2 else 1))
+        line = Line(text, _HINT_SIZE, self.italic, self.theme.muted, rows=1)
+        return self._under_sentence(line, share).faded(shown * (presence if turn % 2 else 1))
 
     def footnote(self, text: str) -> Label:
         """Small print in the room of the hint and the controls, which stills and films leave free."""
@@ -141,6 +140,10 @@ class Page:
         return Strokes(
             box.centre.real, y, width=box.width + 0.1, color=self.theme.ground, opacity=opacity[None], space="screen"
         )
+
+    def _under_sentence(self, line: Line, share: float, edge: int = 0) -> Label:
+        middle = complex(self.box.centre.real, self.box.bottom + sum(_HINT_EDGES) / 2)
+        return _label(self.side, (line,), share * self._sentence_box.width, middle + edge * self.stage.width / 2, edge)
 
     @cached_property
     def _sentence_box(self) -> Box:

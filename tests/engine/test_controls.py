@@ -137,14 +137,20 @@ def test_one_tap_switches_language_and_idleness_warns_then_switches_back():
 
 def test_the_invitation_comes_and_goes_in_different_places():
     visitor, places = Visitor(programme(witness())), []
-    for visitor.time in range(0, 200, 3):
+    for visitor.time in range(0, 600, 7):
         places.append(visitor.labels().get("Touch to explore"))
     assert places.count(None) > len(places) / 2 and len(set(places)) > 3
 
 
+def test_a_piece_with_hints_of_its_own_gets_no_second_invitation():
+    visitor = Visitor(programme(witness(words={"wall_text": "All.", "hint_tap": "Tap the dot"})))
+    for visitor.time in range(0, 64, 3):
+        assert visitor.labels().keys() == {"About"}
+
+
 def test_about_stays_but_never_for_long_in_one_place():
     visitor, places = Visitor(programme(witness())), []
-    for visitor.time in range(5, 600, 10):
+    for visitor.time in range(5, 1800, 30):
         places.append(visitor.labels()["About"])
     assert max(map(places.count, places)) <= 5
 

@@ -24,7 +24,7 @@ from pellucid.engine.venue.programme import Programme
 _WARNING_SECONDS = 20.0
 _FADE, _UNTOUCHED_FADE = 0.3, 1.6
 _INVITATION_SECONDS = 6.0
-_TURN_SECONDS = 48.0
+_TURN_SECONDS = 150.0
 """For so long the words that show without a touch keep their place."""
 _NO_FRAME = Frame()
 """Gestures that have the same frame are equal, so that their rows can be cached."""
@@ -121,7 +121,11 @@ class Controls:
             waits = playback.paused_at is not None
             return visitor.language, swell(time, _warning_time(visitor), visitor.leaves) * waits
         turn, shown = turn_at(playback.sketch_time(time))
-        language, shown, invited = turn // 2, shown * (turn % 2), 2 * visitor.invited(time) - 1
+        language, shown, invited = (
+            turn // 2,
+            shown * (turn % 2) * _needs_invitation(playback),
+            2 * visitor.invited(time) - 1,
+        )
         if invited > 0:  # Someone has approached, so it is said in each language without a pause.
             since = time - visitor.approached
             language = int(since // _INVITATION_SECONDS)
@@ -162,6 +166,13 @@ class Controls:
         aspect, screen = self._context_of(playback).aspect, self._programme.exhibition.screen
         strip = Strip(aspect, screen, fonts_of(params)[1], style_of(params).taken_at_foot)
         return Offer(self._programme, index, neighbours, self._visitor.language), strip
+
+
+def _needs_invitation(playback: Playback) -> bool:
+    """Whether a piece answers a touch, but has no hints of its own that say so."""
+    piece = playback.performance.piece
+    has_hints = any(key.startswith("hint") and text for key, text in piece.words.sentences.items())
+    return piece.sketch.react is not None and not (has_hints and getattr(piece.params, "captions", True))
 
 
 def _look(cell: Cell) -> tuple[object, ...]:

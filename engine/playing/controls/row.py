@@ -25,8 +25,8 @@ _GAP_EMS = (1.2, 2.6)
 """The least and the most ems between two labels."""
 _LABEL_HEIGHT = 0.069
 """Above the row's lower edge. It leaves room for small print."""
-_DRIFT, _RISE = 0.3, 0.004
-"""How far the words that show without a touch wander, across and up, so that they do not burn in."""
+_DRIFT, _RISE = 0.06, 0.004
+"""How far the words that show without a touch shift, across and up, so that they do not burn in."""
 _GOLDEN_ANGLE = 2.399963
 _REST = Button("…", "rest", symbol=True, edge=1)
 
@@ -162,7 +162,7 @@ def untouched_row(offer: Offer, strip: Strip, calls: tuple[tuple[str, str], ...]
     end, placed = right - _width(cells), []
     for call in buttons:
         cell = strip.fitted([call], offer, end + half)[0]
-        x = max(min(_DRIFT / 2 * sway, end - cell.width / 2), cell.width / 2 - half)
+        x = max(min(_DRIFT * sway, end - cell.width / 2), cell.width / 2 - half)
         placed.append(strip.placed([cell], -half, half, rise).cells[0]._replace(x=x))
     return strip.placed(cells, -half, right, rise), placed
 
