@@ -12,7 +12,7 @@ from pellucid.engine import Atlas, Pixels, deal, number_of, validated
 from pellucid.explainers.mirror import MirrorFindings
 from pellucid.explainers.study import Study
 from pellucid.sketches.mirror.params import Params
-from pellucid.sketches.mirror.script import READINGS, Script, answer_of, stored_script
+from pellucid.sketches.mirror.script import READINGS, Script, stored_script
 from pellucid.sketches.mirror.style import BEADS
 from pellucid.sketches.mirror.subject import Subject, subject_of
 from pellucid.sketches.photographs import link_of_reading, photograph_of, reading_of, travelling_photo
@@ -87,7 +87,7 @@ def _assets(study: Study) -> Assets:
     subjects = tuple(subject_of(found, index) for index in range(len(found.stored)))
     atlases = tuple(_atlas(stage.pictures, index) for index, stage in enumerate(found.stages))
     keys = {name.text: key for key, name in study.names.items()}
-    answers = [answer_of(stored) for stored in found.stored]
+    answers = [subject.answer for subject in subjects]
     others = tuple(
         index
         for index, answer in enumerate(answers)

@@ -100,7 +100,7 @@ def react(model: Model, state: State, gesture: Gesture) -> State:
         case Action(name="next_photo"):
             state = _restored(model, state, frame)
             index = ((shot.reading or 0) + 1) % len(model.subjects)
-            answer = answer_of(model.subjects[index].stored)
+            answer = model.subjects[index].answer
             return _showing(state, shot._replace(reading=index, answer=answer, focus=None), time)
         case Tap() | Hold() | Drag(start=tuple()) if state.rubs.target:
             return _rubbed(model, state, gesture)

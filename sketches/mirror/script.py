@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from pellucid.engine import Cue, Floats, Timeline, ease
 from pellucid.explainers.mirror import StoredReading
 from pellucid.sketches.mirror.cells import LAST_STAGE, STAGES, grid_places
@@ -103,7 +105,7 @@ class _Writer:
 
 def stored_script(subjects: Sequence[Subject], chosen: Sequence[int]) -> Script:
     """The first reading is named, and then taken through the stages. The others pass quickly, and one is rubbed out."""
-    first, *others = (Shot(index, answer=answer_of(subjects[index].stored)) for index in chosen)
+    first, *others = (Shot(index, answer=subjects[index].answer) for index in chosen)
     real, writer = subjects[chosen[0]].photo is not None, _Writer(Shot(), "")
     writer.shots.wait(TIMING.title)
     whole = first._replace(samples=0)
@@ -139,15 +141,15 @@ def _live_script() -> Script:
 LIVE_SCRIPT = _live_script()
 
 
-def answer_of(stored: StoredReading, rubbed: Floats | None = None) -> str | None:
+def answer_of(stored: StoredReading, rubbed: Floats) -> str | None:
     """What may be said of a stored reading, with an amount rubbed out of each cell of a mask."""
-    answer = stored.reading.answer if rubbed is None else stored.answer_without(as_mask(rubbed))
+    answer = stored.answer_without(as_mask(rubbed))
     return answer.name if answer else None
 
 
 def telling_disc(stored: StoredReading) -> Disc | None:
     """The smallest disc without which it gives another answer, or else the smallest without which it gives none."""
-    whole = answer_of(stored)
+    whole = answer_of(stored, np.zeros(len(PLACES)))
     discs = (Disc(0.75 * centre, radius) for radius in _RUBBED_RADII for centre in grid_places(4, 4).tolist())
     changes = [(disc, answer) for disc in discs if (answer := answer_of(stored, disc.amounts())) != whole]
     return min(changes, key=lambda change: change[1] is None)[0] if changes else None

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from pellucid.engine import Frame, ease, shares
+from pellucid.engine import Frame, ease, shares, swell
 from pellucid.sketches.mirror.model import Model
 from pellucid.sketches.mirror.script import LIVE_SCRIPT, Shot
 from pellucid.sketches.mirror.state import State
@@ -15,7 +15,7 @@ _TOUCH_HINTS = ("hint_lens", "hint_bead")
 def title_opacity(state: State, frame: Frame) -> float:
     """The title opens a performance, unless someone is there."""
     engaged = max(state.live_share(frame.time), state.handling.pose(frame.time).presence)
-    return ease(frame.playhead, TIMING.title + 0.9, TIMING.title - 0.3) * ease(engaged, 0.4, 0)
+    return swell(frame.playhead, 0.1, TIMING.title + 0.9, 0.8) * ease(engaged, 0.4, 0)
 
 
 def sentences_at(model: Model, state: State, frame: Frame) -> Iterator[tuple[str, float]]:

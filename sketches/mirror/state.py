@@ -16,7 +16,7 @@ from pellucid.sketches.mirror.lenses import Lens
 from pellucid.sketches.mirror.live import LivePicture
 from pellucid.sketches.mirror.model import Model
 from pellucid.sketches.mirror.rubbing import Rubbing
-from pellucid.sketches.mirror.script import LIVE_SCRIPT, Shot, answer_of
+from pellucid.sketches.mirror.script import LIVE_SCRIPT, Shot
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class State:
         reading = max(stored, key=lambda shot: stored[shot] * (shot.reading is not None)).reading
         reading = model.readings[0] if reading is None else reading
         shot = max(shown, key=shown.__getitem__)
-        return Shot(reading, shot.stage, shot.open, answer=answer_of(model.subjects[reading].stored), tells=True)
+        return Shot(reading, shot.stage, shot.open, answer=model.subjects[reading].answer, tells=True)
 
 
 def openness(model: Model, shots: Mapping[Shot, float]) -> float:

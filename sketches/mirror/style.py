@@ -13,16 +13,16 @@ ByStage = tuple[float, float, float, float]
 class Timing:
     """The script's pauses, and then the replies to a visitor."""
 
-    title: float = 2.6
+    title: float = 3.0
     gathering: float = 3.0
     """Beads leave the spiral for their places, or return to it."""
-    named: float = 3.8
+    named: float = 4.1
     """The first photograph rests with its name."""
     beading: float = 4.0
     """A photograph turns into beads."""
     approaching: float = 4.4
     """Into the close-up of the beads, and out of it."""
-    close: float = 3.7
+    close: float = 3.65
     sinking: float = 2.6
     """From one stage to the next."""
     resting: float = 2.2

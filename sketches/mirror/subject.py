@@ -38,6 +38,11 @@ class Subject:
     """The place, as u + iv, round which the strongest parts lie. The close-up goes there."""
     photo: Photo | None
 
+    @property
+    def answer(self) -> str | None:
+        """What may be said of the whole photograph."""
+        return self.stored.reading.answer.name if self.stored.reading.answer else None
+
 
 def subject_of(found: MirrorFindings, index: int, photograph: Photograph | None = None) -> Subject:
     """The stored reading of this index. A real `photograph` of it gives the beads its colours, as a camera does."""

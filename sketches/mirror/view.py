@@ -61,7 +61,8 @@ def _draw_stored(
     subject, answers, sampled = model.subjects[index], defaultdict[str, float](float), np.zeros(STAGES)
     for shot, share in shots.items():
         answers[shot.answer or NO_WORD] += share * shot.tells
-        sampled[: shot.samples] += share * (not shot.open)
+        changed = shot.answer != subject.answer  # The last sample goes with the answer that it stood for.
+        sampled[: min(shot.samples, STAGES - changed)] += share * (not shot.open)
     layout = lay_out_sheets(
         model.params, frame.aspect, framing_of(model, shots, index), state.handling.pose(frame.time)
     )

@@ -2,15 +2,15 @@
 
 WORDS = {
     "title": "Mirror",
-    "subtitle": "a picture, as a machine sees it",
+    "subtitle": "a picture, mirrored inside a machine",
     "wall_text": (
         "This machine has learnt to name things in photographs. Here a picture is rebuilt from what the machine finds "
         "in it: each bead is a small painting of something that it looks for, placed where it found it. It begins "
         "with colours and edges, joins those into patterns and parts, and ends with whole things. Before a camera "
         "it names only everyday things, and never a person. Nothing that the camera sees is kept or sent anywhere."
     ),
-    "names": "This machine names photographs.",
-    "names_beads": "This machine names photographs. Here is one, redrawn in beads.",
+    "names": "Show this machine a photograph, and it gives a name.",
+    "names_beads": "Show this machine a photograph, here in beads, and it names it.",
     "beads": "How does it know? Each bead shows what it noticed in that spot.",
     "others": "Every photograph goes through the same four steps.",
     "arrived": "This is how a machine sees what is in front of it.",

@@ -22,13 +22,13 @@ from pellucid.sketches.mirror.cells import _patches, cells_of, dots_of
 from pellucid.sketches.mirror.drawing.samples import TouchedSample
 from pellucid.sketches.mirror.layout.beads import TouchedBeads
 from pellucid.sketches.mirror.reader import LiveReading
-from pellucid.sketches.mirror.script import Focus, answer_of
+from pellucid.sketches.mirror.script import Focus
 from pellucid.sketches.mirror.words import WORDS
 from pellucid.sketches.photographs import Photograph, reading_of, travelling_photo
 
 WIDE = 16 / 9
 LIKENESS = 9.0
-STAGE_TIMES = (20, 24.5, 29.5, 45)
+STAGE_TIMES = (20.5, 25.2, 30, 45.5)
 
 
 def player_of(aspect=WIDE, seed=1, live=True, **settings):
@@ -200,7 +200,7 @@ def test_every_sentence_can_be_read_and_the_rubbing_is_told_truly(found):
             stored = found.stored[performance.model.readings[-1]]
             after = stored.answer_without(rubbed.amounts().reshape(48, 48))
             assert keys[-2] == ("rubbed" if after else "rubbed_away")
-            assert not after or after.name != answer_of(stored)
+            assert not after or after.name != stored.reading.answer.name
 
 
 def test_without_photographs_it_says_that_it_shows_beads():
@@ -221,7 +221,7 @@ def test_an_installed_photograph_is_named_and_then_turns_into_beads_of_its_colou
     player = player_of(reading=23)
     assert {WORDS["names"], "elephant"} <= set(said(player, 8)) and not stages_shown(player, 8)
     assert "names_beads" not in sentences_of(player.performance.model.script)
-    top = renderer.render(player.scenes(8), (160, 90))[:40]
+    top = renderer.render(player.scenes(8), (160, 90))[:30]
     assert abs(top - (240, 120, 0)).max() < 12
     assert not batches(player, 15, Images) and stages_shown(player, 15) == {0}
     red, _, blue = batches(player, 15, Beads)[0].color.mean(axis=0)

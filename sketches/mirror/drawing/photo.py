@@ -23,4 +23,4 @@ def draw_photo(photo: Photo, layout: SheetLayout, share: float, answered: float)
     if page.captions:
         yield page.veil
         x, y = layout.answer.centre.real, layout.answer.centre.imag
-        yield Ellipses(x, y - 0.1, rx=0.85, ry=0.44, blur=0.1, color=page.theme.ground, opacity=0.95 * answered)
+        yield Ellipses(x + 0.1, y - 0.1, rx=0.8, ry=0.42, blur=0.1, color=page.theme.ground, opacity=0.95 * answered)

@@ -1,7 +1,6 @@
 """The answer, the stages' names, the title, the sentence and the hints."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from functools import lru_cache
 
 from pellucid.engine import Batch, Box, Floats, Frame, Label, Line, Page, Words, ease
@@ -75,8 +74,7 @@ def _name(page: Page, text: str, wrap: float, size: float = LETTERING.sheet, row
 def draw_captions(model: Model, state: State, frame: Frame) -> list[Batch]:
     """The title, the sentence, and under it a hint or the promise that nothing is kept."""
     page, presence = Page.of(model.params, frame.aspect), state.handling.pose(frame.time).presence
-    coming = title_opacity(state, replace(frame, playhead=0.0)) * ease(frame.duration - frame.playhead, 1, 0)
-    batches: list[Batch] = [*page.title(frame.words, TITLE_WIDTH).faded(max(title_opacity(state, frame), coming))]
+    batches: list[Batch] = [*page.title(frame.words, TITLE_WIDTH).faded(title_opacity(state, frame))]
     for text, opacity in sentences_at(model, state, frame):
         batches += page.sentence(text).faded(opacity)
     for keys, opacity in hints(model, state, frame):

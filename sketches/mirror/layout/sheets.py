@@ -14,8 +14,8 @@ from pellucid.sketches.mirror.style import SHEETS
 
 _MOST_CROPPING = 1.9
 """A camera's picture is enlarged by up to this much, beyond what would fit, to fill the screen."""
-_PHOTO_CROPPING, _SLIGHT_CROPPING, _UPRIGHT_CROPPING = 1.39, 1.1, 1.5
-"""The same for a photograph, on a wide screen that it can fill, on one that it cannot, and on an upright one."""
+_PHOTO_CROPPING, _UPRIGHT_CROPPING = 1.36, 1.5
+"""The same for a photograph, on a wide screen and on an upright one."""
 _CLOSE_UP = 2.0
 _ANSWER_WIDTH = 1.05
 _OPEN_ASPECTS = (0.75, 1.45)
@@ -95,8 +95,11 @@ def lay_out_sheets(params: Params, screen: float, framing: Framing, pose: Pose) 
         sheets.append(Sheet(centre + pan, across * flip, up, aspect))
 
     under = Box.about(page.stage.at(-1j) + 0.4j * ANSWER_ROOM, _ANSWER_WIDTH, ANSWER_ROOM)
-    answer = mix(np.array(under), np.array(samples.answer), framing.beside)
-    answer = mix(answer, np.array(Box.about(end, _ANSWER_WIDTH, ANSWER_ROOM)), framing.opened)
+    answer = mix(
+        np.array(under if live else samples.answer),
+        np.array(Box.about(end, _ANSWER_WIDTH, ANSWER_ROOM)),
+        framing.opened,
+    )
     above = page.stage._replace(bottom=under.top if page.captions else page.stage.bottom)
     room = mix(np.array(above), np.array(samples.picture) + (0.04, 0.06, -0.04, -0.04), framing.beside)
     return SheetLayout(tuple(sheets), Box(*answer.tolist()), Box(*room.tolist()), page)
@@ -115,8 +118,8 @@ def _filling(page: Page, framing: Framing) -> Sheet:
     cropping = _MOST_CROPPING if framing.live else _UPRIGHT_CROPPING if box.upright else _PHOTO_CROPPING
     fitting, filling = sorted((box.width / aspect / 2, box.height / 2))
     height = min(filling, cropping * fitting)
-    if height < filling and not (framing.live or box.upright):  # It cannot fill the screen, so it keeps its subject.
-        height = _SLIGHT_CROPPING * fitting
+    if height < filling and not (framing.live or box.upright):  # It cannot fill the screen, so it is shown whole.
+        return _whole(box._replace(bottom=page.stage.bottom - 0.1), aspect)
     # A photograph's middle is that of the room above the words, as far as that leaves no gap.
     rise = 0.0 if framing.live else min(page.stage.centre.imag, abs(height - box.top))
     return Sheet(box.centre + 1j * rise, complex(height * aspect), height * 1j, aspect)
