@@ -88,7 +88,7 @@ class Script:
 
     @property
     def purpose(self) -> Sentence:
-        """The first sentence, which says what this machine does and what its two grounds are."""
+        """The first sentence where no single perceptron begins. It says what the machine and its two grounds do."""
         return Sentence("belonging" if self.params.theme == "dark" else "belonging_paper")
 
     def title(self, playhead: float) -> float:
@@ -178,7 +178,8 @@ class Script:
         start = self.timeline.time
         self.say(NO_WORDS, TIMING.opening / 2)
         self.say(Sentence("opened"))
-        self.say(Sentence("mixing"))
+        if self.hidden[0] > 1:
+            self.say(Sentence("mixing"))
         self.say(NO_WORDS, TIMING.opening / 2)
         self.opened = Span(start, self.timeline.time + TIMING.opening / 4)
 

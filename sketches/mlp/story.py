@@ -76,7 +76,7 @@ def _first_task(script: Script, task: Task, network: Mlp, rng: np.random.Generat
     inputs, goals = generate(task, script.params.examples, rng)
     # Paper begins on the right, as in the title, so that the line swings and does not spin.
     script.bring(inputs, goals * (1 if goals @ inputs[0] > 0 else -1))
-    script.say(script.purpose, TIMING.looking)
+    script.say(Sentence("sorting"), TIMING.looking)
     loss = script.examples.loss(network.hidden)
 
     def swings() -> Iterable[tuple[Update, float]]:
@@ -85,8 +85,7 @@ def _first_task(script: Script, task: Task, network: Mlp, rng: np.random.Generat
             yield Update(swung, loss.gradient(swung)[1], Moments()), TIMING.swing
 
     script.show(swings())
-    script.timeline.wait(script.purpose.seconds - TIMING.looking)
-    script.narrate((Sentence("straight"),))
+    script.narrate((Sentence("spots"), Sentence("straight")))
     joins = script.timeline.time
     script.single = Span(-TIMING.joining, joins + TIMING.joining)
     script.joining = Span(joins, joins + TIMING.joining + 2 * TIMING.rest)
@@ -125,9 +124,9 @@ def _task(script: Script, task: Task, rng: np.random.Generator, opening: Sentenc
             return Sentence("odd_learnt")
     fresh, before = slice(total, 2 * total), total - last.score.right
     if task == "noisy" and (wrong := total - last.network.right(inputs[:, fresh], goals[fresh])) > 2 * before:
-        script.conclude(Sentence("memorised"))
+        script.conclude(Sentence.of("memorised", right=total - before, count=total))
         script.bring(inputs[:, fresh], goals[fresh])
-        return Sentence.of("fresh", wrong=wrong, before=before)
+        return Sentence.of("fresh", right=total - wrong, count=total)
     return _result(last.score.right, total, steps)
 
 

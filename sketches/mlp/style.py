@@ -30,14 +30,14 @@ class Timing:
     looking: float = 2.6
     """At the first examples, before the single perceptron tries them."""
     swing: float = 1.5
-    swings: int = 4
-    joining: float = 3.6
+    swings: int = 6
+    joining: float = 3.4
     result_early: float = 1.6
     """The result is told this long before the picture has come wholly to rest."""
     opening: float = 2.8
     silence: float = 8.0
     """The least that a story's long silence lasts."""
-    rest: float = 2.5
+    rest: float = 1.8
     """For a look at what it has learnt, without words."""
     ending: float = 2.6
     sentence_fade: float = 0.6
@@ -123,13 +123,10 @@ class ExampleStyle:
 class PerceptronStyle:
     """The first layer's straight lines and their rings, while the story is about them."""
 
-    ring_radius: float = 0.27
-    ring_width: float = 0.007
-    ring_blur_per_error: float = 0.008
-    name_size: float = 0.078
-    veil_opacity: float = 0.99
-    """Of the ground within the single perceptron's ring, behind its name."""
-    joined_radius: float = 0.06
+    ring_radius: float = 0.06
+    ring_width: float = 0.005
+    name_size: float = 0.07
+    """Of the names of the single perceptron's two sides."""
     line_width: float = 0.003
     line_opacity: float = 0.7
 

@@ -41,7 +41,6 @@ def view(model: Model, state: State, frame: Frame) -> Scene:
         grains += marks.grains
     _, examples, time, _ = max(runs, key=lambda run: run[-1])
 
-    error = script.learning.at(playhead).update.score.error
     silenced = tuple(gains.tolist()) if gains.min() < 1 else None
     behind, rim = (
         draw_sheets(sides, plane, layout, camera, network, silenced, pose.open, frame.thrifty)
@@ -60,7 +59,7 @@ def view(model: Model, state: State, frame: Frame) -> Scene:
         rim,
         grains,
         draw_pointers(model, plane, playhead, pointing),
-        draw_perceptrons(model, plane, network, error, staged, pointing, frame),
+        draw_perceptrons(model, plane, network, staged, pointing, frame),
         draw_title(model.params, frame, script.title(playhead) * ease(pose.presence, 0.4, 0))
         if model.params.captions
         else None,

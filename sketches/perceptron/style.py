@@ -143,5 +143,5 @@ class GoalStyle:
 _INK = RingStyle(width_in_blurs=1.9, shade=(0.72, 0.8), answer_width=(0.014, 0.007), clearing=(0.95, 1))
 RINGS = {"glow": RingStyle(), "dye": replace(_INK, fill=(0.5, 1.2), open_fill=(0.4, 0.45), fill_tone=1)}
 TIMING, STACK, WEIGHTS, GOAL = Timing(), StackStyle(), WeightStyle(), GoalStyle()
-NAME_SIZE = 0.064
-"""Of the names of goals and sides."""
+NAME_SIZE, GUESS_SIZE = 0.064, 0.12
+"""Of the names of goals, sides and weights, and of the number in the newest ring."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pellucid.engine import TITLE_HEIGHT, Batch, Camera, Frame, Motif, Pose, Scene, ease, mix
+from pellucid.engine import TITLE_HEIGHT, Batch, Camera, Frame, Motif, Pose, Scene, Text, ease, mix
 from pellucid.sketches.perceptron.drawing.arithmetic import draw_arithmetic
 from pellucid.sketches.perceptron.drawing.goals import draw_goals
 from pellucid.sketches.perceptron.drawing.rings import draw_marks, draw_rings
@@ -68,11 +68,17 @@ def view(model: Model, state: State, frame: Frame) -> Scene:
         moved = [mix(first, second, sequel) / stack.framing.scale for stack in stacks]
     pulling = (ease(pose.open, 0.3, 0) + replaying * ease(pose.open, 0.8, 1)) * ease(dissolved, 0.3, 0)
     replayed, current = focus if pose.open > 0.5 else None, stacks[leading]
-    weights = [(stack, draw_weights(model, stack, camera, frame.aspect, replayed)) for stack in stacks if pulling > 0]
+    weights = [
+        (stack, draw_weights(model, stack, camera, frame.aspect, frame.words, replayed))
+        for stack in stacks
+        if pulling > 0
+    ]
+    pulls = [batch.faded(pulling * stack.gain) for stack, batches in weights for batch in batches]
     return Scene(
         [[draw_rings(stack, look) for stack in stacks] for look in model.sides],
-        [batch.faded(pulling * stack.gain) for stack, batches in weights for batch in batches],
+        [batch for batch in pulls if not isinstance(batch, Text)],
         [[draw_marks(stack, look) for stack in stacks] for look in model.sides],
+        [batch for batch in pulls if isinstance(batch, Text)],
         [draw_goals(model, stack, goal, camera, frame) for stack, goal in zip(stacks, moved, strict=True)],
         _title_ring(model, current, camera, playhead, 1 - pose.presence),
         draw_text(model, state, current, pose, camera, frame) if model.params.captions else None,

@@ -6,22 +6,24 @@ WORDS = {
     "wall_text": (
         "A perceptron is the simplest machine that learns. It guesses a number: below zero to the left of the line, "
         "above zero to the right. It cannot see its goal, the dotted ring. It is only told how far it missed, and "
-        "which way, and then it nudges two weights, the discs that pull its guess from side to side. Each ring here is "
+        "which way, and then it nudges two weights that pull its guess from side to side. Each ring here is "
         "one real guess, the more blurred the further it missed. Nudges that are too bold make it swing, and timid "
         "ones make it crawl. After TransparentPerceptron by Marco Heleno."
     ),
-    "negative": "below zero",
-    "positive": "above zero",
+    "negative": "minus",
+    "positive": "plus",
     "goal": "hidden goal",
+    "goal_number": "hidden goal: {goal}",
+    "weight": "weight",
     "guessing": "This tiny machine guesses a number. Each ring is one guess.",
     "guessing_table": "This tiny machine guesses: {negative} or {positive}? Each ring is one guess.",
-    "pulling": "Two weights, the discs, pull each guess left or right.",
+    "pulling": "Two weights pull each guess left or right.",
     "unseen_goal": "Only we see the goal. It is just told how far it missed.",
     "blurring": "The further it misses, the more the ring blurs.",
     "correcting": "After every miss, it adjusts itself.",
     "solved": "After {count} guesses it was close enough to its goal, the number {goal}.",
-    "found": "It found the goal in {count} guesses.",
-    "found_quickly": "It found the goal in only {count} guesses.",
+    "found": "After {count} guesses it is close enough.",
+    "found_quickly": "After only {count} guesses it is close enough.",
     "found_swinging": "It overshot again and again, but settled after {count} guesses.",
     "found_stuck": "It was stuck at the edge, but got there in {count} guesses.",
     "found_slowly": "It crept up on the goal, and needed {count} guesses.",

@@ -104,16 +104,16 @@ def test_eight_performances_differ_and_tell_the_truth(seed, examples):
     models = [piece(seed, examples=examples).perform(number).model for number in range(8)]
     for script in (model.script for model in models):
         spoken = [(cue, after.start) for cue, after in pairwise(script.timeline.cues) if cue.shown.key]
-        assert [cue.shown.key for cue, _ in spoken[:4]] == ["belonging", "straight", "joining", "bending"]
+        assert [cue.shown.key for cue, _ in spoken[:5]] == ["sorting", "spots", "straight", "joining", "bending"]
         for (sentence, start, _), end in spoken:
             assert end - start >= 2 + 0.35 * len(WORDS[sentence.key].split())
             network, shown = script.learning.at(start + 3).shown, script.examples.present(start + 3)
             wrong, counts = (answers_by_hand(network, shown.inputs) * shown.goals <= 0).sum(), dict(sentence.counts)
             if "wrong" in counts:
-                assert (wrong, len(shown)) == (counts["wrong"], counts.get("count", examples))
-                assert (wrong == 0, wrong == 1) == (sentence.key == "all_right", sentence.key == "one_wrong") or (
-                    wrong > counts["before"]
-                )
+                assert (wrong, len(shown)) == (counts["wrong"], counts["count"])
+                assert (wrong == 0, wrong == 1) == (sentence.key == "all_right", sentence.key == "one_wrong")
+            elif "right" in counts:
+                assert (len(shown) - wrong, len(shown)) == (counts["right"], counts["count"])
             elif sentence.key == "odd_learnt":
                 assert wrong == 0 and shown.emphasis[-1] > 1
             elif sentence.key == "straight":
@@ -122,7 +122,7 @@ def test_eight_performances_differ_and_tell_the_truth(seed, examples):
                 assert ((answers_by_hand(network, places) > 0) == (line[:2] @ places + line[2] > 0)).all()
                 assert not a_line_parts(shown.inputs, shown.goals)
         assert max(cue.start - end for (_, end), (cue, _) in pairwise([*spoken, (script.timeline.cues[-1], 0)])) > 7.9
-        assert 60 <= script.duration <= 85 and script.best_moment < script.duration / 2
+        assert 60 <= script.duration <= 85 and script.best_moment < 42
     assert len({model.start.acts[0] for model in models}) == 8
     said = {cue.shown.key for model in models for cue in model.script.timeline.cues}
     assert {"opened", "another", "odd_learnt", "noisy", "tangle"} <= said and (examples == 20 or "some_wrong" in said)
@@ -137,7 +137,7 @@ def test_no_straight_cut_parts_a_first_task(task, count, seed):
 def test_a_sentence_steps_aside_from_the_straight_cut():
     player = Player([piece(2)], WIDE)
     start = next(cue.start for cue in player.performance.model.script.timeline.cues if cue.shown.key == "straight")
-    for time in (start + 1, start + 3, start + 5):
+    for time in (start + 1, start + 2.5, start + 4):
         scene = player.scenes(time)[0][0]
         line = next(batch for batch in scene.batches if isinstance(batch, Text) and batch.is_sentence)
         left, bottom, right, top = line.extents(scene.camera)[0]

@@ -93,7 +93,7 @@ def test_a_visitor_opens_reads_steps_and_closes(worked_example):
     player = player_of(sketch=worked_example)
     player.handle(Tap(x=0.3, y=0.9), 3)
     assert np.ptp(centres(scene := scene_at(player, 5.7)).y) > 1
-    assert not re.search(r"\d", " ".join(written(scene)))
+    assert "=" not in " ".join(written(scene))
     choose(player, "Show the sums", 5.7)
     scene = scene_at(player, 8)
     assert {"Guess 1 of 34", "0.500 × 0.800 + 1 × (−0.200) = 0.200", "−0.600 − 0.200 = −0.800"} <= set(written(scene))
@@ -240,12 +240,22 @@ def test_two_discs_pull_with_areas_and_threads_in_proportion_to_the_weights(work
     assert [threads.opacity[threads.x[:, 0] == x, 0].sum() for x in discs.x] == pytest.approx(16 * abs(pulls))
 
 
+def test_the_ring_bears_its_guess_and_the_goal_its_number(worked_example):
+    player = player_of(sketch=worked_example)
+    run, start = player.performance.model.run, player.performance.model.script.captions[0].start - 0.5
+    # By hand: 0.5 × 0.8 − 0.2, and then an eighth of the way to the goal.
+    for layer, guess in enumerate(("+0.20", "+0.10")):
+        assert {guess, "hidden goal: −0.60", "weight"} <= set(
+            written(scene_at(player, start + run.arrivals[layer + 1]))
+        )
+
+
 def test_the_film_always_names_both_sides_and_shows_no_sums():
     player = player_of(live=False)
     told = [written(scene_at(player, time)) for time in np.arange(4, player.performance.duration - 2, 0.5)]
-    assert all({"below zero", "above zero"} <= set(texts) for texts in told)
+    assert all({"minus", "plus"} <= set(texts) for texts in told)
     said = " ".join({text for texts in told for text in texts})
-    assert "Only we see the goal" in said and "Two weights" in said and not re.search(r"\d\.\d|×", said)
+    assert "Only we see the goal" in said and "Two weights" in said and not re.search("[=×]", said)
 
 
 @pytest.mark.parametrize(("seed", "aspect", "to"), [(1, 16 / 9, -0.8), (7, 9 / 16, 0.4), (3, 32 / 9, 1.5)])
@@ -311,7 +321,7 @@ def test_eight_performances_differ_struggle_and_say_so_truly(seed):
             misses = caption.run.trace.goal - guesses_by_hand(caption.run.trace)
             found, passes = abs(misses[-1]) <= 0.01, np.count_nonzero(np.diff(np.sign(misses)))
             claims = {
-                r"found|settled|got there|crept": found,
+                r"close enough|settled|got there|crept": found,
                 r"failed|still": not found,
                 r"overshot|swinging|too bold": passes >= 3,
                 r"still short|timid": passes == 0,

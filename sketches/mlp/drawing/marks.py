@@ -1,5 +1,6 @@
 """The examples, and the rings that point at one of them or stand for a perceptron."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -97,7 +98,7 @@ def draw_pointers(model: Model, plane: Plane, playhead: float, shown: float) -> 
 
 
 def draw_perceptrons(
-    model: Model, plane: Plane, network: Mlp, error: float, staged: float, shown: float, frame: Frame
+    model: Model, plane: Plane, network: Mlp, staged: float, shown: float, frame: Frame
 ) -> list[Batch]:
     """The ring of the perceptron's own piece shrinks onto its line. The others join it, each a ring on a line."""
     script, sides, playhead = model.script, model.sides, frame.playhead
@@ -110,18 +111,11 @@ def draw_perceptrons(
         TITLE_HEIGHT * 1j * (1 - share) + complex(centres[0]) * share,
         mix(RING_RADIUS, PERCEPTRONS.ring_radius, share),
     )
-    width, blur = mix(RING_WIDTH, PERCEPTRONS.ring_width, share), share * PERCEPTRONS.ring_blur_per_error * error
-    batches = [batch.faded(single * staged**3) for batch in draw_ring(sides, centre, (radius, radius), width, blur)]
+    width = mix(RING_WIDTH, PERCEPTRONS.ring_width, share)
+    batches = [batch.faded(single * staged**3) for batch in draw_ring(sides, centre, (radius, radius), width)]
     named = ease(share, 0.8, 1) * ease(playhead, script.joining.start + 1, script.joining.start) * shown
-    for look in sides if model.params.captions and named else ():
-        name = Line(
-            frame.words("perceptron"), PERCEPTRONS.name_size, model.params.italic_font, look.theme.ink, rows=1.9
-        )
-        veil = Ellipses(centre.real, centre.imag, rx=radius - width, color=look.theme.ground, **look.on_screen)
-        batches.append(veil.faded(PERCEPTRONS.veil_opacity * named))
-        # In a tall picture the boundary runs along the name, which then stands just above it.
-        place = centre + 1.1j * PERCEPTRONS.name_size * plane.stage.upright
-        batches += Label.of([name], 1.7 * PERCEPTRONS.ring_radius).at(place, side=look.side).faded(named)
+    if model.params.captions and named:
+        batches += (name.faded(named) for name in _names_of_sides(model, plane, centres[0], directions[0], frame))
     if joined:
         arrivals = script.joining.start + np.linspace(0, TIMING.joining / 2, len(centres))
         grown = ease(playhead, arrivals, arrivals + TIMING.joining / 2)
@@ -141,14 +135,31 @@ def draw_perceptrons(
                 Ellipses(
                     centres.real,
                     centres.imag,
-                    rx=PERCEPTRONS.joined_radius,
-                    width=PERCEPTRONS.ring_width * 0.6,
+                    rx=PERCEPTRONS.ring_radius,
+                    width=PERCEPTRONS.ring_width,
                     color=color,
                     opacity=opacity,
                     side=look.side,
                 ),
             )
     return batches
+
+
+def _names_of_sides(model: Model, plane: Plane, point: complex, direction: complex, frame: Frame) -> Iterator[Batch]:
+    """What the single perceptron's answers mean, on either side of its line, where that nears the picture's edge."""
+    along = -1 if plane.stage.upright else 1j
+    outward, toward_plus = direction * np.sign((direction / along).real), -1j * direction
+    reach = 1 - (0.32 if plane.stage.upright else 0.07) - (point / along).real
+    anchor = point + outward * reach / max((outward / along).real, 0.5)
+    for look, key in zip(model.sides, ("minus", "plus"), strict=True):
+        label = Label.of(
+            [Line(frame.words(key), PERCEPTRONS.name_size, model.params.italic_font, look.theme.ink, rows=1)], 0.52
+        )
+        if plane.stage.upright:
+            offset = 1j * np.sign(toward_plus.imag) * (label.height / 2 + 0.03 + abs(outward.imag) * label.width * 0.7)
+        else:
+            offset = np.sign(toward_plus.real) * (label.width / 2 + 0.06)
+        yield from label.at(complex(anchor + look.sign * offset), side=look.side)
 
 
 def _straight_lines(plane: Plane, network: Mlp) -> tuple[Points, Points]:

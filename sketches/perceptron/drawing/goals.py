@@ -49,7 +49,10 @@ def draw_goals(model: Model, stack: Stack, moved: float | None, camera: Camera, 
             name = frame.words.name("positive" if goal > 0 else "negative")
             yield from _class_name(model, name, page, complex(foot_x, bottom), frame).faded(fits)
         elif model.params.captions:
-            yield from (each.faded(fits) for each in _goal_name(model, complex(foot_x, bottom), opened, frame))
+            # With `sign` the goal is only a side.
+            number = frame.words.number(goal if moved is None or not stack.run.is_chase else moved, 2, signed=True)
+            name = frame.words("goal" if stack.run.trace.activation == "sign" else "goal_number", goal=number)
+            yield from (each.faded(fits) for each in _goal_name(model, name, complex(foot_x, bottom), opened, frame))
 
 
 def _class_name(model: Model, name: str, page: Page, top: complex, frame: Frame) -> Label:
@@ -61,10 +64,10 @@ def _class_name(model: Model, name: str, page: Page, top: complex, frame: Frame)
     return placed(label, complex(x, top.imag - 0.008 - label.height / 2))
 
 
-def _goal_name(model: Model, top: complex, opened: float, frame: Frame) -> Iterator[Batch]:
+def _goal_name(model: Model, name: str, top: complex, opened: float, frame: Frame) -> Iterator[Batch]:
     """The word that hangs from `top`, across the line if need be. Live, two arrowheads beside it invite a drag."""
     for look in model.sides:
-        label = name_label(model, frame.words, frame.words("goal"), look.theme.ink, 0.45, 1.5)
+        label = name_label(model, frame.words, name, look.theme.ink, 0.56, 1.5)
         # It keeps clear of the lower weight's disc.
         furthest = frame.half_width - label.width / 2 - mix(2.2 * WEIGHTS.inset, _NAME_MARGIN, opened)
         centre = complex(min(max(top.real, -furthest), furthest), top.imag - 0.008 - label.height / 2)

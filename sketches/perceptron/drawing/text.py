@@ -39,9 +39,11 @@ def page_of(model: Model, aspect: float, zero: float, sign: float) -> Page:
 
 
 @lru_cache(maxsize=32)
-def name_label(model: Model, words: Words, text: str, ink: str, wrap: float, rows: float) -> Label:
+def name_label(
+    model: Model, words: Words, text: str, ink: str, wrap: float, rows: float, size: float = NAME_SIZE
+) -> Label:
     """A name in italics. `words` is only part of the cache's key: letters can take other forms in another language."""
-    return Label.of([Line(text, NAME_SIZE, model.params.italic_font, ink, rows=rows)], wrap)
+    return Label.of([Line(text, size, model.params.italic_font, ink, rows=rows)], wrap)
 
 
 def lines_at(model: Model, state: State, pose: Pose, frame: Frame) -> list[tuple[str, float]]:

@@ -9,10 +9,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from pellucid.engine import Batch, Box, Camera, Ellipses, Frame, Page, Strokes, ease, mix, ramp
+from pellucid.engine import Batch, Box, Camera, Ellipses, Frame, Page, Strokes, Words, ease, mix, ramp
+from pellucid.sketches.perceptron.drawing.text import name_label, placed
 from pellucid.sketches.perceptron.layout.stack import Stack
 from pellucid.sketches.perceptron.model import Model
-from pellucid.sketches.perceptron.style import WEIGHTS
+from pellucid.sketches.perceptron.style import GUESS_SIZE, NAME_SIZE, WEIGHTS
 from pellucid.sketches.sides import RING_WIDTH, draw_ring
 
 _THREADS = np.arange(round(WEIGHTS.strongest_pull / WEIGHTS.pull_per_thread))
@@ -20,8 +21,13 @@ _ALONG = np.linspace(0, 1, 2)
 
 
 @lru_cache(maxsize=8)
-def draw_weights(model: Model, stack: Stack, camera: Camera, aspect: float, replayed: float | None) -> list[Batch]:
-    """The weights of the layer that is arriving, or else of the `replayed` one, which then gets a ring of its own."""
+def draw_weights(
+    model: Model, stack: Stack, camera: Camera, aspect: float, words: Words, replayed: float | None
+) -> list[Batch]:
+    """The weights of the layer that is arriving, or else of the `replayed` one, which then gets a ring of its own.
+
+    In the closed stack each is named, and the ring bears its guess as a number.
+    """
     if not stack.run.shows_weights:
         return []
     layer = max(stack.progress - 1, 0) if replayed is None else replayed
@@ -53,7 +59,21 @@ def draw_weights(model: Model, stack: Stack, camera: Camera, aspect: float, repl
         width, color = WEIGHTS.thread_widths[ink], ramp(look.palette, WEIGHTS.thread_tones[ink])
         batches.append(Strokes(points.real, points.imag, width=width, color=color, opacity=opacity, **look.on_screen))
         batches.append(Ellipses(discs.real, discs.imag, rx=sizes, color=look.palette[-1], **look.on_screen))
+    if model.params.captions and replayed is None:
+        guess = stack.run.trace.guess[stack.run.iterations[round(layer)]]
+        # Of two runs that are fading into one another, only one has words. A disc changes edges when its pull is 0.
+        shown = ease(stack.gain, 0.5, 1)
+        for disc, pull, size, upward in zip(discs, pulls, sizes, (1j, -1j), strict=True):
+            place = complex(disc + upward * (size + 0.045))
+            batches += _named(model, words, words("weight"), place, shown * ease(abs(pull), 0, 0.03))
+        batches += _named(model, words, words.number(guess, 2, signed=True), centre + 0.1j, shown, GUESS_SIZE)
     return [batch.faded(ease(stack.progress, 0, 0.8)) for batch in batches]
+
+
+def _named(model: Model, words: Words, text: str, place: complex, shown: float, size: float = NAME_SIZE) -> list[Batch]:
+    """A word in each side's ink."""
+    labels = ((look, name_label(model, words, text, look.theme.ink, 4 * size, 1, size)) for look in model.sides)
+    return [batch for look, label in labels for batch in placed(label, place, side=look.side).faded(shown)]
 
 
 def _room(model: Model, aspect: float) -> Box:
