@@ -34,7 +34,7 @@ _THINNEST = 1e-4
 _GENTLE_FILL, _GENTLE_RING = 1.1, 0.8
 """The tightness below which the distance to the edge gives the coverage."""
 _ONE_STEP_TIGHTNESS = 0.06
-"""Below it, one step finds that distance. The rounder an ellipse, the tighter it may be."""
+"""Below it, one step finds that distance. The rounder an ellipse and the thinner a ring, the tighter it may be."""
 _SORTED_BY_STEPS = 48
 """From so many ellipses on, those that need fewer steps are worth draw calls of their own."""
 _TIP_IN_REACHES = 3.0
@@ -60,8 +60,10 @@ class _Method(IntEnum):
     TIGHT_RING = 4
     FLAT = 5
     """Nearly edge-on: a formula along the flanks, and the integral only round the tips."""
-    ANY = 6
-    """The shader chooses for each ellipse, which is slowest."""
+    ANY_FILL = 6
+    """The shader chooses for each ellipse, and none is a ring."""
+    ANY = 7
+    """The same with rings, which is slowest."""
 
 
 class _Coverage(IntEnum):
@@ -80,6 +82,7 @@ _PASSES: dict[int, list[tuple[str, int]]] = {
     _Method.TIGHT_FILL: [("box", _Coverage.FILLS)],
     _Method.TIGHT_RING: [("box", _Coverage.RINGS)],
     _Method.FLAT: [("flanks", _Coverage.FLANK), ("tips", _Coverage.FILLS | _Coverage.RINGS)],
+    _Method.ANY_FILL: [("box", _Coverage.GENTLE | _Coverage.FILLS)],
     _Method.ANY: [("box", _Coverage.GENTLE | _Coverage.FILLS | _Coverage.RINGS)],
 }
 _Rows = NDArray[np.int64]
@@ -114,7 +117,8 @@ def ellipse_draws(
     switches = np.bincount(batch_index[1:], ordered[1:] & (alone[1:] | (method[1:] != method[:-1])), len(batches))
     for index in np.flatnonzero(switches > _MAX_ORDERED_DRAWS):
         mine = batch_index == index
-        method[mine], alone[mine] = _Method.SMALL if method[mine].max() <= _Method.LARGE_FILL else _Method.ANY, False
+        general = _Method.ANY if batches[index].width.any() else _Method.ANY_FILL
+        method[mine], alone[mine] = _Method.SMALL if method[mine].max() <= _Method.LARGE_FILL else general, False
     stepped = (packed.needs[:, 0] > 1) & ~ordered & (method <= _Method.LARGE_FILL) & (sizes >= _SORTED_BY_STEPS)
     sort = (packed.level * len(_Method) + method) * 2 + stepped
     rows = rows[np.lexsort(((sort * ~ordered)[rows], batch_index[rows]))]
@@ -158,7 +162,8 @@ def _pack(batch: Ellipses, projection: Projection, ordered: NDArray[np.bool_], d
     texel, reach, ring = 2.0**level, half_width + BLUR_REACH * sigma, half_width > 0
     tightness = reach * major / (minor * minor)
     gentle = tightness < np.where(ring, _GENTLE_RING, _GENTLE_FILL)
-    bent = tightness * (1 - (minor / np.maximum(major, minor)) ** 2) ** 2 >= _ONE_STEP_TIGHTNESS
+    oblong = (1 - (minor / np.maximum(major, minor)) ** 2) ** 2
+    bent = tightness * np.minimum(oblong * (1 + half_width / sigma), 1) >= _ONE_STEP_TIGHTNESS
     needs = np.array([1 + bent * (1 + (half_width > sigma)), ring, batch.shade != 0]).T
     large = minor - reach > _LARGE_IN_TEXELS * texel
     tight = np.where(major > _FLAT_IN_REACHES * reach, _Method.FLAT, _Method.TIGHT_FILL + ring)

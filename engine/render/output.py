@@ -61,7 +61,11 @@ def _encode(
 ) -> None:
     program = gpu.program("srgb encode", BITS=bits, LUMA=int(luma), CHROMA=int(chroma), SMOOTH=int(smooth))
     width, height = source.texture.size
-    program.set_window(source.window, map=to_source, texel=(1 / width, 1 / height), size=gpu.context.fbo.viewport[2:])
+    # A window is shaded from its top down, which is against its y axis.
+    buffer, ahead = gpu.context.fbo, -4.0 if gpu.context.fbo is gpu.context.screen else 4.0
+    program.set_window(
+        source.window, map=to_source, texel=(1 / width, 1 / height), size=buffer.viewport[2:], ahead=ahead
+    )
     source.bind_texture(0, smooth=smooth or chroma)
     gpu.blend(None)
     gpu.draw_fullscreen(program)

@@ -8,11 +8,12 @@ in vec2 corner;
 noperspective out vec2 position;  // In the source's pixels.
 uniform mat3x2 map;  // From this buffer's pixels to the source's.
 uniform vec2 texel, size;
+uniform float ahead;  // How many of this buffer's rows further the rasteriser's next blocks lie.
 
 void main() {
     position = map * vec3(corner * 2.0 * size, 1.0);
     limits = vec4(extent - 0.5, texel);
-    start = vec4(origin, map[1] * 4.0 * texel);
+    start = vec4(origin, map[1] * ahead * texel);
     gl_Position = vec4(corner * 4.0 - 1.0, 0.0, 1.0);
 }
 
