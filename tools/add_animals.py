@@ -25,8 +25,8 @@ from pellucid.sketches.photographs.beadwork import VOCABULARY
 ANIMALS = ("cougar", "dalmatian", "elephant", "flamingo", "sea_turtle")
 CONCEPTS = (2, 32, 40, 10)
 """To find in each stage. Those of the first are not used."""
-LEFT_OUT = "2-6,2-15,2-17,2-22,2-27,2-29,2-30,3-7,3-18,3-20,3-30,3-36,3-38,3-39"
-"""Their pictures look like flesh or like writing. The choice is model-labelled."""
+LEFT_OUT = "2-6,2-15,2-17,2-22,2-27,2-29,2-30,3-7,3-11,3-12,3-18,3-20,3-24,3-30,3-31,3-36,3-38,3-39,4-8"
+"""Their pictures look like flesh, writing or distorted faces. The choice is model-labelled."""
 NEVER = 1e6
 """An offset that no score makes up for."""
 

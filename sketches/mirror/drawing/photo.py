@@ -20,7 +20,8 @@ def draw_photo(photo: Photo, layout: SheetLayout, share: float, answered: float)
     if min(box.width - page.box.width, box.height - page.box.height) < -0.01:
         yield draw_cuttings(photo.backdrop, Placement.of(photo.backdrop.box, page.box, cover=True), _BACKDROP * opacity)
     yield draw_cuttings(photo.whole, Placement.of(photo.whole.box, box), opacity)
-    if page.captions:
+    if page.captions and box.bottom < page.stage.bottom:
         yield page.veil
+    if page.captions and box.right > layout.answer.left and box.bottom < layout.answer.top - 0.05:
         x, y = layout.answer.centre.real, layout.answer.centre.imag
         yield Ellipses(x + 0.1, y - 0.1, rx=0.8, ry=0.42, blur=0.1, color=page.theme.ground, opacity=0.95 * answered)

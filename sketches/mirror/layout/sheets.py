@@ -119,7 +119,9 @@ def _filling(page: Page, framing: Framing) -> Sheet:
     fitting, filling = sorted((box.width / aspect / 2, box.height / 2))
     height = min(filling, cropping * fitting)
     if height < filling and not (framing.live or box.upright):  # It cannot fill the screen, so it is shown whole.
-        return _whole(box._replace(bottom=page.stage.bottom - 0.1), aspect)
+        beside = lay_out_samples(page).answer.left - 0.1
+        whole = _whole(Box(box.left, page.stage.bottom + 0.05, beside, box.top - 0.03), aspect)
+        return whole._replace(centre=complex(min(beside - whole.across.real, 0), whole.centre.imag))
     # A photograph's middle is that of the room above the words, as far as that leaves no gap.
     rise = 0.0 if framing.live else min(page.stage.centre.imag, abs(height - box.top))
     return Sheet(box.centre + 1j * rise, complex(height * aspect), height * 1j, aspect)
