@@ -16,7 +16,7 @@ from pellucid.engine.render.gpu import Gpu, RenderTarget
 from pellucid.engine.render.side_masks import SideMasks
 from pellucid.engine.shapes.batch import Batch, Side
 from pellucid.engine.shapes.beads import Beads
-from pellucid.engine.shapes.ellipses import Targets
+from pellucid.engine.shapes.ellipses import Ellipses, Targets
 from pellucid.engine.shapes.images import Images, Picture
 from pellucid.engine.shapes.scene import Mix, Scene
 
@@ -53,7 +53,7 @@ class Compositor:
                 mixed.copy_from(light)  # It gets its weight as the second is added.
             else:
                 kept = mix[0][1] if index == 1 else 1
-                self._lay(light, Region(mixed, window), _ADD_TO_SCALED, (0, 0, 0, kept), (weight,) * 3, zoom=1)
+                self._lay(light, Region(mixed, window), _ADD_TO_SCALED, (0, 0, 0, kept), (*[weight] * 3, 0), zoom=1)
         return mixed
 
     def rehearse(self, scene: Scene, size: tuple[int, int]) -> None:
@@ -115,10 +115,12 @@ class Compositor:
         if blurred := [draw.bounds for draw, _ in draws if draw.level]:
             area = reduce(Window.union, blurred).within(bounds)
             pyramid = self._pyramid(draws, background, side, 1, area.halved())
+            if blend == "over":
+                background.paint(side)
             for patch in background.patches[side]:
                 if patch in background.unpainted:
                     color = background.colors[patch]
-                    self._lay(pyramid, patch.within(area), _REPLACE, (*color, 0), tuple((blend == "glow") - color))
+                    self._lay(pyramid, patch.within(area), _REPLACE, (*color, 0), (*((blend == "glow") - color), 0))
                 else:
                     self._lay(pyramid, patch.within(area), BLEND_FUNCTIONS[blend])
             background.paint(side, around=area)
@@ -152,7 +154,7 @@ class Compositor:
         region: Region,
         blend: tuple[int, int] | None,
         base: tuple[float, ...] = (0, 0, 0, 0),
-        slope: tuple[float, ...] = (1, 1, 1),
+        slope: tuple[float, ...] = (1, 1, 1, 1),
         zoom: int = 2,
     ) -> None:
         """Blend `base + slope * source` into a region of the next finer level, or with a `zoom` of 1 of its own."""
@@ -168,13 +170,16 @@ class Compositor:
 
 
 def _runs(scene: Scene) -> Iterator[list[Batch]]:
-    """Neighbouring batches of one blend and side. A backdrop can end only where a run does."""
+    """Neighbouring batches of one blend and side, which share a pyramid. A backdrop can end only where a run does."""
     drawn = (batch for batch in scene.batches if not isinstance(batch, Targets))
-    for (blend, _), run in groupby(drawn, lambda batch: (batch.blend, batch.side)):
-        if blend == "over":
-            # These share no pyramid, so a still picture can stand apart from the words that change over it.
-            yield from (
-                list(part) for _, part in groupby(run, lambda batch: isinstance(batch, Images | Beads) and id(batch))
-            )
-        else:
-            yield list(run)
+    for _, run in groupby(drawn, lambda batch: (batch.blend, batch.side, _stands_alone(batch) and object())):
+        yield list(run)
+
+
+def _stands_alone(batch: Batch) -> bool:
+    """Pictures do, so that a still one is kept while words change over it, and so does a lone blurred ellipse.
+
+    That has no order to keep within its batch, and so can be drawn in a pyramid of its own.
+    """
+    lone = isinstance(batch, Ellipses) and len(batch) == 1 and batch.blur[0] > 0
+    return batch.blend == "over" and (lone or isinstance(batch, Images | Beads))

@@ -106,7 +106,9 @@ def ellipse_draws(
 ) -> Iterator[tuple[int, DrawCall, Mesh]]:
     """Draw calls for batches of one space, each with its batch's index and the mesh that it has borrowed."""
     batch_index = np.repeat(np.arange(len(batches)), [len(batch) for batch in batches])
-    ordered, dye = np.array([(batch.blend == "over", batch.blend == "dye") for batch in batches])[batch_index].T
+    ordered, dye = np.array([(batch.blend == "over" and len(batch) > 1, batch.blend == "dye") for batch in batches])[
+        batch_index
+    ].T
     sizes = np.bincount(batch_index)[batch_index]
     packed = _pack(concatenated(batches), projection, ordered, dye)
     method, rows = packed.method, packed.shown
@@ -151,7 +153,7 @@ def ellipse_draws(
 
 
 def _pack(batch: Ellipses, projection: Projection, ordered: NDArray[np.bool_], dye: NDArray[np.bool_]) -> _Packed:
-    """Project ellipses and choose their methods. Rows that are `ordered` blend "over", and so stay at level 0."""
+    """Project ellipses and choose their methods. Rows that must be drawn in their order stay at level 0."""
     seen, scale = batch.outlines(projection.camera), projection.scale
     x, y = projection.width / 2 + seen.x * scale, projection.height / 2 - seen.y * scale
     major, minor = seen.major * scale, np.maximum(seen.minor * scale, _THINNEST)
@@ -164,7 +166,7 @@ def _pack(batch: Ellipses, projection: Projection, ordered: NDArray[np.bool_], d
     gentle = tightness < np.where(ring, _GENTLE_RING, _GENTLE_FILL)
     oblong = (1 - (minor / np.maximum(major, minor)) ** 2) ** 2
     bent = tightness * np.minimum(oblong * (1 + half_width / sigma), 1) >= _ONE_STEP_TIGHTNESS
-    needs = np.array([1 + bent * (1 + (half_width > sigma)), ring, batch.shade != 0]).T
+    needs = np.array([1 + bent * (1 + ring), ring, batch.shade != 0]).T
     large = minor - reach > _LARGE_IN_TEXELS * texel
     tight = np.where(major > _FLAT_IN_REACHES * reach, _Method.FLAT, _Method.TIGHT_FILL + ring)
     method = np.where(gentle, large * (_Method.LARGE_FILL - ring), tight)

@@ -118,7 +118,12 @@ class RenderTarget:
     def set_window(self, window: Window) -> None:
         """Hold this window from now on. Its contents may be lost."""
         self.window = window
-        if window.width > self.texture.width or window.height > self.texture.height:
+        if self._depth:
+            # It may have been remade several times since this was last used.
+            if self.framebuffer.depth_attachment is not self._depth.texture:
+                self.release()
+                self._allocate(*self._depth.texture.size)
+        elif window.width > self.texture.width or window.height > self.texture.height:
             # With room to spare, or a window that grows a little in each frame would be remade in each.
             width, height = (
                 max(-(-side // 64) * 64, current) for side, current in zip(window[2:], self.texture.size, strict=True)
@@ -182,7 +187,7 @@ class Gpu:
     def __init__(self, context: moderngl.Context) -> None:
         self.context = context
         self.rehearsing = False
-        """While it is true, draws reach a single pixel: the driver compiles what they need, and shades next to nothing."""
+        """While it is true, draws reach a single pixel. The driver still compiles all that they need."""
         self._programs: dict[Hashable, Program] = {}
         self._constants: dict[Hashable, moderngl.Buffer] = {}
         self._free_meshes: defaultdict[Hashable, list[Mesh]] = defaultdict(list)

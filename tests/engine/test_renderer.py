@@ -83,6 +83,27 @@ def test_an_ellipse_in_perspective_covers_what_its_projected_outline_does(render
     assert abs(drawn - np.asarray(mask.reduce(8)) / 255).max() < 0.3
 
 
+@pytest.mark.parametrize("background", ["#f2eee6", Split("#06070c", "#f2eee6", 0.1, softness=0.05)])
+def test_a_lone_blurred_ellipse_keeps_its_place_in_the_order(renderer, background):
+    def picture(opacity):
+        shade = Ellipses(rx=0.7, ry=0.4, blur=0.08, color="#246", opacity=opacity)
+        scene = Scene(Ellipses(-0.5, rx=0.3, color="#f80"), shade, Ellipses(0.5, rx=0.3), background=background)
+        return renderer.render(scene, (240, 160))
+
+    # With an invisible second row, it is drawn at full size.
+    assert difference(picture(0.8), picture([0.8, 0])) <= 2
+
+
+def test_a_rehearsal_leaves_no_trace(renderer):
+    first, second = (busy_scene(seed) for seed in (1, 2))
+    first.background, second.background = (Split("#06070c", "#f2eee6", x, softness=0.1).checked() for x in (-0.5, 0.5))
+    expected = [renderer.render(scene, (160, 90)) for scene in (second, first, first, first)]
+    for scene, pixels in ((second, expected[0]), (first, expected[1])):
+        renderer.rehearse(scene, (160, 90))
+        renderer.rehearse(scene, (160, 90))
+        assert difference(renderer.render(scene, (160, 90)), pixels) == 0
+
+
 def test_scenes_mix_in_linear_light(renderer):
     mix = [(Scene(background="#fff"), 0.25), (Scene(background="#000"), 0.75)]
     assert renderer.render(mix, (8, 8)).mean() == pytest.approx(srgb(0.25), abs=0.3)

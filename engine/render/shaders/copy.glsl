@@ -1,14 +1,12 @@
 // Laying one render target over another, at the same size or at twice its own.
-FLAT vec4 offset;
-FLAT vec3 factor;
+FLAT vec4 offset, factor;
 
 #ifdef VERTEX
 in vec2 corner;
 noperspective out vec2 uv;
 uniform vec4 map;  // Scale and offset from this buffer's texels to the source's coordinates.
-// The output is base + slope * source, which blends onto a flat colour without reading it. Its alpha is the base's.
-uniform vec4 base;
-uniform vec3 slope;
+// The output is base + slope * source, which blends onto a flat colour without reading it.
+uniform vec4 base, slope;
 
 void main() {
     offset = base;
@@ -23,6 +21,6 @@ out vec4 result;
 uniform sampler2D source;
 
 void main() {
-    result = offset + vec4(factor * textureLod(source, uv, 0.0).rgb, 0.0);
+    result = offset + factor * textureLod(source, uv, 0.0);
 }
 #endif
