@@ -18,10 +18,11 @@ from pellucid.sketches.lens.params import Params
 from pellucid.sketches.lens.pictures import ConceptImages
 from pellucid.sketches.lens.style import STYLES
 from pellucid.sketches.photographs import Album, Link, album_of
+from pellucid.sketches.photographs.links import link_table
 
 LEADING_CONCEPTS = 3
 """So many of a class's first concepts have large pictures, and so many of a concept's aligned outputs are shown."""
-_LEAST_DOUBTED = 0.2
+_LEAST_DOUBTED = 0.07
 """The name of a concept is doubted only if it has this much of the first one's share."""
 _MOST_SHOWPIECES = 12
 _LEAST_WALL_SIZE = 0.8
@@ -95,6 +96,10 @@ class ClassAssets:
         good = [row for row in good if sizes[self.leaders[row]] >= _LEAST_WALL_SIZE * sizes.max()] or good
         return sorted(good or rows, key=lambda row: -self.strengths[row])[:_MOST_SHOWPIECES]
 
+    def travels(self, photo: int) -> bool:
+        """Whether a photo is one of those that go from piece to piece in an exhibition."""
+        return any(self.album.row_of(link) == photo for links in link_table().travelling for link in links)
+
     def is_led_by(self, photo: int, rank: int) -> bool:
         """Whether this concept adds something to the photo's logit, and no other adds more, hidden or not."""
         found = self.found
@@ -103,13 +108,13 @@ class ClassAssets:
     def doubted(self, seen: int) -> int:
         """The main concept whose name is most in doubt: that among whose aligned outputs its own class comes last.
 
-        Among equals, it is not the one with the rank `seen`.
+        If there is a choice, it is not the one with the rank `seen`, which has just filled the picture.
         """
 
-        def familiarity(rank: int) -> tuple[bool, int, bool]:
+        def familiarity(rank: int) -> tuple[bool, bool, int]:
             own = (each.name.casefold() == self.found.name.casefold() for each in self.concepts[rank].aligned)
             place = next((place for place, is_own in enumerate(own) if is_own), LEADING_CONCEPTS)
-            return self.concepts[rank].reminder is None, -place, rank == seen
+            return self.concepts[rank].reminder is None, rank == seen, -place
 
         main = np.flatnonzero(self.weights[:LEADING_CONCEPTS] >= _LEAST_DOUBTED).tolist()
         return int(min(main or [seen], key=familiarity))

@@ -35,6 +35,8 @@ class Shot(NamedTuple):
     """The photograph by which the script introduces the class, if it has one."""
     brief: bool = False
     """Whether it belongs to a quick passage, which has hardly any words."""
+    again: bool = False
+    """Whether the piece before this one has just shown the same photograph."""
     visitor: VisitorSpark | None = None
     """The visitor's picture that it shows."""
 
@@ -87,6 +89,7 @@ def write_script(assets: Assets, tour: Sequence[Visit], photos: Mapping[int, Fea
             photo = photos.get(index)
             shot = Shot("beads", index, rank, featured=photo.facts if photo else None, brief=number % 2 == 1)
             if number == 0 and photo:
+                shot = shot._replace(again=params.travelling and assets[index].travels(photo.facts.row))
                 timeline.show(shot, *timing.beads)
             (_show_briefly if shot.brief else _show_in_full)(timeline, assets, shot, photo)
         timeline.show(Shot("constellation", tour[-1].class_index, brief=True), *timing.last_constellation)
@@ -119,8 +122,8 @@ def _show_in_full(timeline: Timeline[Shot], assets: Assets, shot: Shot, photo: F
     if photo is None:
         paces |= {"named": timing.asking, "noise": timing.noise}
     else:
-        plain = photo.facts.real and not assets.params.travelling
-        paces |= {"photograph": timing.photograph if plain else timing.long_photograph, "torn": timing.torn}
+        paces |= {"photograph": timing.photograph if photo.facts.real else timing.long_photograph, "torn": timing.torn}
+        paces |= {"photograph": timing.again, "named": timing.named_again} if shot.again and photo.facts.real else {}
         paces |= {"patches": timing.patches} if photo.others else {}
     paces |= {"melting": timing.melting, "wall": timing.wall, "gathering": timing.gathering, "sparks": timing.sparks}
     _show(timeline, shot, paces)

@@ -16,7 +16,7 @@ HINTS: dict[ShotKind, tuple[str, ...]] = {
     "steps": ("hint_close",),
 }
 """The keys of the hints that take turns under each kind of shot."""
-_PLAIN: tuple[ShotKind, ...] = ("patches", "reminder", "unexplained", "map")
+_PLAIN: tuple[ShotKind, ...] = ("patches", "unexplained", "map")
 """The shots that always say the sentence whose key is their kind."""
 
 
@@ -41,7 +41,7 @@ def sentence(assets: Assets, words: Words, shot: Shot) -> str:
     """The sentence under a shot that is true of this study. It is empty where the picture speaks alone."""
     group = assets[shot.class_index]
     concept = group.concepts[shot.rank]
-    key = _visitor_key(shot, shot.visitor) if shot.visitor else _key(assets, words, shot)
+    key = _visitor_key(shot, shot.visitor) if shot.visitor else _key(group, words, shot)
     share, count = percent(words, abs(concept.share)), words.number(concept.images.step_count)
     return key and words(key, **_names(assets, words, shot), share=share, count=count)
 
@@ -53,8 +53,7 @@ def aside(assets: Assets, words: Words, shot: Shot) -> str:
     return words("visitor_regardless", **_names(assets, words, shot))
 
 
-def _key(assets: Assets, words: Words, shot: Shot) -> str:
-    group = assets[shot.class_index]
+def _key(group: ClassAssets, words: Words, shot: Shot) -> str:
     concept, photo = group.concepts[shot.rank], shot.featured
     beads = "_beads" if photo and not photo.real else ""
     match shot.kind:
@@ -63,13 +62,13 @@ def _key(assets: Assets, words: Words, shot: Shot) -> str:
         case "named" if photo and not group.named_rightly[photo.row]:
             return "misnamed"
         case "named":
-            return f"another{beads}" if shot.brief else "named"
+            return f"another{beads}" if shot.brief else "named_again" if shot.again else "named"
         case "wall" if shot.brief:
             return "looks_for" if concept.images.is_drawn else ""
         case _ if shot.brief:
             return ""
         case "photograph":
-            return "names_again" if assets.params.travelling and photo and photo.real else f"names{beads}"
+            return f"again{beads}" if shot.again else f"names{beads}"
         case "torn" if photo:
             return "torn" if group.is_led_by(photo.row, shot.rank) else "torn_lesser"
         case "melting":
@@ -80,6 +79,8 @@ def _key(assets: Assets, words: Words, shot: Shot) -> str:
             return "sparks" if group.album.real else "sparks_unseen"
         case "our_name":
             return "no_name" if is_unnamed(words, group, shot.rank) else "our_name"
+        case "reminder":
+            return "" if is_unnamed(words, group, shot.rank) else "reminder"
         case "steps" if concept.images.has_steps:
             return "steps"
         case "concept" | "steps":

@@ -17,18 +17,21 @@ class Timing:
     beads: Pace = Pace(2.6, 2.0)
     photograph: Pace = Pace(1.6, 4.2)
     long_photograph: Pace = Pace(1.6, 6.0)
-    """Instead of that, where the sentence adds that it is redrawn in beads, or has been seen before."""
+    """Instead of that, where the sentence adds that it is redrawn in beads."""
     named: Pace = Pace(1.8, 4.9)
+    again: Pace = Pace(1.2, 4.6)
+    named_again: Pace = Pace(1.6, 4.2)
+    """Instead of those, where the piece before has shown the same photograph."""
     asking: Pace = Pace(1.6, 6.0)
-    """Instead of that, in a study without photographs. `noise` then stands for the next two."""
+    """Instead of `named`, in a study without photographs. `noise` then stands for the next two."""
     noise: Pace = Pace(2.0, 1.4)
     torn: Pace = Pace(4.6, 5.3)
     patches: Pace = Pace(4.6, 5.4)
     melting: Pace = Pace(5.0, 8.8)
-    wall: Pace = Pace(5.6, 12.0)
+    wall: Pace = Pace(5.6, 11.5)
     gathering: Pace = Pace(3.2, 7.2)
-    sparks: Pace = Pace(3.6, 6.9)
-    our_name: Pace = Pace(2.8, 5.4)
+    sparks: Pace = Pace(3.6, 6.7)
+    our_name: Pace = Pace(2.8, 6.3)
     reminder: Pace = Pace(1.2, 5.2)
     unexplained: Pace = Pace(2.4, 6.4)
     brief_named: Pace = Pace(1.8, 4.6)

@@ -83,6 +83,11 @@ def test_an_exhibition_shows_every_class_within_eight_rounds(shipped):
         assert len(visited) == len(read_lens(shipped).classes)
 
 
+def test_only_a_travelling_photograph_is_called_the_same(shipped):
+    assert said(perform(shipped, travelling=True), "photograph") == [WORDS["again_beads"]]
+    assert said(perform("photos", travelling=True), "photograph") == [WORDS["names"]]
+
+
 def test_every_shipped_opening_is_rightly_named_in_beads_and_led_by_the_concept_that_it_melts_into(shipped):
     for group in read_lens(shipped).classes:
         performance = perform(shipped, tour=1, **{"class": group.index + 1})
@@ -112,16 +117,21 @@ def test_patches_of_a_concept_that_did_not_lead_do_not_claim_to():
 def test_without_a_photograph_or_a_picture_nothing_is_called_one():
     performance = perform("no pictures")
     assert said(performance, "melting") == [WORDS["stand_in"]] and WORDS["sparks_unseen"] in said(performance, "sparks")
+    assert WORDS["reminder"] not in said(performance, "reminder")
     assert WORDS["no_name"] in said(performance, "our_name") and WORDS["says"] not in said(performance, "named")
 
 
 def test_the_reminder_is_the_best_aligned_output_besides_the_class_itself(shipped):
+    legs = perform(shipped, **{"class": "flamingo"})
+    legs = replace(legs, model=sketch.restart(shipped, legs.piece.params, {"tour": [["class-1", "flamingo-1"]]}))
     assert {WORDS["we_call"], "“a curved neck”", WORDS["leans"], f"“{shipped.names['output-111'].text}”"} <= set(
-        said(perform(shipped, **{"class": "flamingo"}), "reminder")
+        said(legs, "reminder")
     )
     first, second = read_lens(shipped).classes[0].concepts[0].aligned[:2]
     assert first.name == "daisy" and second.cosine > 0
-    assert {WORDS["leans_besides"].format(name="daisy"), f"“{second.name}”"} <= set(said(perform(shipped, concept=1), "reminder"))
+    assert {WORDS["leans_besides"].format(name="daisy"), f"“{second.name}”"} <= set(
+        said(perform(shipped, concept=1), "reminder")
+    )
 
 
 def test_the_fog_is_as_large_as_what_the_concepts_leave():

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pellucid.engine import Batch, Text, ease
+from pellucid.engine import Batch, ease
 from pellucid.sketches.lens.layout.blend import ShotBlend
 from pellucid.sketches.lens.layout.tables import BODY_RADIUS, Field
 from pellucid.sketches.lens.sentences import HINTS
@@ -24,7 +24,7 @@ def draw_text(blend: ShotBlend, quick: ShotBlend, camera: CameraState) -> Iterat
     # Two shots may share a label, which then stays while one becomes the other.
     arrived, staying = _label_shares(blend), _label_shares(quick)
     for label, share in staying.items():
-        if (shown := steady * ease(arrived[label], 0.85, 0.99) * ease(share, 0.5, 1)) > 0:
+        if (shown := steady * ease(arrived[label], 0.95, 0.999) * ease(share, 0.5, 1)) > 0:
             yield label.faded(shown)
 
     steady = ease(pose.zoom, 1.1, 1) * ease(abs(pose.tilt), 0.5, 0.25)
@@ -44,8 +44,8 @@ def draw_text(blend: ShotBlend, quick: ShotBlend, camera: CameraState) -> Iterat
         yield from (hint.faded(shown * hinting) for hint in page.hint(hints, frame, pose.presence))
 
 
-def _label_shares(blend: ShotBlend) -> dict[Text, float]:
-    shares = defaultdict[Text, float](float)
+def _label_shares(blend: ShotBlend) -> dict[Batch, float]:
+    shares = defaultdict[Batch, float](float)
     for _, layout, share in blend.present:
         for label in layout.labels:
             shares[label] += share

@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from pellucid.engine import Ellipses, Floats, Label, Line
-from pellucid.sketches.lens.assets import LEADING_CONCEPTS, ClassAssets
+from pellucid.engine import Ellipses, Floats, Label, Line, clearings
+from pellucid.sketches.lens.assets import ClassAssets
 from pellucid.sketches.lens.featured import DOTS
 from pellucid.sketches.lens.layout.clouds import clouds
 from pellucid.sketches.lens.layout.packing import Footprint, Packer, below, first_fit, spread_over
@@ -24,7 +24,6 @@ Extra = Literal["photo", "fog"] | None
 _MOST_COVERED = 0.5
 """The share of the stage that the pictures may take."""
 _NAMES_PER_AREA = 1.1
-_LEAST_NAMED_WEIGHT = 0.04
 _PHOTO_RADIUS = 0.19
 """Half the featured photograph's diagonal, as a share of the root of the stage's area."""
 _AREA_RADIUS = 0.32
@@ -49,7 +48,7 @@ def lay_out_constellation(context: LayoutContext, shot: Shot) -> ShotLayout:
 def lay_out_gathering(context: LayoutContext, shot: Shot) -> ShotLayout:
     """The concepts beside the featured photograph, before the sparks have come."""
     photo, centre = shot.featured, context.stage.centre
-    home, disc = _constellation(context, shot.class_index, "photo" if photo else None)
+    home, (_, _, disc) = _constellation(context, shot.class_index, "photo" if photo else None)
     sparks, pose = home.sparks[shot.class_index], None
     away = (positions_in(sparks) - centre) * np.exp(0.5j) * 1.9 + centre
     if photo:
@@ -60,20 +59,30 @@ def lay_out_gathering(context: LayoutContext, shot: Shot) -> ShotLayout:
 
 
 def lay_out_sparks(context: LayoutContext, shot: Shot) -> ShotLayout:
-    """The same once the photograph has shrunk to its spark, which has a ring."""
-    home, _ = _constellation(context, shot.class_index, "photo" if shot.featured else None)
+    """The same once the photograph has shrunk to its spark, which has a ring and, where there is room, a label."""
+    home, arrangement = _constellation(context, shot.class_index, "photo" if shot.featured else None)
     if shot.featured is None:
         return home
     sparks = home.sparks[shot.class_index].copy()
     sparks[[Field.DEPTH, Field.SWAY, Field.SIZE], shot.featured.row] = 0, 0, 0.013
     x, y = sparks[[Field.X, Field.Y], shot.featured.row].tolist()
     ring = Ellipses(x, y, rx=0.04, width=0.004, color=context.theme.ink)
-    return replace(home, sparks={shot.class_index: sparks}, marks=(ring,), featured=PhotoPose(x, y, 0))
+    label, packer = (
+        Label.of([context.serif(context.words("own_spark"), context.style.text.map_name)], 0.6),
+        Packer(context.stage),
+    )
+    packer.take(arrangement.packer.taken)
+    packer.take([Footprint(spark := complex(x, y), 0.03)])
+    labels, pose = home.labels, PhotoPose(x, y, 0)
+    nearby = packer.grid[abs(packer.grid - spark) < 0.1 + label.width / 2]
+    if (centre := packer.place_label(label, spark - 0.05j, nearby)) is not None:
+        labels += (clearings(label.at(centre).box, context.theme.ground, 0.85), *packer.labels)
+    return replace(home, sparks={shot.class_index: sparks}, labels=labels, marks=(ring,), featured=pose)
 
 
 def lay_out_unexplained(context: LayoutContext, shot: Shot) -> ShotLayout:
     """The concepts beside a disc of fog, whose area is the share that they leave."""
-    home, disc = _constellation(context, shot.class_index, "fog")
+    home, (_, _, disc) = _constellation(context, shot.class_index, "fog")
     return replace(home, fog=(disc.centre, disc.radius))
 
 
@@ -97,7 +106,7 @@ def approach(
 
 
 @lru_cache(maxsize=64)
-def _constellation(context: LayoutContext, index: int, extra: Extra) -> tuple[ShotLayout, Footprint]:
+def _constellation(context: LayoutContext, index: int, extra: Extra) -> tuple[ShotLayout, _Arrangement]:
     group, stage, style = context.assets[index], context.stage, context.style.concepts
     area, relative = stage.width * stage.height, relative_sizes(group.weights)
     first = max(max(abs(concept.share) for concept in group.found.concepts), 1e-3)
@@ -111,12 +120,12 @@ def _constellation(context: LayoutContext, index: int, extra: Extra) -> tuple[Sh
         radius = _PHOTO_RADIUS * math.sqrt(area) * scale if extra == "photo" else _AREA_RADIUS * fog * size
         return _arrange(context, group, relative * size, scale, extra, radius)
 
-    packer, concepts, disc = first_fit(arrange)
+    packer, concepts, _ = arrangement = first_fit(arrange)
     least, added = style.lesser_opacities
     opacity = np.array([1, *least + added * relative[1:]])
     concepts = changed(concepts, depth=relative * 0.9 - 0.9, opacity=opacity, sway=style.sway, progress=1)
     sparks = {} if extra == "fog" else {index: clouds(group, concepts, packer, context.style.sparks)}
-    return ShotLayout({index: concepts}, sparks, packer.labels), disc
+    return ShotLayout({index: concepts}, sparks, packer.labels), arrangement
 
 
 def _arrange(
@@ -147,7 +156,7 @@ def _arrange(
         figure = "" if extra == "photo" else share if rank else words(key, share=share)
         label = context.concept_label(concept, figure, em, 8.5 * em)
         body, offset = Footprint(radius=(radius := reach * size) + 0.02), below(label, drop * size)
-        named = rank < most_named and (rank < LEADING_CONCEPTS or group.weights[rank] > _LEAST_NAMED_WEIGHT)
+        named = rank < most_named
         near = stage.centre + complex(wanted[rank])
         if (position := packer.place([body, Footprint.of(label, offset)] if named else [body], near)) is None:
             return None

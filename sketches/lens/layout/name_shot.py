@@ -5,7 +5,7 @@ from functools import lru_cache
 from pellucid.engine import Label, Text
 from pellucid.sketches.lens.layout.constellation import approach
 from pellucid.sketches.lens.layout.shot_layout import LayoutContext, ShotLayout
-from pellucid.sketches.lens.layout.tables import BODY_RADIUS, Field
+from pellucid.sketches.lens.layout.tables import Field
 from pellucid.sketches.lens.script import Shot
 from pellucid.sketches.lens.sentences import is_unnamed
 
@@ -46,10 +46,10 @@ def _composition(
         )
     width, height = max(ours.width, its.width), ours.height + 2 * _GAP * scale + its.height
     if beside:
-        diameter = min(1.25 * stage.height, stage.width - width - 3 * _GAP)
-        centre, middle = stage.centre - (width + _GAP) / 2 - 0.04j, stage.centre + (diameter + _GAP) / 2
+        diameter = min(1.03 * stage.height, stage.width - width - 3 * _GAP)
+        centre, middle = stage.centre - (width + _GAP) / 2, stage.centre + (diameter + _GAP) / 2
     else:
-        diameter = min(1.1 * stage.width, stage.height - height - _GAP)
+        diameter = min(stage.width, stage.height - height - _GAP)
         centre, middle = stage.centre + 0.5j * (height + _GAP), stage.centre - 0.5j * (diameter + _GAP)
     side = (1 if ours.reads_backward else -1) * beside
     first, second = (
@@ -61,4 +61,4 @@ def _composition(
         )
         for each, up in ((ours, 1j), (its, -1j))
     )
-    return centre, diameter / (2 * BODY_RADIUS), first, second
+    return centre, diameter / (2 * max(concept.images.outline)), first, second

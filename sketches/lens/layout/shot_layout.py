@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pellucid.engine import Batch, Box, Floats, Label, Line, Page, Picture, Points, Strokes, Text, Words
+from pellucid.engine import Batch, Box, Floats, Label, Line, Page, Picture, Points, Strokes, Words
 from pellucid.sketches.lens.assets import Assets, ConceptAssets
 
 
@@ -29,7 +29,7 @@ class ShotLayout:
     concepts: dict[int, Floats]
     """By the index of each class on show, the table of its concepts (see `tables`)."""
     sparks: dict[int, Floats]
-    labels: tuple[Text, ...] = ()
+    labels: tuple[Batch, ...] = ()
     marks: tuple[Batch, ...] = ()
     """What lies under the pictures, and only fades in and out."""
     streams: tuple[Strokes, ...] = ()
