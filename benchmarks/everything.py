@@ -16,7 +16,8 @@ app = App()
 @app.default
 def main(photos: Path | None = None) -> None:
     runs: list[list[object]] = [
-        [name] for name in ("ellipses", "beads", "frames", "mlp", "walls", "launch", "exports", "breadth", "maco")
+        [name]
+        for name in ("ellipses", "beads", "frames", "changes", "mlp", "walls", "launch", "exports", "breadth", "maco")
     ]
     if photos:
         fullest = max((path for path in photos.iterdir() if path.is_dir()), key=lambda path: len(list(path.iterdir())))
