@@ -119,7 +119,8 @@ def offline(folder):
     kept = {name: value for name, value in os.environ.items() if not name.startswith(("PIP_", "UV_"))}
     packages = {"CONDA_CHANNEL_ALIAS": Path(folder).as_uri(), "PIP_FIND_LINKS": str(Path(folder, "wheels"))}
     plain = {"PIP_CONFIG_FILE": os.devnull, "PIP_NO_INDEX": "1", "UV_OFFLINE": "1"}
-    return kept | packages | plain | {f"PELLUCID_{what}": str(Path(folder, f"a.{what}")) for what in ("PHOTOS", "CACHE")}
+    own = {f"PELLUCID_{what}": str(Path(folder, f"a.{what}")) for what in ("PHOTOS", "CACHE")}
+    return kept | packages | plain | own
 
 
 def measured(arguments, folder):
