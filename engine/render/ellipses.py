@@ -37,6 +37,8 @@ _ONE_STEP_TIGHTNESS = 0.06
 """Below it, one step finds that distance. The rounder an ellipse and the thinner a ring, the tighter it may be."""
 _SORTED_BY_STEPS = 48
 """From so many ellipses on, those that need fewer steps are worth draw calls of their own."""
+_THIN_IN_SIGMAS = 0.15
+"""The half-width below which a ring is blurred as a line."""
 _TIP_IN_REACHES = 3.0
 """How far from each tip of a flat ellipse the integral is needed."""
 _FLAT_IN_REACHES = 10
@@ -58,11 +60,13 @@ class _Method(IntEnum):
     TIGHT_FILL = 3
     """The integral along the outline, on one rectangle."""
     TIGHT_RING = 4
-    FLAT = 5
+    THIN_RING = 5
+    """The same for a ring so thin beside its blur that it counts as a line."""
+    FLAT = 6
     """Nearly edge-on: a formula along the flanks, and the integral only round the tips."""
-    ANY_FILL = 6
+    ANY_FILL = 7
     """The shader chooses for each ellipse, and none is a ring."""
-    ANY = 7
+    ANY = 8
     """The same with rings, which is slowest."""
 
 
@@ -73,6 +77,7 @@ class _Coverage(IntEnum):
     FILLS = 2
     RINGS = 4
     FLANK = 8
+    THIN = 16
 
 
 _PASSES: dict[int, list[tuple[str, int]]] = {
@@ -81,6 +86,7 @@ _PASSES: dict[int, list[tuple[str, int]]] = {
     _Method.LARGE_FILL: [("rim", _Coverage.GENTLE), ("core", 0)],
     _Method.TIGHT_FILL: [("box", _Coverage.FILLS)],
     _Method.TIGHT_RING: [("box", _Coverage.RINGS)],
+    _Method.THIN_RING: [("box", _Coverage.RINGS | _Coverage.THIN)],
     _Method.FLAT: [("flanks", _Coverage.FLANK), ("tips", _Coverage.FILLS | _Coverage.RINGS)],
     _Method.ANY_FILL: [("box", _Coverage.GENTLE | _Coverage.FILLS)],
     _Method.ANY: [("box", _Coverage.GENTLE | _Coverage.FILLS | _Coverage.RINGS)],
@@ -168,7 +174,8 @@ def _pack(batch: Ellipses, projection: Projection, ordered: NDArray[np.bool_], d
     bent = tightness * np.minimum(oblong * (1 + half_width / sigma), 1) >= _ONE_STEP_TIGHTNESS
     needs = np.array([1 + bent * (1 + ring), ring, batch.shade != 0]).T
     large = minor - reach > _LARGE_IN_TEXELS * texel
-    tight = np.where(major > _FLAT_IN_REACHES * reach, _Method.FLAT, _Method.TIGHT_FILL + ring)
+    thin = half_width < np.minimum(_THIN_IN_SIGMAS * sigma, minor * minor / np.maximum(major, minor))
+    tight = np.where(major > _FLAT_IN_REACHES * reach, _Method.FLAT, _Method.TIGHT_FILL + ring * (1 + thin))
     method = np.where(gentle, large * (_Method.LARGE_FILL - ring), tight)
 
     cos, sin = np.cos(seen.angle), -np.sin(seen.angle)

@@ -5,6 +5,7 @@
 #define FILLS ((COVERAGE & 2) != 0)
 #define RINGS ((COVERAGE & 4) != 0)
 #define FLANK ((COVERAGE & 8) != 0)
+#define THIN ((COVERAGE & 16) != 0)
 FLAT vec4 pose, shape, color, shade;
 // One over the major radius, so that nothing overflows on a large print. Then in that unit: the minor radius, how far
 // inside the edge its curvature is followed, and one over sigma.
@@ -81,10 +82,10 @@ float integrated(vec2 p, vec2 radii, float h, float sigma, bool wanted) {
     radii /= sigma;
     h /= sigma;
     vec2 ends = acos(clamp((p.x + vec2(1.0, -1.0) * (h + BLUR_REACH)) / radii.x, -1.0, 1.0));
-#if RINGS
+#if RINGS && !THIN
     int nodes = wanted ? int(min(8.0 + 4.0 * h, 64.0)) : 0;
 #else
-    const int nodes = 7;  // A constant lets the compiler unroll the loop.
+    const int nodes = 7 + int(THIN);  // A constant lets the compiler unroll the loop.
 #endif
     float step = (ends.y - ends.x) / float(max(nodes, 1));
     vec2 foot = vec2(cos(ends.x + 0.5 * step), sin(ends.x + 0.5 * step)), turn = vec2(cos(step), sin(step));
@@ -105,6 +106,11 @@ float integrated(vec2 p, vec2 radii, float h, float sigma, bool wanted) {
         vec2 rise = vec2(p.y, -p.y) - edge.y;
         vec2 d = (p.x - edge.x) * normal.x + rise * normal.y;
         vec2 aside = rise * normal.x - (p.x - edge.x) * normal.y;
+#if THIN
+        vec2 soft = vec2(max(1.0, speed * step * 0.6));
+        aside /= soft;
+        sum += 0.79788456 * h * dot(speed / soft, exp(-0.5 * (aside * aside + d * d)));
+#else
         // Inward it ends at the major axis, where its mirror image takes over.
         float inward = min(h, speed * radii.y / radii.x), middle = 0.5 * (h - inward), half_length = h - middle;
         vec2 spoke = vec2(blurred_band(d.x - middle, half_length), blurred_band(d.y - middle, half_length)) * (speed + bend * d)
@@ -113,6 +119,7 @@ float integrated(vec2 p, vec2 radii, float h, float sigma, bool wanted) {
         vec2 soft = max(vec2(1.0), (speed + bend * clamp(d, -inward, h)) * step * 0.6);
         aside /= soft;
         sum += h > 0.0 ? dot(spoke / soft, exp(-0.5 * aside * aside)) : 0.0;
+#endif
 #endif
         foot = vec2(foot.x * turn.x - foot.y * turn.y, foot.x * turn.y + foot.y * turn.x);
     }
