@@ -123,7 +123,7 @@ def ellipse_draws(
     # Where order matters, a shape of two meshes stands alone, since they would interleave with its neighbours'.
     alone = ordered & ((method == _Method.LARGE_FILL) | (method == _Method.FLAT))
     switches = np.bincount(batch_index[1:], ordered[1:] & (alone[1:] | (method[1:] != method[:-1])), len(batches))
-    for index in np.flatnonzero(switches > _MAX_ORDERED_DRAWS):
+    for index in np.flatnonzero(switches > _MAX_ORDERED_DRAWS).tolist():
         mine = batch_index == index
         general = _Method.ANY if batches[index].width.any() else _Method.ANY_FILL
         method[mine], alone[mine] = _Method.SMALL if method[mine].max() <= _Method.LARGE_FILL else general, False
@@ -151,8 +151,8 @@ def ellipse_draws(
         window = Window.around(left, top, -right, -bottom)
         for mesh_shape, coverage in _PASSES[chosen]:
             # Each variant is compiled when it is first drawn, so there is one only where it saves much.
-            variant = (steps, holes, 1) if coverage == _Coverage.GENTLE else (3, 1, int(coverage != 0 or shaded))
-            kind = (mesh_shape, coverage, *variant, batches[index].coats)
+            own_steps, own_holes = (steps, holes) if coverage == _Coverage.GENTLE else (3, 1)
+            kind = (mesh_shape, coverage, own_steps, own_holes, int(coverage != 0 or shaded), batches[index].coats)
             mesh = gpu.borrow_mesh(kind, partial(_new_mesh, gpu, *kind))
             mesh.fill(instances[start:end])
             yield index, DrawCall(level, window, partial(mesh.draw_instances, end - start)), mesh

@@ -153,7 +153,7 @@ class RenderTarget:
     def copy_from(self, source: "RenderTarget") -> None:
         """Take all pixels of a target that holds the same window. In software it is ten times as fast as a shader."""
         self.framebuffer.use()
-        self.framebuffer.scissor = (0, 0, *self.texture.size)
+        self.framebuffer.scissor = (0, 0, self.texture.width, self.texture.height)
         self._context.copy_framebuffer(self.framebuffer, source.framebuffer)
 
     def release(self) -> None:
