@@ -83,6 +83,7 @@ def write_script(tree: PhotoTree, subjects: Subjects, timing: Timing) -> Script:
 
     if second:
         if subjects.choices:
+            timeline.show(Shot(), *timing.clearing)
             timeline.show(guessing(second, subjects.choices), *timing.guess)
         follow_closely(timeline, second, timing)
 

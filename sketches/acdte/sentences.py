@@ -47,7 +47,7 @@ def sentence(assets: Assets, words: Words, topic: Topic, journey: Journey | None
     explanation, fidelity = tree.explanation, tree.explanation.fidelity
     key: str = topic
     match topic, journey:
-        case "guess", Journey(photo):
+        case "guess" | "wrong_turn", Journey(photo):
             return words(key, network=class_name(tree, words, int(explanation.answers[photo])))
         case "disagreements", _ if assets.shown_strays:
             key = "disagreements_beads" if any(map(pictures.in_beads, assets.shown_strays)) else "disagreements_photos"
@@ -68,6 +68,8 @@ def sentence(assets: Assets, words: Words, topic: Topic, journey: Journey | None
             return words(key, answers=words.number(len(tree.main_leaves)))
         case "verdict", Journey(photo, rule):
             answer, network = (class_name(tree, words, int(each)) for each in (rule.answer, explanation.answers[photo]))
+            if rule.tests and not any(test.present for test in rule.tests):
+                return words("all_no", answer=answer)
             return words("agrees" if explanation.agrees[photo] else "disagrees", answer=answer, network=network)
         case "outcome", Journey(_, rule, flips, counterfactual) if counterfactual:
             one_flip = ("with", "with_same") if flips[0].present else ("without", "without_same")

@@ -53,7 +53,7 @@ class Shot:
     """The nodes that the camera comes close to. With none, it shows the whole tree."""
     blurs_other_routes: bool = True
     labels: Literal["none", "few", "all"] = "few"
-    """Few are the main leaves, the active fork and one that has been passed. All are as many as have room."""
+    """Few are the main leaves, the leaf reached and the active fork. All are as many as have room."""
     shows_footnote: bool = False
     """Whether stills and films sum up, at their foot, what earlier shots said of a visitor's picture."""
     is_loose: bool = False

@@ -30,10 +30,11 @@ class Timing:
     setting_out: Pace = Pace(1.0, 0.5)
     gliding: Pace = Pace(3.2, 2.8)
     fidelity: Pace = Pace(1.0, 7.0)
+    clearing: Pace = Pace(0.8, 0.6)
     guess: Pace = Pace(1.4, 7.0)
     leaving_guess: Pace = Pace(1.2, 0.7)
     question: Pace = Pace(1.2, 2.1)
-    wrong_turn: Pace = Pace(0.5, 4.6)
+    wrong_turn: Pace = Pace(0.5, 4.9)
     answer: Pace = Pace(0.5, 1.6)
     most_unhurried_questions: int = 5
     """A longer rule is told faster."""
@@ -218,7 +219,7 @@ class TextStyle:
     answer_sizes: tuple[float, float] = (0.056, 0.088)
     """The same beside the tree."""
     stray_size: float = 0.09
-    rule_size: float = 0.066
+    rule_size: float = 0.076
     most_rule_rows: int = 6
     choice_size: float = 0.16
     concept_size: float = 0.11

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from pellucid.engine import Camera, Frame, Page, Picture, Pose, Scene, ease, mix, shares
-from pellucid.sketches.acdte.drawing.cards import draw_choices, draw_emblems, draw_photos
+from pellucid.sketches.acdte.drawing.cards import draw_choices, draw_emblems, draw_photos, draw_shade
 from pellucid.sketches.acdte.drawing.followed import draw_journeys
 from pellucid.sketches.acdte.drawing.forks import draw_forks, draw_sheets
 from pellucid.sketches.acdte.drawing.opening import draw_opening
@@ -56,6 +56,7 @@ def view(model: Model, state: State, frame: Frame) -> Scene:
         [batch.faded(lit**2) for batch in day_threads],
         [journey.trail for journey in journeys],
         [batch.faded(lit**2) for batch in draw_forks(assets, layout, radii, sharpness, comb)],
+        draw_shade(assets, layout, blend),
         [journey.marker for journey in journeys],
         draw_opening(model, layout, blend, frame, phase),
         draw_gallery(assets, layout, blend, camera),

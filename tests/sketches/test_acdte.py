@@ -208,10 +208,16 @@ def test_every_sentence_is_true_of_the_study_and_stays_long_enough_to_read(study
     if (stray := performance.model.start.stray) is not None:
         (_, big), (_, small) = both_answers(explanation, stray)
         assert big != small
-        expected.add(f"The big machine says {big}, but its small copy says {small}.")
+        has_yes = any(clause.endswith("yes") for clause in walk(explanation, explanation.bits[stray])[0])
+        expected.add(
+            f"The big machine says {big}, but its small copy says {small}."
+            if has_yes or study == "lone root"
+            else f"Every answer was no, so the copy falls back on {small}."
+        )
         if real or study == "shipped":
             expected.add(f"The big machine says {big}. What will its copy say?")
-        if "Here the copy takes a wrong turn." in said:
+        if any(text.startswith("This answer leads") for text in said):
+            expected.add(f"This answer leads the copy away from {big}.")
             turn = next(cue.shown for cue in performance.model.script.cues if cue.shown.topic == "wrong_turn")
             bits = explanation.bits[stray].copy()
             bits[explanation.tree.nodes[turn.active_fork].concept] ^= True
@@ -229,9 +235,10 @@ def test_both_machines_are_introduced_with_their_answers_to_the_first_photo(stud
     player = player_of(study)
     answers = both_answers(read_explanation(study_of(study)), player.performance.model.start.followed)
     photo = scene_at(player, at_rest(player, opening=OpeningStep.PHOTO))
-    assert ("a photograph, redrawn in beads" in written(photo)) == (study == "shipped")
     assert answers[0][1] in written(photo) and max(each.size[0] for each in images(photo)) >= 2
-    assert answers_in(scene_at(player, at_rest(player, opening=OpeningStep.BIG_MACHINE))) == answers[:1]
+    big = scene_at(player, at_rest(player, opening=OpeningStep.BIG_MACHINE))
+    assert answers_in(big) == answers[:1]
+    assert ("a photograph, redrawn in beads" in written(big)) == (study == "shipped")
     assert answers_in(scene_at(player, at_rest(player, topic="copy"))) == answers
 
 

@@ -68,7 +68,7 @@ def test_lens_prefers_a_featured_photo_with_its_caption_and_avoids_a_withdrawn_o
 def test_rules_asks_about_a_hidden_concept_without_its_name(tree_study):
     explanation = read_explanation(tree_study)
     root = explanation.concepts[explanation.tree.nodes[0].concept]
-    said = texts(seen_tree(hide(tree_study, root.key)))
+    said = texts(seen_tree(hide(tree_study, root.key), photo=1))
     assert any(text.startswith("another pattern?") for text in said)
     assert not any(text.startswith(f"{root.name}?") for text in said)
 
@@ -80,8 +80,8 @@ def test_rules_follows_a_featured_photo_with_its_caption_and_never_a_withdrawn_o
     assert {piece_showing(withdrawn, acdte.sketch, seed).perform(0).model.start.followed for seed in range(4)} == {0}
 
 
-def seen_tree(study):
-    performance = piece_showing(study, acdte.sketch).perform(0)
+def seen_tree(study, **settings):
+    performance = piece_showing(study, acdte.sketch, **settings).perform(0)
     return performance.view(
         acdte.sketch.state, Frame(0, performance.best_moment, performance.length, words=performance.piece.words)
     )

@@ -8,12 +8,24 @@ from pellucid.engine import Batch, Box, Images, Rectangles, Strokes, ease
 from pellucid.sketches.acdte.assets import Assets
 from pellucid.sketches.acdte.drawing.machines import draw_emblem
 from pellucid.sketches.acdte.layout.shot_layout import ShotBlend
+from pellucid.sketches.acdte.layout.tree_layout import TreeLayout
 from pellucid.sketches.acdte.state import Choices
 
 _UNDERLINES = ((0.012, 0.012, 0.3), (0.005, 0.0, 1.0))
 """The width, blur and opacity of the glow under an answer, and of its thread."""
+_SHADE_OPACITY = 0.97
 _TOUCHABLE_OPACITY = 0.03
 """An answer's whole row takes a touch, and a scene passes touches only to what can be seen."""
+
+
+def draw_shade(assets: Assets, layout: TreeLayout, blend: ShotBlend) -> Batch:
+    """From close by, branches pass behind the photo and the answers above it. This hides them there."""
+    box, opacity = layout.photo_box, _SHADE_OPACITY * blend.share(lambda shot: bool(shot.close_up) and not shot.visitor)
+    x, y, ground = box.left + 0.5 * box.width, box.top, assets.params.colors.ground
+    shade = Rectangles(
+        x, y, width=box.width + 0.45, height=2 * box.height + 0.3, blur=0.06, color=ground, space="screen"
+    )
+    return shade.faded(opacity)
 
 
 def draw_photos(assets: Assets, blend: ShotBlend) -> Iterator[Batch]:

@@ -59,7 +59,7 @@ def lay_out_captions(
         yield label.at(row.words.at(-1) + label.width / 2, "left")
     if not shot.visitor:
         box = guess_boxes(page, len(shot.choices))[0] if shot.choices else layout.photo_box
-        yield from _above_photo(assets, page, words, shot, box)
+        yield from _above_photo(assets, page, words, shot, box, live)
 
 
 def _answer(
@@ -73,16 +73,13 @@ def _answer(
 def _opening_labels(assets: Assets, page: Page, words: Words, journey: Journey, step: OpeningStep) -> Iterator[Label]:
     style, answers = assets.style.text, answers_of(assets.tree, journey)
     assert answers is not None
-    if assets.pictures.in_beads(journey.photo) and step <= OpeningStep.BIG_MACHINE:
+    if assets.pictures.in_beads(journey.photo) and step == OpeningStep.BIG_MACHINE:
         note = Line(words("in_beads"), style.answer_sizes[0], page.italic, page.theme.ink, rows=1)
-        under = (
-            page.stage.at(-1j) + 0.06j if step == OpeningStep.PHOTO else machine_boxes(page).photo_beside_big.at(-1j)
-        )
-        yield Label.of([note], 0.8).at(under - 0.05j)
+        yield Label.of([note], 0.8).at(machine_boxes(page).photo_beside_big.at(-1j) - 0.05j)
     if step == OpeningStep.PHOTO:
         name = class_name(assets.tree, words, answers[0])
         label = Label.of([Line(name, style.name_size, page.serif, page.theme.ink, rows=1)], page.stage.width)
-        yield label.at(page.stage.at(-1j) + 0.5j * label.height + 0.07j)
+        yield label.at(page.stage.at(-1j) + 0.5j * label.height)
     elif step <= OpeningStep.BOTH_MACHINES:
         boxes = machine_boxes(page)
         for who, answer, box in [*zip(MACHINES, answers, (boxes.big, boxes.small), strict=True)][:step]:
@@ -111,13 +108,15 @@ def _stray_answers(assets: Assets, page: Page, words: Words, photo: int, box: Bo
         yield label.at(row.words.at(-1) + label.width / 2, "left")
 
 
-def _above_photo(assets: Assets, page: Page, words: Words, shot: Shot, box: Box) -> Iterator[Label]:
+def _above_photo(assets: Assets, page: Page, words: Words, shot: Shot, box: Box, live: bool) -> Iterator[Label]:
     """The followed photo's title and credit, or that it is made of beads. Over those, from close by, its answers."""
     assert shot.journey is not None
     style, photo, corner = assets.style.text, shot.journey.photo, box.at(-1 + 1j) + 0.02j
     if assets.pictures.has(photo):
         heading, credit = caption_lines(words, None if shot.choices else assets.tree.explanation.caption(photo))
-        note = words("in_beads") if assets.pictures.in_beads(photo) else credit
+        # Beads are explained where the photo is new: to a guesser, after a touch, or in what may be a still.
+        is_new = shot.choices or shot.labels == "all" or (shot.topic == "fidelity" and not live)
+        note = words("in_beads") if assets.pictures.in_beads(photo) and is_new else credit
         large, small = style.caption_sizes
         lines = (
             Line(heading, large, page.serif, page.theme.ink, rows=3),
@@ -132,6 +131,6 @@ def _above_photo(assets: Assets, page: Page, words: Words, shot: Shot, box: Box)
             question(assets.tree, words, test.concept, test.present),
             page.theme.ink if test.present else page.theme.muted,
         )
-        label = Label.of([Line(text, style.rule_size, page.italic, color, rows=1)], 1.3 * box.width)
+        label = Label.of([Line(text, style.rule_size, page.italic, color, rows=1)], 1.4 * box.width)
         yield label.at(corner + complex(label.width, label.height) / 2, "left")
         corner += 1.45j * style.rule_size

@@ -153,7 +153,7 @@ class ShotLayout:
         answers = {test.node: test.present for test in (*shot.own_answers, *shot.written_answers)}
         if shot.labels == "few":
             others = [node for node in others if node in tree.main_leaves]
-            passed = [node for node in passed if answers.get(node)][:1] if shot.blurs_other_routes else passed[-1:]
+            passed = []
         labels = [
             label_node(self.assets, self.words, node, prominence.get(node, 0.0), answers.get(node))
             for node in dict.fromkeys([*prominence, *passed, *others])
