@@ -43,7 +43,9 @@ def sentence(assets: Assets, words: Words, shot: Shot) -> str:
     concept = group.concepts[shot.rank]
     key = _visitor_key(shot, shot.visitor) if shot.visitor else _key(group, words, shot)
     share, count = percent(words, abs(concept.share)), words.number(concept.images.step_count)
-    return key and words(key, **_names(assets, words, shot), share=share, count=count)
+    return key and words(
+        key, **_names(assets, words, shot), share=share, count=count, others=words.number(len(group) - 1)
+    )
 
 
 def aside(assets: Assets, words: Words, shot: Shot) -> str:
@@ -75,6 +77,8 @@ def _key(group: ClassAssets, words: Words, shot: Shot) -> str:
             return "melting" if concept.images.is_drawn else "stand_in"
         case "gathering":
             return "concepts" if len(group.concepts) > 1 else ""
+        case "sparks" if photo and len(group) > 2 and group.is_led_by(photo.row, int(group.leaders[photo.row])):
+            return "shrinks"
         case "sparks" | "constellation":
             return "sparks" if group.album.real else "sparks_unseen"
         case "our_name":

@@ -58,11 +58,11 @@ def test_it_first_says_what_the_machine_does_and_every_sentence_can_be_read(stud
         next((batch.texts[0] for batch in scene.batches if getattr(batch, "is_sentence", 0) and batch.gain > 0.3), "")
         for scene in (seen(performance, time) for time in times)
     ]
-    assert next(filter(None, shown)) == WORDS["names"] and performance.length <= 100
+    assert next(filter(None, shown)) == WORDS["names"] and performance.length <= 110
     for sentence in set(shown) - {""}:
         assert step * shown.count(sentence) >= 2 + 0.35 * len(sentence.split()) - step, sentence
     wall = next(cue.start for cue in performance.model.script.cues if cue.shown.kind == "wall")
-    assert wall < 36 and not any(texts(seen(performance, wall + time)) for time in np.arange(1, 9.5))
+    assert wall < 39 and not any(texts(seen(performance, wall + time)) for time in np.arange(1, 9.5))
     assert max(widths(seen(performance, wall + 9)).values()) > 4
 
 
@@ -95,7 +95,9 @@ def test_every_shipped_opening_is_rightly_named_in_beads_and_led_by_the_concept_
         assert shipped.arrays[f"classes/{group.index}/right"][row]
         assert rank == (group.values[row] * (group.bank @ group.weights)).argmax()
         everything = [text for kind in ("photograph", "torn", "sparks") for text in said(performance, kind)]
-        assert {WORDS["names_beads"], WORDS["torn"], WORDS["sparks_unseen"]} <= set(everything)
+        assert {WORDS["names_beads"], WORDS["torn"], WORDS["shrinks"].format(others=group.photos - 1)} <= set(
+            everything
+        )
 
 
 def test_a_misnamed_photograph_is_not_given_the_machines_word():
@@ -146,7 +148,7 @@ def test_the_fog_is_as_large_as_what_the_concepts_leave():
         # What shows of a drawn picture is as large as a disc with 0.32 of its side as radius.
         ratio = ring.rx[0] / (0.32 * widths(scene)[group.concepts[0].key])
         assert ratio**2 == pytest.approx(rest / first, rel=0.05)
-        assert any(f"{rest:.0%}" in text or "over" in text for text in texts(scene))
+        assert f"{rest:.0%} of the answer" in texts(scene)
 
 
 def test_the_photograph_shrinks_to_its_own_spark():

@@ -107,7 +107,7 @@ class ShotBlend:
         for index in dict.fromkeys(index for index, _, _ in parts):
             own, weights = zip(*((pose, share) for each, pose, share in parts if each == index), strict=True)
             pose = PhotoPose(*np.average(own, axis=0, weights=weights).tolist())
-            poses[index] = pose._replace(opacity=pose.opacity * ease(sum(weights), 0.45, 1))
+            poses[index] = pose._replace(opacity=pose.opacity * ease(sum(weights), 0.75, 1))
         return poses
 
     def share_of(self, *kinds: ShotKind) -> float:

@@ -39,10 +39,11 @@ def clouds(group: ClassAssets, concepts: Floats, packer: Packer, style: SparkSty
     for rank in np.unique(group.leaders[shown]):
         photos, offsets, radius = np.flatnonzero(group.leaders == rank), grid - centres[rank], radii[rank]
         reach = 0.06 + 0.24 * np.sqrt(len(photos) / len(group)) * (0.5 + radius)
-        # A spark keeps away from other pictures, and where it can, from behind a name.
+        # Where it can, a spark keeps nearer to its own picture than to any other, and from behind a name.
         others = np.flatnonzero((np.arange(len(centres)) != rank) & (concepts[Field.OPACITY] > 0))
         gaps = abs(grid - centres[others, None]) - radii[others, None]
         allowed = free * (0.03 + ease(gaps.min(axis=0, initial=1), 0.05, 0.25))
+        allowed *= 0.03 + ease(gaps.min(axis=0, initial=9) - (abs(offsets) - radius), -0.05, 0.1)
         if len(photos) > _LARGE_CLOUD * len(group):
             allowed *= 0.03 + _clear_of_words(centres[[rank]], grid, packer)
         # The sparks are drawn from a Gaussian beside the picture, in whichever direction has the most room.

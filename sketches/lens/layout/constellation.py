@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from pellucid.engine import Ellipses, Floats, Label, Line, clearings
+from pellucid.engine import Ellipses, Floats, Label, clearings
 from pellucid.sketches.lens.assets import ClassAssets
 from pellucid.sketches.lens.featured import DOTS
 from pellucid.sketches.lens.layout.clouds import clouds
@@ -18,9 +18,10 @@ from pellucid.sketches.lens.layout.packing import Footprint, Packer, below, firs
 from pellucid.sketches.lens.layout.shot_layout import LayoutContext, PhotoPose, ShotLayout
 from pellucid.sketches.lens.layout.tables import BODY_RADIUS, Field, changed, new_table, positions_in, relative_sizes
 from pellucid.sketches.lens.script import Shot
-from pellucid.sketches.lens.sentences import percent, unexplained_share
+from pellucid.sketches.lens.sentences import percent
 
-Extra = Literal["photo", "fog"] | None
+Variant = Literal["figures", "names", "photo", "fog"]
+"""Only the first gives each concept's share as a figure. The last two make room for a disc."""
 _MOST_COVERED = 0.5
 """The share of the stage that the pictures may take."""
 _NAMES_PER_AREA = 1.1
@@ -40,17 +41,17 @@ class _Arrangement(NamedTuple):
 
 def lay_out_constellation(context: LayoutContext, shot: Shot) -> ShotLayout:
     """The whole class."""
-    layout = _constellation(context, shot.class_index, None)[0]
+    layout = _constellation(context, shot.class_index, _variant_of(shot))[0]
     dust = np.resize(positions_in(layout.sparks[shot.class_index]), DOTS)
     return replace(layout, dust=dust)
 
 
 def lay_out_gathering(context: LayoutContext, shot: Shot) -> ShotLayout:
     """The concepts beside the featured photograph, before the sparks have come."""
-    photo, centre = shot.featured, context.stage.centre
-    home, (_, _, disc) = _constellation(context, shot.class_index, "photo" if photo else None)
+    photo, leaders = shot.featured, context.assets[shot.class_index].leaders
+    home, (_, _, disc) = _constellation(context, shot.class_index, "photo" if photo else "names")
     sparks, pose = home.sparks[shot.class_index], None
-    away = (positions_in(sparks) - centre) * np.exp(0.5j) * 1.9 + centre
+    away = 0.6 * positions_in(sparks) + 0.4 * positions_in(home.concepts[shot.class_index])[leaders]
     if photo:
         away[photo.row] = disc.centre
         scale = 2 * disc.radius / math.hypot(photo.bounds.width, photo.bounds.height)
@@ -60,7 +61,7 @@ def lay_out_gathering(context: LayoutContext, shot: Shot) -> ShotLayout:
 
 def lay_out_sparks(context: LayoutContext, shot: Shot) -> ShotLayout:
     """The same once the photograph has shrunk to its spark, which has a ring and, where there is room, a label."""
-    home, arrangement = _constellation(context, shot.class_index, "photo" if shot.featured else None)
+    home, arrangement = _constellation(context, shot.class_index, "photo" if shot.featured else "names")
     if shot.featured is None:
         return home
     sparks = home.sparks[shot.class_index].copy()
@@ -88,7 +89,7 @@ def lay_out_unexplained(context: LayoutContext, shot: Shot) -> ShotLayout:
 
 def constellation_tables(context: LayoutContext, index: int) -> tuple[Floats, Floats]:
     """The tables of a class's concepts and sparks in its constellation, from which other shots start. Do not edit."""
-    layout = _constellation(context, index, None)[0]
+    layout = _constellation(context, index, "figures")[0]
     return layout.concepts[index], layout.sparks[index]
 
 
@@ -96,7 +97,8 @@ def approach(
     context: LayoutContext, shot: Shot, position: complex, size: float, spread: float | None = None
 ) -> tuple[Floats, Floats]:
     """New tables, in which the shot's concept has this position and size. The rest draw apart, and are unseen."""
-    concepts, sparks = constellation_tables(context, shot.class_index)
+    home = _constellation(context, shot.class_index, _variant_of(shot))[0]
+    concepts, sparks = home.concepts[shot.class_index], home.sparks[shot.class_index]
     origin = positions_in(concepts)[shot.rank]
     spread = spread or min(max(size / concepts[Field.SIZE, shot.rank], 1.1), 2.2)
     concepts, sparks = (changed(each, position + (positions_in(each) - origin) * spread) for each in (concepts, sparks))
@@ -105,31 +107,36 @@ def approach(
     return concepts, changed(sparks, opacity=0, filament=0)
 
 
+def _variant_of(shot: Shot) -> Variant:
+    """The constellation that follows a shot, so that its concepts come straight to their places."""
+    return "names" if shot.brief else "photo" if shot.featured else "figures"
+
+
 @lru_cache(maxsize=64)
-def _constellation(context: LayoutContext, index: int, extra: Extra) -> tuple[ShotLayout, _Arrangement]:
+def _constellation(context: LayoutContext, index: int, variant: Variant) -> tuple[ShotLayout, _Arrangement]:
     group, stage, style = context.assets[index], context.stage, context.style.concepts
     area, relative = stage.width * stage.height, relative_sizes(group.weights)
     first = max(max(abs(concept.share) for concept in group.found.concepts), 1e-3)
-    fog = math.sqrt(group.found.unexplained / first) if extra == "fog" else 0.0
+    fog = math.sqrt(group.found.unexplained / first) if variant == "fog" else 0.0
     highest = min(stage.width, stage.height - 0.16) / (2.04 * BODY_RADIUS * max(0.85 * fog, 1))
     covering = math.sqrt(_MOST_COVERED * area / (math.pi * (np.sum(relative**2) + fog**2))) / BODY_RADIUS
     largest = min(highest, covering)
 
     def arrange(attempt: int) -> _Arrangement | None:
         size, scale = largest * 0.95**attempt, 0.975**attempt
-        radius = _PHOTO_RADIUS * math.sqrt(area) * scale if extra == "photo" else _AREA_RADIUS * fog * size
-        return _arrange(context, group, relative * size, scale, extra, radius)
+        radius = _PHOTO_RADIUS * math.sqrt(area) * scale if variant == "photo" else _AREA_RADIUS * fog * size
+        return _arrange(context, group, relative * size, scale, variant, radius)
 
     packer, concepts, _ = arrangement = first_fit(arrange)
     least, added = style.lesser_opacities
     opacity = np.array([1, *least + added * relative[1:]])
     concepts = changed(concepts, depth=relative * 0.9 - 0.9, opacity=opacity, sway=style.sway, progress=1)
-    sparks = {} if extra == "fog" else {index: clouds(group, concepts, packer, context.style.sparks)}
+    sparks = {} if variant == "fog" else {index: clouds(group, concepts, packer, context.style.sparks)}
     return ShotLayout({index: concepts}, sparks, packer.labels), arrangement
 
 
 def _arrange(
-    context: LayoutContext, group: ClassAssets, sizes: Floats, scale: float, extra: Extra, extra_radius: float
+    context: LayoutContext, group: ClassAssets, sizes: Floats, scale: float, variant: Variant, extra_radius: float
 ) -> _Arrangement | None:
     """Each concept as near to its position by proximity as the others allow, or None if they do not all fit.
 
@@ -144,7 +151,7 @@ def _arrange(
     if not _place_heading(context, group, packer, side, scale):
         return None
     disc = Footprint()
-    if extra == "fog":
+    if variant == "fog":
         if (disc := _place_fog(context, group, packer, -side, extra_radius, scale)) is None:  # type: ignore[assignment]
             return None
         wanted = wanted * 0.6 + side * 0.5
@@ -153,7 +160,7 @@ def _arrange(
     for rank, (concept, size) in enumerate(zip(group.concepts, sizes.tolist(), strict=True)):
         (reach, drop), em = concept.images.outline, (style.lesser_name if rank else style.lead_name) * scale
         share, key = percent(words, concept.share), "lead_share" if group.found.shares_of_logit else "lead_evidence"
-        figure = "" if extra == "photo" else share if rank else words(key, share=share)
+        figure = "" if variant != "figures" else share if rank else words(key, share=share)
         label = context.concept_label(concept, figure, em, 8.5 * em)
         body, offset = Footprint(radius=(radius := reach * size) + 0.02), below(label, drop * size)
         named = rank < most_named
@@ -165,12 +172,12 @@ def _arrange(
             packer.labels += (*label.at(position + offset),)
             # No other picture may come as near to the name as its own.
             packer.take([Footprint.of(label, position + offset - 0.06j * scale)])
-        if rank == 0 and extra != "fog":
+        if rank == 0 and variant != "fog":
             # Room is kept for the photograph or for the sparks, and given back once the other concepts are placed.
             room = extra_radius or 0.42 * radius * math.sqrt(2 * concept.photos_led / len(group))
             if packer.place([Footprint(radius=room)], position - side * radius - 0.4j * radius) is not None:
                 spared.append(disc := packer.taken[-1])
-            elif extra:
+            elif variant == "photo":
                 return None
     packer.taken = [each for each in packer.taken if each not in spared]
     return _Arrangement(packer, new_table(np.array(positions), size=sizes), disc)
@@ -198,9 +205,8 @@ def _place_fog(
 ) -> Footprint | None:
     """The fog's disc at this end of the stage, with its words inside it if they fit, and otherwise under it."""
     stage, words, (large, small) = context.stage, context.words, context.style.text.rest
-    figure = Line(
-        unexplained_share(words, group), small * scale, context.assets.params.sans_font, context.theme.ink, 0.03
-    )
+    key = "rest_share" if group.found.shares_of_logit else "lead_evidence"
+    figure = context.serif(words(key, share=percent(words, group.found.unexplained)), small * scale, 0.03, rows=1)
     label = Label.of([context.serif(words("rest"), large * scale, rows=1), figure], 0.9 * scale)
     offset = 0j if math.hypot(label.width, label.height) < 1.8 * radius else below(label, radius)
     near = stage.centre + side * min(0.3 * max(stage.width, stage.height), 1.2)

@@ -101,6 +101,6 @@ def _verdict(context: LayoutContext, shot: Shot, photo: PhotoFacts | None, wrap:
         context.italic(says, small * scale),
         context.serif(words.name(group.key), large * scale, rows=1),
         context.serif(heading, style.caption[0], gap=0.1 * scale),
-        context.italic(credit, style.caption[1], gap=0.02),
+        context.italic(credit, style.caption[1], gap=0.02 if heading else 0.08),
     ]
     return Label.of(lines, wrap)
