@@ -1,4 +1,5 @@
 import copy
+import io
 import json
 import subprocess
 import sys
@@ -146,12 +147,14 @@ def test_reading_needs_no_heavy_library():
 def test_the_shipped_study_is_small_named_credited_and_holds_no_photo():
     study = load_study(SHIPPED)
     lens = read_lens(study)
-    assert SHIPPED.stat().st_size <= 16e6 and len(lens.classes) >= 4 and Findings.of(study).as_json()["credits"]
+    assert SHIPPED.stat().st_size <= 17e6 and len(lens.classes) == 10 and Findings.of(study).as_json()["credits"]
     assert all(name.startswith(("pictures/", "snapshots/")) for name in study.files)
     for group in lens.classes:
         assert {concept.source for concept in group.concepts} == {"model-labelled"}
-        sizes = [open_picture(study, concept.picture).width for concept in group.concepts]
-        assert sizes == [1280] * 3 + [768] * (len(sizes) - 3)
+        sizes = [Image.open(io.BytesIO(study.files[concept.picture])).width for concept in group.concepts]
+        assert sizes == [concept.portrait.size for concept in group.concepts] and len(sizes) == 6
+        assert sizes[0] >= 2560 and min(sizes[:3]) >= 1024
+    assert len({concept.name for group in lens.classes for concept in group.concepts}) == 60
 
 
 def test_the_kinds_that_help_lists_import_nothing_heavy_and_reach_their_explainer_when_used():
