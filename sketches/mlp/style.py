@@ -40,7 +40,7 @@ class Timing:
     rest: float = 1.8
     """For a look at what it has learnt, without words."""
     ending: float = 2.6
-    sentence_fade: float = 0.6
+    sentence_fade: float = 0.4
     example_fade: float = 0.45
     head_start: float = 0.04
     silencing: float = 1.1
@@ -58,7 +58,7 @@ class Pacing:
     smoothing: float = 0.3
     """The time constant with which the shown weights follow the trained ones, so that the boundary never trembles."""
     script_steps: int = 500
-    script_seconds: float = 7.0
+    script_seconds: float = 6.2
     """For all the steps of a task, unless the limit on area needs longer."""
     even_share: float = 0.3
     """Of those seconds, the share that all steps have alike. The rest goes by how much each lowers the error."""
@@ -104,7 +104,7 @@ class ExampleStyle:
     ink_width: float = 0.0072
     halo_radius: float = 0.02
     halo_blur: float = 0.017
-    halo_opacity: ByBlend = ByBlend(0.5, 0.3)
+    halo_opacity: ByBlend = ByBlend(0.3, 0.3)
     wrong_radius: float = 0.036
     wrong_blur: float = 0.02
     wrong_opacity: ByBlend = ByBlend(0.75, 0.85)
@@ -128,7 +128,7 @@ class PerceptronStyle:
     name_size: float = 0.07
     """Of the names of the single perceptron's two sides."""
     line_width: float = 0.003
-    line_opacity: float = 0.7
+    line_opacity: float = 0.5
 
 
 @dataclass(frozen=True)

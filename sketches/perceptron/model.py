@@ -60,7 +60,8 @@ def restart(study: Study | None, params: Params, numbers: dict[str, Any]) -> Mod
 def _model_of(trace: Trace, params: Params, *, generated: bool) -> Model:
     run, sequel = run_of(trace, params.layers, TIMING.first_run), None
     if generated and (second := sequel_of(trace, fixed_rate=params.rate is not None)):
-        sequel = run_of(second.trace, params.layers, TIMING.second_run), second.key
+        seconds = min(TIMING.second_run, TIMING.both_runs - run.seconds)
+        sequel = run_of(second.trace, params.layers, seconds), second.key
     script = Script(params, run, generated, sequel)
     return Model(run, script, Sides.of(params), params, generated)
 

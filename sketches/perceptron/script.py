@@ -15,7 +15,7 @@ from pellucid.sketches.perceptron.style import TIMING
 from pellucid.sketches.perceptron.words import WORDS
 from pellucid.sketches.sides import reading_seconds
 
-_ALWAYS_SAID = 2
+_ALWAYS_SAID = 3
 """The first sentences, which say what it does, come before the outcome however short the run."""
 
 
@@ -48,11 +48,9 @@ class Script:
         told = max(time, self.learnt)
         self.best_moment = max(told + 1.5, self.learnt + 3.5)
         """When the finished stack has risen, with its outcome said."""
-        self.opens = self._say(run, told, *sentences.outcome(run, generated))
-        if run.shows_weights and len(run) > 1 and run.seconds < TIMING.long_learning:
-            self.opens = self._say(run, self.opens, "blurring") - 0.6  # The closed stack shows its blur best.
+        self.opens = self._say(run, told, *sentences.outcome(run, generated)) + TIMING.rest
         time = self.opens + TIMING.opening - 1
-        for key in sentences.replay(run, unsaid) if self.replays else ():
+        for key in sentences.replay(run) if self.replays else ():
             time = self._say(run, time, key)
         self.closes = max(time + TIMING.opening - 1, self.opens + TIMING.shortest_open * (self.held_open != 0))
         """When the layers are together again."""
@@ -61,7 +59,10 @@ class Script:
         if sequel and not self.held_open and self.held_layer is None:
             second, key = sequel
             self.runs.append(second)
-            told = max(self._say(second, self.closes + 0.8, key) + TIMING.silence, self.closes + second.seconds)
+            time = self._say(second, self.closes + 0.8, key)
+            if unsaid and second.seconds > TIMING.second_run - 1:
+                time = self._say(second, time, unsaid[0])
+            told = max(time + TIMING.silence, self.closes + second.seconds)
             self.ends = self._say(second, told, *sentences.outcome(second, generated)) - 0.6
         self.duration = self.ends + TIMING.dissolve
 

@@ -20,10 +20,10 @@ class Course(NamedTuple):
 
     found: str
     failed: str
-    reason: str
+    reason: str | None
 
 
-PLAIN = Course("found", "limit", "sheets")
+PLAIN = Course("found", "limit", None)
 _QUICK = Course("found_quickly", "limit", "reason_apt")
 _SWINGING = Course("found_swinging", "failed_swinging", "reason_bold")
 _STUCK = Course("found_stuck", "limit", "reason_saturated")
@@ -49,12 +49,13 @@ def opening(run: Run) -> list[str]:
     """The keys of what is said while it learns, as far as there is time."""
     if run.trace.table:
         return ["guessing_table", "blurring", "correcting"]
-    return ["guessing", "unseen_goal", *(("pulling", "adjusting") if run.shows_weights else ("blurring",))]
+    return ["guessing", "unseen_goal", "adjusting" if run.shows_weights else "correcting", "blurring"]
 
 
-def replay(run: Run, unsaid: list[str]) -> list[str]:
-    """The keys of what is said under the open stack: what there was no time for, and why the run went as it did."""
-    return [*unsaid, course_of(run.trace).reason if run.shows_weights else "sheets"]
+def replay(run: Run) -> list[str]:
+    """The keys of what is said under the open stack: what it is, and any reason why the run went as it did."""
+    reason = course_of(run.trace).reason if run.shows_weights else None
+    return ["sheets", reason] if reason else ["sheets"]
 
 
 def outcome(run: Run, generated: bool) -> list[str]:

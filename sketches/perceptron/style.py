@@ -21,19 +21,21 @@ class Timing:
     """The least time for a guess that lies far from the one before. It keeps swings within the flash limit."""
     leap_lengths: tuple[float, float] = (0.08, 0.5)
     """From the first of these distances to the second, on the scale of the guesses, a step becomes such a leap."""
-    short_run_guess: float = 2.8
+    short_run_guess: float = 3.6
     """The longest that guesses take on average, when a short run is slowed so that its sentences can be read."""
     first_run: float = 17.5
-    second_run: float = 13.5
+    second_run: float = 18.5
     """What a short first run, and a short second one, are slowed toward."""
+    both_runs: float = 44.0
+    """After a long first run, the second is slowed only toward what is left of this."""
     longest_run: float = 20.0
     """What a long one is hurried to, unless it leaps."""
     overrun: float = 2.0
     """How far a sentence about the learning may outlast it."""
-    long_learning: float = 24.0
-    """After a run that took longer, there is no time to speak of its blur."""
+    rest: float = 1.0
+    """For a look at the finished stack, without words."""
     opening: float = 2.8
-    shortest_open: float = 12.0
+    shortest_open: float = 11.0
     """It includes the opening and the closing."""
     visitors_replay: float = 12.0
     """For the weights to go through a stack that a visitor has opened."""

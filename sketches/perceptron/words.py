@@ -17,7 +17,6 @@ WORDS = {
     "weight": "weight",
     "guessing": "This tiny machine guesses a number. Each ring is one guess.",
     "guessing_table": "This tiny machine guesses: {negative} or {positive}? Each ring is one guess.",
-    "pulling": "Two weights pull each guess left or right.",
     "unseen_goal": "Only we see the goal. It is just told how far it missed.",
     "blurring": "The further it misses, the more the ring blurs.",
     "correcting": "After every miss, it adjusts itself.",
@@ -25,7 +24,7 @@ WORDS = {
     "found": "After {count} guesses it is close enough.",
     "found_quickly": "After only {count} guesses it is close enough.",
     "found_swinging": "It overshot again and again, but settled after {count} guesses.",
-    "found_stuck": "It was stuck at the edge, but got there in {count} guesses.",
+    "found_stuck": "It was stuck for a long time, but got there in {count} guesses.",
     "found_slowly": "It crept up on the goal, and needed {count} guesses.",
     "failed_swinging": "It has failed. After {count} guesses it is still swinging.",
     "failed_slowly": "It has run out of time, {count} guesses on and still short.",
@@ -35,12 +34,12 @@ WORDS = {
     "learnt_table": "After {count} guesses it is right about {correct} of the {rows} examples it learnt from.",
     "baseline_table": "Always saying “{name}” would get {correct}.",
     "selection": "Shown here: {shown} guesses.",
-    "sheets": "Each sheet is one guess, from the first down to the last.",
-    "adjusting": "After each miss it nudges its weights. That is how it learns.",
+    "sheets": "Each sheet is one guess, from first to last.",
+    "adjusting": "After each miss it nudges its two settings, called weights.",
     "reason_apt": "This time, its nudges were just the right size.",
     "reason_bold": "This time, its nudges were too bold.",
     "reason_timid": "This time, its nudges were too timid.",
-    "reason_saturated": "Near the edge, even a much stronger pull hardly moves the ring.",
+    "reason_saturated": "Close to −1 or +1, nudges hardly move its guess.",
     "goal_moves": "Now we move the goal.",
     "again_gentler": "It tries again, with gentler nudges.",
     "again_bolder": "It tries again, with bolder nudges.",
@@ -78,4 +77,4 @@ WORDS = {
     "bias": "the bias",
 }
 
-RETIRED_WORDS = frozenset({"signs"})
+RETIRED_WORDS = frozenset({"signs", "pulling"})

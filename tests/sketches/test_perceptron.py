@@ -255,7 +255,7 @@ def test_the_film_always_names_both_sides_and_shows_no_sums():
     told = [written(scene_at(player, time)) for time in np.arange(4, player.performance.duration - 2, 0.5)]
     assert all({"minus", "plus"} <= set(texts) for texts in told)
     said = " ".join({text for texts in told for text in texts})
-    assert "Only we see the goal" in said and "Two weights" in said and not re.search("[=×]", said)
+    assert "Only we see the goal" in said and "called weights" in said and not re.search("[=×]", said)
 
 
 @pytest.mark.parametrize(("seed", "aspect", "to"), [(1, 16 / 9, -0.8), (7, 9 / 16, 0.4), (3, 32 / 9, 1.5)])

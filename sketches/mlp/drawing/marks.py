@@ -138,7 +138,7 @@ def draw_perceptrons(
                     rx=PERCEPTRONS.ring_radius,
                     width=PERCEPTRONS.ring_width,
                     color=color,
-                    opacity=opacity,
+                    opacity=opacity * ease(centres.imag, plane.stage.bottom, plane.stage.bottom + 0.15),
                     side=look.side,
                 ),
             )

@@ -66,7 +66,7 @@ def draw_weights(
         for disc, pull, size, upward in zip(discs, pulls, sizes, (1j, -1j), strict=True):
             place = complex(disc + upward * (size + 0.045))
             batches += _named(model, words, words("weight"), place, shown * ease(abs(pull), 0, 0.03))
-        batches += _named(model, words, words.number(guess, 2, signed=True), centre + 0.1j, shown, GUESS_SIZE)
+        batches += _named(model, words, words.number(guess, 2, signed=True), centre - 0.09j, shown, GUESS_SIZE)
     return [batch.faded(ease(stack.progress, 0, 0.8)) for batch in batches]
 
 
