@@ -4,6 +4,7 @@ To accept a new look, run `python -m pellucid.selftest.golden` in a checkout, an
 """
 
 import tempfile
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,6 +17,7 @@ from pellucid.engine.piece import Description
 from pellucid.engine.playing.player import Player
 from pellucid.engine.render import Renderer
 from pellucid.explainers.perceptron import study_of, train_point
+from pellucid.explainers.study import Study
 from pellucid.selftest.checks import Check
 from pellucid.sketches.catalog import load_piece
 
@@ -37,7 +39,7 @@ GOLDENS = {
     "perceptron-closed": Golden("perceptron", (256, 144), {}),
     "perceptron-open": Golden("perceptron", (256, 144), {"layer": 3}),
     "perceptron-paper": Golden("perceptron", (144, 256), {"theme": "paper"}),
-    "lens": Golden("lens", (256, 144), {}),
+    "lens": Golden("lens", (256, 144), {"layout": "map"}),
     "acdte": Golden("acdte", (256, 144), {}),
 }
 
@@ -64,6 +66,8 @@ def _drawn(renderer: Renderer, golden: Golden) -> NDArray[np.uint8]:
             source = str(Path(scratch, "example.study"))
             study_of(train_point(0.5, -0.6, (0.8, -0.2), rate=0.1, activation="identity"), 0).save(Path(source))
         piece = load_piece(Description(source, seed=1, settings=golden.settings))
+        if isinstance(piece.study, Study):  # The picture is the same whether or not photographs are installed.
+            piece = replace(piece, study=replace(piece.study, shows_linked_photos=False))
         player = Player([piece], golden.size[0] / golden.size[1], live=False)
         return renderer.render(player.scenes(player.performance.best_moment), golden.size)
 

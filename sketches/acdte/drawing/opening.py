@@ -44,7 +44,7 @@ def draw_opening(model: Model, layout: TreeLayout, blend: ShotBlend, frame: Fram
     opacity = ease(shown, 0.45, 1) ** 2 if title else shown**2
     batches = [*_machines(model, layout, step, frame.time), *_thread(model, layout, step, phase)]
     if model.opening and step < Step.THREAD:
-        batches += (*_photo(model, layout.page, step), *_patches(model, layout, step))
+        batches += (*_photo(model, layout.page, step, frame.thrifty), *_patches(model, layout, step))
     yield from (batch.faded(opacity) for batch in batches)
 
 
@@ -82,11 +82,13 @@ def _sparks(model: Model, layout: TreeLayout, title: float, gathered: float) -> 
     return Ellipses(points.real, points.imag, rx=radius, color=colors, opacity=opacity, space="screen")
 
 
-def _photo(model: Model, page: Page, step: float) -> Iterator[Batch]:
+def _photo(model: Model, page: Page, step: float, thrifty: bool) -> Iterator[Batch]:
+    """The whole photo. Where it does not fill the screen it has a backdrop, unless there is no GPU to draw that."""
     assert model.opening is not None
     whole, backdrop, place = model.opening.whole, model.opening.backdrop, _place(page, model.opening, step)
     filling = _place(page, model.opening, 0).box(whole.box)
-    if step < 0.5 and (filling.width < page.box.width - 0.01 or filling.height < page.box.height - 0.01):
+    fills = filling.width > page.box.width - 0.01 and filling.height > page.box.height - 0.01
+    if step < 0.5 and not (fills or thrifty):
         opacity = model.assets.style.opening.backdrop_opacity * ease(step, 0.5, 0)
         yield draw_cuttings(backdrop, Placement.of(backdrop.box, page.box, cover=True), opacity, space="screen")
     # Without patches to tear into, it fades as its thread comes.
@@ -96,7 +98,7 @@ def _photo(model: Model, page: Page, step: float) -> Iterator[Batch]:
     if page.captions and (opacity := _SHADE_OPACITY * ease(step, 0.5, 0)):
         # Its name must be legible on any photo.
         y = page.stage.bottom + 0.12
-        yield Ellipses(0, y, rx=0.95, ry=0.3, blur=0.11, color=page.theme.ground, opacity=opacity, space="screen")
+        yield Ellipses(0, y, rx=0.75, ry=0.22, blur=0.08, color=page.theme.ground, opacity=opacity, space="screen")
 
 
 def _machines(model: Model, layout: TreeLayout, step: float, time: float) -> Iterator[Batch]:

@@ -13,7 +13,7 @@ import numpy as np
 from pellucid.engine import Box, Camera, Floats, Points, mix
 from pellucid.sketches.acdte.layout.tree_layout import TreeLayout
 
-_MOST_ZOOM = 2.2
+_MOST_ZOOM = 1.85
 _OPEN_RADIANS = 1.1
 """How far the camera goes round the open tree."""
 
