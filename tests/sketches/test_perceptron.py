@@ -325,7 +325,8 @@ def test_eight_performances_differ_struggle_and_say_so_truly(seed):
                 r"failed|still": not found,
                 r"overshot|swinging|too bold": passes >= 3,
                 r"still short|timid": passes == 0,
-                r"\d": f" {len(misses)} guesses" in sentence,
+                r"\d guesses": f" {len(misses)} guesses" in sentence,
+                "stuck|hardly move": np.count_nonzero(abs(guesses_by_hand(caption.run.trace)) > 0.9) >= 5,
                 "gentler": second.rate < first.rate and second.goal[0] == first.goal[0],
                 "bolder": second.rate > first.rate and second.goal[0] == first.goal[0],
                 "move the goal": second.goal[0] != first.goal[0]
