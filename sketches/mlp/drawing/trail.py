@@ -41,7 +41,7 @@ def draw_trail(
             continue
         age = now.boundaries_left - boundary.number
         gain = shown * ease(age, 0, 0.8) * ease(most - age, 0, TRAIL.fading_share * most + 1e-9)
-        if (gain := gain * (ease(opened, 0.5, 0) if stands_for > 2 else 1)) > _FAINTEST:
+        if (gain := gain * (ease(opened, 0.2, 0) if stands_for > 2 else 1)) > _FAINTEST:
             for side, closed, within_sheet in _strokes(model, plane, layout, boundary, thrifty, stands_for):
                 strokes = within_sheet if opened == 1 else closed.toward(within_sheet, opened) if opened else closed
                 batches[side].append(strokes.faded(gain))
