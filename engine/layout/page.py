@@ -119,7 +119,7 @@ class Page:
         if not (frame.live and keys):
             return []
         text = frame.words(keys[(turn // 2 + turn % 2) % len(keys)])
-        line = Line(text, _HINT_SIZE, self.italic, self.theme.muted, rows=1)
+        line = Line(text, _HINT_SIZE, self.italic, self.theme.ink, rows=1)
         return self._under_sentence(line, share).faded(shown * (presence if turn % 2 else 1))
 
     def footnote(self, text: str) -> Label:

@@ -88,6 +88,8 @@ def react(model: Model, state: State, gesture: Gesture) -> State:
     if state.handling.coincides(gesture):
         return state
     shot = state.shot(model, frame)
+    if isinstance(gesture, Tap | Hold | Drag) and not state.rubs.target and state.scripted_rubbing(model, frame) > 0.5:
+        state = replace(state, rubs=state.rubs.towards(1, time))  # They have been invited to try it.
     state = _showing(replace(state, handling=state.handling.noticing(time).noting(gesture)), shot, time)
     match gesture:
         case Toggle():

@@ -4,18 +4,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
 from pellucid.engine import Cue, Floats, Timeline, ease
 from pellucid.explainers.mirror import StoredReading
-from pellucid.sketches.mirror.cells import LAST_STAGE, STAGES, grid_places
+from pellucid.sketches.mirror.cells import LAST_STAGE, STAGES
 from pellucid.sketches.mirror.rubbing import PLACES, as_mask
 from pellucid.sketches.mirror.style import TIMING
 from pellucid.sketches.mirror.subject import CLOSE_STAGE, Subject
 
 READINGS = 4
 """The stored readings in one performance."""
-_RUBBED_RADII = (0.45, 0.6, 0.8)
+_RUBBED_RADII = (0.5, 0.6, 0.7, 0.8, 0.95)
 """Those of the discs that the script tries to rub out, in halves of the picture's sides."""
 
 
@@ -97,7 +95,6 @@ class _Writer:
         self.show(shot._replace(samples=1), TIMING.swapping, 0, sentence)
         for count in range(2, STAGES + 1):
             self.show(shot._replace(samples=count, tells=count == STAGES), TIMING.sample, 0)
-        self.shots.wait(TIMING.swapping)
 
     def script(self, best_moment: float = 0.0) -> Script:
         return Script(self.shots.cues, self.sentences.cues, self.shots.time, best_moment)
@@ -111,18 +108,19 @@ def stored_script(subjects: Sequence[Subject], chosen: Sequence[int]) -> Script:
     whole = first._replace(samples=0)
     writer.show(whole._replace(photo=real), TIMING.gathering, 0, "names" if real else "names_beads")
     writer.show(writer.shot._replace(tells=True), TIMING.reply, TIMING.named - TIMING.reply)
-    writer.show(whole, TIMING.beading if real else TIMING.reply, 3.3 if real else 4.6, "beads")
+    writer.show(whole._replace(close=not real), TIMING.beading, 3.45, "beads")
     writer.sink(range(CLOSE_STAGE + 1), TIMING.resting)
     writer.show(writer.shot._replace(samples=0, close=True), TIMING.approaching, TIMING.close, "")
     writer.sink([LAST_STAGE], TIMING.resting + 0.6, TIMING.approaching)
     best_moment = writer.shots.time - 1
     writer.show(writer.shot._replace(open=True), TIMING.opening, TIMING.open, "opened")
 
-    for shot in others:
+    for count, shot in enumerate(others, 1):
         writer.hurry(shot, "others")
-    if disc := telling_disc(stored := subjects[chosen[-1]].stored):
+        writer.shots.wait(TIMING.held if count < len(others) else TIMING.reply)  # The last name stays on.
+    if disc := telling_disc(last := subjects[chosen[-1]]):
         writer.show(writer.shot._replace(rubbed=disc), TIMING.rubbing, 3.0, "rubbing")
-        answer = answer_of(stored, disc.amounts())
+        answer = answer_of(last.stored, disc.amounts())
         writer.show(writer.shot._replace(answer=answer), TIMING.reply, 3.4, "rubbed" if answer else "rubbed_away")
     writer.show(Shot(), TIMING.gathering, 0, "")
     return writer.script(best_moment)
@@ -147,9 +145,7 @@ def answer_of(stored: StoredReading, rubbed: Floats) -> str | None:
     return answer.name if answer else None
 
 
-def telling_disc(stored: StoredReading) -> Disc | None:
-    """The smallest disc without which it gives another answer, or else the smallest without which it gives none."""
-    whole = answer_of(stored, np.zeros(len(PLACES)))
-    discs = (Disc(0.75 * centre, radius) for radius in _RUBBED_RADII for centre in grid_places(4, 4).tolist())
-    changes = [(disc, answer) for disc in discs if (answer := answer_of(stored, disc.amounts())) != whole]
-    return min(changes, key=lambda change: change[1] is None)[0] if changes else None
+def telling_disc(subject: Subject) -> Disc | None:
+    """The smallest disc, round the parts that count most, without which the answer changes or goes."""
+    discs = (Disc(subject.detail, radius) for radius in _RUBBED_RADII)
+    return next((disc for disc in discs if answer_of(subject.stored, disc.amounts()) != subject.answer), None)

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 
-from pellucid.engine import Floats, Frame, Sound
+from pellucid.engine import Cue, Floats, Frame, Sound
 from pellucid.sketches.chords import CHORD_NOTES, chord, swelling
 from pellucid.sketches.mirror.cells import STAGES, Cells
 from pellucid.sketches.mirror.model import Model
-from pellucid.sketches.mirror.script import LIVE_SCRIPT, Shot
+from pellucid.sketches.mirror.script import LIVE_SCRIPT, Script, Shot
 from pellucid.sketches.mirror.state import State
 
 ROOTS = (2, 0, -2, -4)
@@ -21,7 +22,7 @@ def sound(model: Model, state: State, frame: Frame) -> Sound:
     """The stored readings' chords, and the camera's as far as its picture has taken their place."""
     time, seen, presence = frame.time, state.live_share(frame.time), state.handling.pose(frame.time).presence
     chords = []
-    if level := (1 - seen) * swelling(model.script.shots, state.cues, frame, presence):
+    if level := (1 - seen) * swelling(_moves(model.script), state.cues, frame, presence):
         for shot, share in state.shots(model, frame, live=False).items():
             if shot.reading is not None:
                 stages = [(cells, np.zeros(1)) for cells in model.subjects[shot.reading].cells]
@@ -31,6 +32,12 @@ def sound(model: Model, state: State, frame: Frame) -> Sound:
         eased = [stage.at(time) for stage in live.stages] if level > 0 else []
         chords += (_chord(shot, eased, level * share) for shot, share in state.shots(model, frame, live=True).items())
     return chords
+
+
+def _moves(script: Script) -> list[Cue[Shot]]:
+    """The cues that change the picture, and not only the samples and words beside it."""
+    runs = groupby(script.shots, lambda cue: cue.shown and cue.shown._replace(answer=None, tells=False, samples=0))
+    return [next(run) for _, run in runs]
 
 
 def _chord(shot: Shot, stages: Sequence[tuple[Cells, Floats]], gain: float) -> Sound:

@@ -51,6 +51,11 @@ class State:
             cues = [cue._replace(shown=cue.shown and _as_set(cue.shown, model)) for cue in cues]
         return shares(cues, playhead, self.cues, frame.time)
 
+    def scripted_rubbing(self, model: Model, frame: Frame) -> float:
+        """How far the script is showing a stored reading with a part rubbed out."""
+        rubbed = sum(share for shot, share in self.shots(model, frame, live=False).items() if shot.rubbed)
+        return rubbed * (1 - self.live_share(frame.time))
+
     def shot(self, model: Model, frame: Frame) -> Shot:
         """The shot that a touch starts from: the visitor's last, or else the one that shows most, made plain."""
         if self.cues and self.cues[-1].shown:

@@ -16,25 +16,27 @@ class Timing:
     title: float = 3.0
     gathering: float = 3.0
     """Beads leave the spiral for their places, or return to it."""
-    named: float = 4.1
+    named: float = 3.6
     """The first photograph rests with its name."""
     beading: float = 4.0
     """A photograph turns into beads."""
     approaching: float = 4.4
     """Into the close-up of the beads, and out of it."""
-    close: float = 3.65
-    sinking: float = 2.6
+    close: float = 3.7
+    sinking: float = 2.4
     """From one stage to the next."""
     resting: float = 2.2
     """At a stage, once it has been reached."""
-    swapping: float = 1.3
+    swapping: float = 1.1
     """From one photograph to the next, in the quick passage."""
-    sample: float = 0.4
+    held: float = 2.5
+    """There, each rests with its name."""
+    sample: float = 0.3
     """There, from one stage's sample to the next."""
     likeness: float = 14.0
     """A visitor sees the first stage for this long."""
     opening: float = 2.6
-    open: float = 4.8
+    open: float = 4.9
     rubbing: float = 3.0
     sentence: float = 1.0
     reply: float = 1.4

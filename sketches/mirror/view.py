@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pellucid.engine import Batches, Floats, Frame, Scene, ease, shares
+from pellucid.engine import STRIP, Batches, Floats, Frame, Scene, ease, mix, shares
 from pellucid.sketches.mirror.cells import STAGES, Cells
 from pellucid.sketches.mirror.drawing.beads import draw_beads, draw_focus, draw_found, draw_lenses
 from pellucid.sketches.mirror.drawing.glass import draw_glass
@@ -120,7 +120,9 @@ def _showing(
     rubbed = np.max([state.rubbing.at(time), *(disc.amounts(share) for disc, share in discs.items())], axis=0)
     lenses = [(lens.centre(time), lens.radius(time) * (1 - opened)) for lens in state.lenses.values()]
     trails = (disc for lens in state.lenses.values() for disc in lens.trail(time))
-    page, close = layout.page, sum(share for shot, share in shots.items() if shot.close) / total
+    page, close = layout.page, sum(share for shot, share in shots.items() if shot.close and shot.stage) / total
+    # The close-up of the parts is silent, so its beads take the sentence's room, but not that of the controls.
+    floor = mix(page.stage.bottom, page.box.bottom + (STRIP if frame.live else -0.5), ease(close, 0.5, 1))
     return Showing(
         share=min(total, 1),
         stages=stages,
@@ -129,7 +131,7 @@ def _showing(
         focuses=focuses,
         lenses=[(centre, radius) for centre, radius in lenses if radius > 0],
         trails=[(centre, radius * (1 - opened)) for centre, radius in trails if radius > 0],
-        floor=page.stage.bottom - 0.8 * ease(close, 0.5, 1) if model.params.captions else page.box.bottom - 1,
+        floor=floor if model.params.captions else page.box.bottom - 1,
         screen=page.box,
         room=layout.room,
         clearings=word_clearings(model, state, frame, layout, said),

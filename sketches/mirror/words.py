@@ -10,7 +10,7 @@ WORDS = {
         "it names only everyday things, and never a person. Nothing that the camera sees is kept or sent anywhere."
     ),
     "names": "Show this machine a photograph, and it gives a name.",
-    "names_beads": "Show this machine a photograph, here in beads, and it names it.",
+    "names_beads": "The machine sees a photograph and names it. We draw it in beads.",
     "beads": "How does it know? Each bead shows what it noticed in that spot.",
     "others": "Every photograph goes through the same four steps.",
     "arrived": "This is how a machine sees what is in front of it.",
@@ -39,6 +39,7 @@ WORDS = {
     "hint_show": "Hold up a cup, a bottle or a phone",
     "hint_lens": "Move a finger over it to look deeper",
     "hint_bead": "Touch a bead to see it large",
+    "hint_rub": "Try it: rub out a part with your finger",
     "inside": "Look inside",
     "close": "Close",
     "rub": "Rub out",

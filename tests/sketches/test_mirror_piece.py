@@ -145,6 +145,13 @@ def test_rubbing_out_changes_the_answer_and_putting_back_restores_it(found):
     assert answer in said(player, LIKENESS + 9)
 
 
+def test_a_visitor_who_is_invited_to_rub_does_so_at_the_first_touch():
+    player = player_of()
+    assert WORDS["hint_rub"] in said(player, 73)
+    player.handle(Drag(x=-0.5, y=0.2, dx=0.1, start=(-0.6, 0.2)), 73)
+    assert player.state.rubbing.target.any() and WORDS["rub_here"] in said(player, 76)
+
+
 def test_a_bead_that_is_touched_in_a_lens_brings_its_stage_into_view():
     player = player_of(stage=1, reading=1)
     player.handle(Hold(x=0, y=0.2), LIKENESS)

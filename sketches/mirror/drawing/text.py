@@ -79,6 +79,8 @@ def draw_captions(model: Model, state: State, frame: Frame) -> list[Batch]:
         batches += page.sentence(text).faded(opacity)
     for keys, opacity in hints(model, state, frame):
         batches += (text.faded(opacity) for text in page.hint(keys, frame, presence))
+    if frame.live and (rubbed := state.scripted_rubbing(model, frame)):
+        batches += (text.faded(ease(rubbed, 0.5, 1)) for text in page.hint(["hint_rub"], frame, 1.0))
     if promised := _promised(state, frame):
         batches += _promise(page, frame.words).faded(ease(promised, 0.5, 1))
     return batches
