@@ -121,9 +121,7 @@ def main() -> None:
                 flush=True,
             )
     memory, objects, others = np.max(readings[WARM_UP:], axis=0) / np.max(readings[:WARM_UP], axis=0) - 1
-    print(
-        f"Peaks, beside the warm-up's: memory {memory:+.1%}, objects {objects:+.1%}, others {others:+.0%}."
-    )
+    print(f"Peaks, beside the warm-up's: memory {memory:+.1%}, objects {objects:+.1%}, others {others:+.0%}.")
     print(f"It took {time.process_time() - began:.0f} s of CPU.")
     sys.exit(int(max(memory, objects) >= 0.05 or others >= 0.25))
 
