@@ -39,7 +39,7 @@ GOLDENS = {
     "perceptron-closed": Golden("perceptron", (256, 144), {}),
     "perceptron-open": Golden("perceptron", (256, 144), {"layer": 3}),
     "perceptron-paper": Golden("perceptron", (144, 256), {"theme": "paper"}),
-    "lens": Golden("lens", (256, 144), {"layout": "map"}),
+    "lens": Golden("lens", (256, 144), {"layout": "constellation"}),
     "acdte": Golden("acdte", (256, 144), {}),
 }
 

@@ -84,7 +84,7 @@ def write_script(assets: Assets, tour: Sequence[Visit], photos: Mapping[int, Fea
     timeline.show(Shot("title"), *timing.title)
     best_kind: ShotKind
     if params.layout == "auto" and not params.open:
-        best_kind = "sparks" if params.concept is None else "our_name"
+        best_kind = "gathering" if params.concept is None else "our_name"
         for number, (index, rank, _) in enumerate(tour):
             photo = photos.get(index)
             shot = Shot("beads", index, rank, featured=photo.facts if photo else None, brief=number % 2 == 1)

@@ -32,7 +32,8 @@ def test_concepts_pictures_outlast_a_palette_but_not_a_theme(name):
     def pictures(**settings):
         player = Player([load_piece(Description(name, settings=settings))], 16 / 9)
         batches = player.scenes(player.best_moment)[0][0].batches
-        return {picture for batch in batches if type(batch) is Images for picture in batch.pictures}
+        shown = (picture for batch in batches if type(batch) is Images for picture in batch.pictures)
+        return {picture for picture in shown if picture.label != "the photo"}
 
     first = pictures()
     assert first and first == pictures(palette="#f80,#08f") and not first & pictures(theme="paper")

@@ -80,7 +80,7 @@ def test_touch_enters_a_concept_pulls_it_apart_and_comes_back():
 @pytest.mark.parametrize("study", ("usual", "photos"))
 def test_touching_a_spark_shows_that_photos_mix(study):
     found = read_lens(study_called(study)).classes[0]
-    scene = Visitor(perform(study, **{"class": 1})).taps(SparkTargets(0), 7).scene
+    scene = Visitor(perform(study, **{"class": 1})).chooses("All patterns").taps(SparkTargets(0), 7).scene
     assert f"{found.importance[7].max() / found.logits[7]:.0%}" in texts(scene)
     assert ("the photo" in widths(scene)) == (study == "photos")
 
