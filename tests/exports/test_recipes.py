@@ -247,8 +247,8 @@ def test_an_exhibitions_title_and_language_are_in_the_recipe(pellucid):
     Path("show.toml").write_text(
         '[[pieces]]\npiece = "perceptron"\ntitle = "Eins"\n[[languages]]\nname = "Deutsch"\nwords = "de.toml"'
     )
-    pellucid("still", "show.toml", "-o", "a.png", *SMALL, "--time", 0)
-    pellucid("still", "perceptron", "-o", "plain.png", *SMALL, "--time", 0)
+    pellucid("still", "show.toml", "-o", "a.png", *SMALL, "--time", 2)
+    pellucid("still", "perceptron", "-o", "plain.png", *SMALL, "--time", 2)
     Path("de.toml").unlink(), Path("show.toml").unlink()
     pellucid("still", "a.png", "-o", "b.png")
     assert same("a.png", "b.png") and not same("a.png", "plain.png")
