@@ -3,9 +3,11 @@
 import copy
 from collections.abc import Sequence
 
+import numpy as np
+
 from pellucid.engine.frame import Frame
 from pellucid.engine.motion import ease
-from pellucid.engine.shapes.color import luminance
+from pellucid.engine.shapes.color import Color, luminance, rgb
 from pellucid.engine.shapes.scene import Mix, Scene
 from pellucid.engine.text import Text
 
@@ -30,6 +32,34 @@ def dissolved(pieces: Sequence[tuple[Mix, float]], aspect: float) -> Mix:
         mixed += [(_yielding(scene, ease(weight, 0.5, 1), edge, gone), share * held) for scene, share in scenes]
     scale = total / sum(weight for _, weight in mixed)
     return [(scene, weight * scale) for scene, weight in mixed]
+
+
+def through_ground(pieces: Sequence[tuple[Mix, float]], aspect: float) -> Mix:
+    """In place of a dissolve, at half its cost: the piece that weighs most, faded to a plain ground by its lead."""
+    if len(pieces) < 2:
+        return dissolved(pieces, aspect)
+    pieces = sorted(pieces, key=lambda piece: -piece[1])
+    (scenes, most), (_, second) = pieces[:2]
+    weights = [weight for _, weight in pieces]
+    grounds = [min(each[0][0].background[:2], key=lambda side: float(luminance(side))) for each, _ in pieces]
+    shared, shown = np.average([rgb(ground) for ground in grounds], 0, weights), (most - second) / sum(weights)
+    mixed = []
+    for scene, share in scenes:
+        twin = faded_to_ground(scene, shown, grounds[0], Frame(aspect=aspect))
+        left, right = (rgb(side) + (1 - shown) * (shared - rgb(side)) for side in twin.background[:2])
+        twin.background = twin.background._replace(left=left, right=right).checked()
+        mixed.append((twin, share * sum(weights)))
+    return mixed
+
+
+def faded_to_ground(scene: Scene, shown: float, ground: Color, frame: Frame) -> Scene:
+    """The scene with its batches faded, and its background on the way to the plain `ground`, which is one side's."""
+    twin, background = copy.copy(scene), scene.background
+    twin.batches = tuple(batch.faded(shown) for batch in scene.batches if shown > 0)
+    if background.left != background.right:
+        keeps_left = abs(rgb(background.left) - rgb(ground)).sum() < abs(rgb(background.right) - rgb(ground)).sum()
+        twin.background = background.swept(frame.half_width * (1 if keeps_left else -1), 1 - shown)
+    return twin
 
 
 def _yielding(scene: Scene, words: float, edge: float, gone: float) -> Scene:

@@ -4,7 +4,6 @@ The first piece fades to its ground, the marks fly, and the second fades in, so 
 of the exhibition begins, the marks rest on the way, in a ring round its title. Times are seconds into the passage.
 """
 
-import copy
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -18,6 +17,7 @@ from pellucid.engine.layout.label import Label, Line
 from pellucid.engine.motif import Motif
 from pellucid.engine.motion import ease, mix, swell
 from pellucid.engine.params import BaseParams, LookParams, fonts_of
+from pellucid.engine.playing.dissolve import faded_to_ground
 from pellucid.engine.playing.flight import Marks
 from pellucid.engine.shapes.color import Color, luminance, rgb
 from pellucid.engine.shapes.ellipses import Ellipses
@@ -74,9 +74,9 @@ class Passage:
     def scene(self, time: float, frame: Frame, leaving: Callable[[], Scene], arriving: Callable[[], Scene]) -> Scene:
         """The picture at this time. At most one of the two pieces is asked for its scene."""
         if time < _FADE:
-            under = _faded(leaving(), ease(time, _FADE, 0), self.grounds[0], frame)
+            under = faded_to_ground(leaving(), ease(time, _FADE, 0), self.grounds[0], frame)
         elif time > self.seconds - _FADE:
-            under = _faded(arriving(), ease(time, self.seconds - _FADE, self.seconds), self.grounds[1], frame)
+            under = faded_to_ground(arriving(), ease(time, self.seconds - _FADE, self.seconds), self.grounds[1], frame)
         else:
             first, last = map(rgb, self.grounds)
             under = Scene(background=mix(first, last, ease(time, _FADE, _FADE + _FLIGHT / 2)))
@@ -125,16 +125,6 @@ def _marks(end: End, ground: Color, frame: Frame) -> Marks:
         return Marks.halo(frame, rgb(theme.muted))
     colors, rows = np.unique(end.marks.color.round(2), axis=0, return_inverse=True)
     return end.marks._replace(color=theme.legible(colors)[rows.ravel()])
-
-
-def _faded(scene: Scene, shown: float, ground: Color, frame: Frame) -> Scene:
-    """The scene with its batches faded, and its background on the way to the plain `ground`, which is one side's."""
-    twin, background = copy.copy(scene), scene.background
-    twin.batches = tuple(batch.faded(shown) for batch in scene.batches if shown > 0)
-    if background.left != background.right:
-        keeps_left = abs(rgb(background.left) - rgb(ground)).sum() < abs(rgb(background.right) - rgb(ground)).sum()
-        twin.background = background.swept(frame.half_width * (1 if keeps_left else -1), 1 - shown)
-    return twin
 
 
 def _theme(ground: Color, params: BaseParams) -> Theme:

@@ -14,7 +14,7 @@ from pellucid.engine.frame import Frame
 from pellucid.engine.piece import Performance, Piece, blamed_on
 from pellucid.engine.playing.commands import About, ChooseLanguage, ChoosePiece, Press, SetLanguage, Stay, SwitchPiece
 from pellucid.engine.playing.controls.overlays import Overlays
-from pellucid.engine.playing.dissolve import dissolved
+from pellucid.engine.playing.dissolve import dissolved, through_ground
 from pellucid.engine.playing.playback import Playback
 from pellucid.engine.playing.playlist import Playlist
 from pellucid.engine.playing.recording import Recorder, Recording
@@ -136,7 +136,7 @@ class Player:
             with self._guarded(time, playback := shown.layer.playback):
                 artwork = shown.scenes(time, self._running_context)
                 pieces.append((self._overlays.over(playback, artwork, self._context(playback), time), shown.weight))
-        mix = dissolved(pieces, self.aspect)
+        mix = (through_ground if self._thrifty else dissolved)(pieces, self.aspect)
         missing = 1 - sum(weight for _, weight in mix)
         return [*mix, (_EMPTY, missing)] if missing > 1e-6 else mix
 

@@ -66,6 +66,16 @@ def test_no_frame_of_a_passage_draws_two_pieces():
     assert list(dict.fromkeys(shown)) == ["ring", None, "dots"]
 
 
+def test_without_a_gpu_a_dissolve_draws_one_piece_and_does_not_jump(renderer):
+    split, pale = witness("split", background=Split("#06070c", "#f2eee6")), witness("pale", background="#f2eee6")
+    player = playing(split, pale, joined=False, live=True, thrifty=True)
+    mixes = [player.scenes(time) for time in np.arange(9.9, 12.2, 1 / 30)]
+    assert {len(mix) for mix in mixes} == {1}
+    assert list(dict.fromkeys(mix[0][0].seen[0] for mix in mixes)) == ["split", "pale"]
+    light = np.array([renderer.render(mix, (160, 90)).mean() for mix in mixes])
+    assert abs(np.diff(light)).max() < 16 and light[-1] > 230
+
+
 def test_marks_are_paired_nearly_as_well_as_by_the_best_assignment():
     rng = np.random.default_rng(0)
     first, second = (Marks.of(Motif(rng.normal(size=(MARKS, 2)) @ [1, 1j] * scale)).points[::8] for scale in (0.3, 1))
