@@ -4,11 +4,14 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from pellucid.engine import Drag, Hold, Tween, ease
 from pellucid.sketches.mirror.style import TIMING, TOUCH
 
 _MOST_LENSES = 10
 _GROWING, _SHRINKING = 0.6, 1.2
+_SWEEP = (0.3, 0.08)
 _TRAIL_STEP = 0.04
 """The seconds between two discs of a trail."""
 
@@ -33,6 +36,11 @@ class Lens:
     def radius(self, time: float) -> float:
         """0 once it has gone."""
         return TOUCH.lens * self.growth(time) * ease(time - self.moved - TIMING.lens_lingering, _SHRINKING, 0)
+
+    def calm(self, time: float) -> float:
+        """1 while it has lately kept near one place, and 0 while it sweeps about, when its rim would flicker."""
+        places = np.array([self.centre(time), *(centre for _, centre in self.path(time))])
+        return ease(math.hypot(np.ptp(places.real), np.ptp(places.imag)), *_SWEEP)
 
     def trail(self, time: float) -> list[tuple[complex, float]]:
         """The middle and radius of each disc that it has lately passed over.

@@ -133,6 +133,8 @@ class TouchLook:
     """What a finger brings up."""
 
     lens: float = 0.42
+    lens_on_things: float = 0.6
+    """How far things grow or shrink while any lens shows."""
     rubber: float = 0.2
     focus: ByStage = (0.27, 0.33, 0.4, 0.48)
     """The radius of a concept that is shown large."""

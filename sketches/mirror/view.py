@@ -118,7 +118,7 @@ def _showing(
         if shot.rubbed:
             discs[shot.rubbed] += share / total
     rubbed = np.max([state.rubbing.at(time), *(disc.amounts(share) for disc, share in discs.items())], axis=0)
-    lenses = [(lens.centre(time), lens.radius(time) * (1 - opened)) for lens in state.lenses.values()]
+    lenses = [lens for lens in state.lenses.values() if lens.radius(time) * (1 - opened) > 0]
     trails = (disc for lens in state.lenses.values() for disc in lens.trail(time))
     page, close = layout.page, sum(share for shot, share in shots.items() if shot.close and shot.stage) / total
     # The close-up of the parts is silent, so its beads take the sentence's room, but not that of the controls.
@@ -129,7 +129,8 @@ def _showing(
         opened=opened,
         rubbed=rubbed if rubbed.any() else None,
         focuses=focuses,
-        lenses=[(centre, radius) for centre, radius in lenses if radius > 0],
+        lenses=[(lens.centre(time), lens.radius(time) * (1 - opened)) for lens in lenses],
+        calms=[lens.calm(time) for lens in lenses],
         trails=[(centre, radius * (1 - opened)) for centre, radius in trails if radius > 0],
         floor=floor if model.params.captions else page.box.bottom - 1,
         screen=page.box,

@@ -342,10 +342,10 @@ def test_a_strobe_before_the_camera_does_not_make_it_flash(found, renderer, fram
     assert 0 < most_flashes(frames) <= 3
 
 
-@pytest.mark.parametrize("held", [{"stage": 4}, {"open": 1}])
+@pytest.mark.parametrize("held", [{"stage": 3}, {"stage": 4}, {"open": 1}])
 def test_a_scrubbing_finger_does_not_make_it_flash(found, renderer, held):
     player, frames = player_of(**held), []
-    player.handle(sight(found, flat((250, 230, 40))), 0)
+    player.handle(sight(found, flat((250, 20, 20) if held == {"stage": 3} else (250, 230, 40))), 0)
     path = 1.6 * np.sin(np.arange(46) / 30 * 2 * np.pi * 4)
     for frame, (x, step) in enumerate(zip(path[1:], np.diff(path), strict=True)):
         player.handle(Drag(x=x, y=0.2, dx=step, start=(0, 0.2)), 4 + frame / 30)

@@ -75,5 +75,5 @@ def draw_lenses(model: Model, at: Showing) -> Ellipses | None:
     if not at.lenses:
         return None
     centres, radii = (np.array(values) for values in zip(*at.lenses, strict=True))
-    opacity = 0.75 * ease(radii, 0, TOUCH.lens)
+    opacity = 0.75 * ease(radii, 0, TOUCH.lens) * np.array(at.calms)
     return Ellipses(centres.real, centres.imag, rx=radii, width=0.004, color=model.params.colors.ink, opacity=opacity)

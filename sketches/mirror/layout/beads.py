@@ -40,8 +40,10 @@ class Showing:
     focuses: Mapping[Focus, float]
     lenses: Sequence[tuple[complex, float]]
     """Each one's centre and radius."""
+    calms: Sequence[float]
+    """How far each one's rim shows."""
     trails: Sequence[tuple[complex, float]]
-    """The same, of the discs that lenses have just passed over."""
+    """The centres and radii of the discs that lenses have just passed over."""
     floor: float
     """The y below which the words stand."""
     screen: Box
@@ -95,8 +97,12 @@ def place_beads(cells: Cells, stage: int | None, sheet: Sheet, showing: Showing)
     # Neighbouring stages take the wave in opposite orders, so that one grows where the other has shrunk.
     order = order if stage % 2 else 1 - order
     shown, through_lens = _risen(showing.stages[stage], order), _risen(showing.stages[stage - 1], 1 - order)
-    if showing.lenses:
-        shown = mix(shown, through_lens, _within_discs(points, radii, [*showing.lenses, *showing.trails]))
+    if showing.lenses and stage == LAST_STAGE:  # Things are so large that following the finger would flash.
+        shown = mix(
+            shown, through_lens, TOUCH.lens_on_things * max(radius for _, radius in showing.lenses) / TOUCH.lens
+        )
+    elif showing.lenses:
+        shown = mix(shown, through_lens, _within_discs(points, radii, showing.trails or showing.lenses))
     underlying = (1 - shown) * ease(opened, 0.7, 0)
     size = size * mix(1.0, BEADS.underlay * (stage == 0), underlying)
     for focus, share in showing.focuses.items():
