@@ -16,7 +16,7 @@ HINTS: dict[ShotKind, tuple[str, ...]] = {
     "steps": ("hint_close",),
 }
 """The keys of the hints that take turns under each kind of shot."""
-_PLAIN: tuple[ShotKind, ...] = ("patches", "unexplained", "map")
+_PLAIN: tuple[ShotKind, ...] = ("patches", "first_spark", "unexplained", "map")
 """The shots that always say the sentence whose key is their kind."""
 
 

@@ -38,7 +38,11 @@ def sentences_at(model: Model, state: State, frame: Frame) -> Iterator[tuple[str
 def hints(model: Model, state: State, frame: Frame) -> Iterator[tuple[tuple[str, ...], float]]:
     """The keys of the hints that take turns, for the stored readings and for the camera, each with its opacity."""
     live = state.live_share(frame.time)
-    paused = sum(share for shot, share in state.shots(model, frame, live=False).items() if shot.close or shot.rubbed)
+    paused = sum(
+        share
+        for shot, share in state.shots(model, frame, live=False).items()
+        if shot.close or shot.rubbed or shot.photo
+    )
     yield ("hint_camera",) if state.has_camera else _TOUCH_HINTS, ease(max(live, paused), 0.5, 0)
     yield ("hint_show", *_TOUCH_HINTS) if state.has_camera else _TOUCH_HINTS, ease(live, 0.5, 1)
 
