@@ -23,7 +23,7 @@ class ByBlend(NamedTuple):
 class Timing:
     """The script's pauses, in the order of play, and then the replies to a visitor."""
 
-    title: float = 3.6
+    title: float = 5.4
     arriving: float = 1.8
     """A task's examples appear one after another within this time."""
     shortest_silence: float = 1.5

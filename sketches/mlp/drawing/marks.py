@@ -5,7 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pellucid.engine import TITLE_HEIGHT, Batch, Ellipses, Floats, Frame, Label, Line, Points, Strokes, ease, mix, ramp
+from pellucid.engine import (
+    TITLE_HEIGHT,
+    Batch,
+    Ellipses,
+    Floats,
+    Frame,
+    Label,
+    Line,
+    Points,
+    Strokes,
+    clearings,
+    ease,
+    mix,
+    ramp,
+)
 from pellucid.explainers.mlp import Mlp
 from pellucid.sketches.mlp.examples import ExampleSet
 from pellucid.sketches.mlp.layout.plane import Plane
@@ -51,9 +65,9 @@ def draw_examples(
         look, other = sides[index], sides[1 - index]
         blend, belongs = look.theme.blend, is_ink == bool(index)
         stain = ramp(other.palette, 0.42 if blend == "glow" else 0.0 if other.theme.blend == "glow" else 0.45)
-        # A halo that cannot reach this side is left out, and so is the pale one round a ring that is surely right.
-        reaches = np.maximum(ease((answers * look.sign).max(axis=0), -1, 0), arriving)
-        own = EXAMPLES.halo_opacity.of(blend) * (1 if blend == "glow" else np.maximum(ease(wrong, 0.03, 0.2), arriving))
+        # Only a mistake or an arrival has a halo, and one that cannot reach this side is left out.
+        reaches = np.maximum(ease((answers * look.sign).max(axis=0), -1, 0) * ease(wrong, 0.4, 0.5), arriving)
+        own = EXAMPLES.halo_opacity.of(blend)
         return Ellipses(
             world.real,
             world.imag,
@@ -146,20 +160,19 @@ def draw_perceptrons(
 
 
 def _names_of_sides(model: Model, plane: Plane, point: complex, direction: complex, frame: Frame) -> Iterator[Batch]:
-    """What the single perceptron's answers mean, on either side of its line, where that nears the picture's edge."""
-    along = -1 if plane.stage.upright else 1j
-    outward, toward_plus = direction * np.sign((direction / along).real), -1j * direction
-    reach = 1 - (0.32 if plane.stage.upright else 0.07) - (point / along).real
-    anchor = point + outward * reach / max((outward / along).real, 0.5)
+    """What the single perceptron's answers mean. Each name goes along its side of the line to the stage's edge."""
+    outward, toward_plus = -direction if plane.stage.upright else direction, -1j * direction
     for look, key in zip(model.sides, ("minus", "plus"), strict=True):
         label = Label.of(
-            [Line(frame.words(key), PERCEPTRONS.name_size, model.params.italic_font, look.theme.ink, rows=1)], 0.52
+            [Line(frame.words(key), PERCEPTRONS.name_size, model.params.italic_font, look.theme.ink, rows=1)], 0.62
         )
-        if plane.stage.upright:
-            offset = 1j * np.sign(toward_plus.imag) * (label.height / 2 + 0.03 + abs(outward.imag) * label.width * 0.7)
-        else:
-            offset = np.sign(toward_plus.real) * (label.width / 2 + 0.06)
-        yield from label.at(complex(anchor + look.sign * offset), side=look.side)
+        half, ahead = np.array([label.width, label.height]) / 2, np.array([outward.real, outward.imag])
+        start = point + look.sign * toward_plus * (float(half @ abs(ahead[::-1])) + 0.05)
+        corner = plane.stage.at(complex(*np.copysign(1, ahead))) - start
+        steps = (np.copysign(1, ahead) * (corner.real, corner.imag) - half) / np.maximum(abs(ahead), 1e-6)
+        placed = label.at(complex(start + outward * steps.min()), side=look.side)
+        yield clearings(placed.box, look.theme.ground, side=look.side)
+        yield from placed
 
 
 def _straight_lines(plane: Plane, network: Mlp) -> tuple[Points, Points]:
