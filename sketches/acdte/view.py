@@ -13,7 +13,7 @@ from pellucid.sketches.acdte.drawing.strays import draw_gallery, draw_strays
 from pellucid.sketches.acdte.drawing.text import draw_text
 from pellucid.sketches.acdte.drawing.threads import thread_batches
 from pellucid.sketches.acdte.drawing.visitors import draw_day_threads, draw_visitors
-from pellucid.sketches.acdte.layout.camera import Framing, camera_for
+from pellucid.sketches.acdte.layout.camera import camera_for
 from pellucid.sketches.acdte.layout.node_labels import NodesOnScreen
 from pellucid.sketches.acdte.layout.shot_layout import ShotBlend, lay_out_shot, photos_in
 from pellucid.sketches.acdte.layout.tree_layout import TreeLayout, lay_out_tree
@@ -78,7 +78,7 @@ def view(model: Model, state: State, frame: Frame) -> Scene:
 def _camera(layout: TreeLayout, blend: ShotBlend, pose: Pose) -> Camera:
     """The shots' camera, as a visitor has turned it."""
     least_spread = 0.4 * ease(math.hypot(pose.tilt, pose.turn), 0, 0.6)
-    camera = camera_for(layout, Framing(*blend.mean(lambda each: each.framing).tolist()), pose.open, least_spread)
+    camera = camera_for(layout, blend.framing, pose.open, least_spread)
     sensitivity = mix(1.0, 0.4, pose.open)
     return pose._replace(tilt=pose.tilt * sensitivity, turn=pose.turn * sensitivity).applied_to(camera)
 

@@ -19,7 +19,7 @@ _OPEN_RADIANS = 1.1
 
 
 class Framing(NamedTuple):
-    """The point that the camera looks at, in picture units, and its zoom as a logarithm, which blends evenly."""
+    """The point that the camera looks at, in picture units, and its zoom as a logarithm."""
 
     x: float
     y: float

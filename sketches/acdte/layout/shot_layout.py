@@ -1,5 +1,6 @@
 """A shot worked out for one shape of picture, and the blend of those that show at one moment."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
@@ -188,6 +189,12 @@ class ShotBlend:
         """The weighted mean of a value. It is exact wherever all agree, so that what is at rest stays cached."""
         first = np.asarray(of(self.layouts[0][0]))
         return np.asarray(first + sum((np.asarray(of(each)) - first) * weight for each, weight in self.layouts[1:]))
+
+    @property
+    def framing(self) -> Framing:
+        """The framing in which each point goes straight across the screen, so that none swings out over the words."""
+        x, y, zoom = self.mean(lambda each: np.exp(each.framing.log_zoom) * np.array([*each.framing[:2], 1])).tolist()
+        return Framing(x / zoom, y / zoom, math.log(zoom))
 
     @property
     def camera_motion(self) -> float:
