@@ -13,7 +13,7 @@ from pellucid.sketches.shots import Pace
 
 ShotKind = (
     Literal["dust", "title", "beads", "photograph", "named", "torn", "patches", "noise", "melting", "wall"]
-    | Literal["gathering", "sparks", "our_name", "reminder", "unexplained"]
+    | Literal["gathering", "first_spark", "sparks", "our_name", "reminder", "unexplained"]
     | Literal["constellation", "map", "photo", "concept", "steps", "plate"]
     | Literal["visitor_verdict", "visitor_heat", "visitor_map", "visitor_spark"]
 )
@@ -125,9 +125,13 @@ def _show_in_full(timeline: Timeline[Shot], assets: Assets, shot: Shot, photo: F
         paces |= {"photograph": timing.photograph if photo.facts.real else timing.long_photograph, "torn": timing.torn}
         paces |= {"photograph": timing.again, "named": timing.named_again} if shot.again and photo.facts.real else {}
         paces |= {"patches": timing.patches} if photo.others else {}
-    paces |= {"melting": timing.melting, "wall": timing.wall, "gathering": timing.gathering, "sparks": timing.sparks}
+    paces |= {"melting": timing.melting, "wall": timing.wall, "gathering": timing.gathering}
+    if photo and len(group) > 2 and group.is_led_by(photo.facts.row, int(group.leaders[photo.facts.row])):
+        paces |= {"first_spark": timing.first_spark, "sparks": timing.other_sparks}
+    else:
+        paces |= {"sparks": timing.sparks}
     _show(timeline, shot, paces)
-    doubted = shot._replace(rank=shot.rank if assets.params.concept else group.doubted(shot.rank), featured=None)
+    doubted = shot._replace(rank=shot.rank if assets.params.concept else group.doubted(shot.rank))
     _show(timeline, doubted, {"our_name": timing.our_name})
     if group.concepts[doubted.rank].reminder:
         _show(timeline, doubted, {"reminder": timing.reminder})

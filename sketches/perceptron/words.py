@@ -26,7 +26,7 @@ WORDS = {
     "found_swinging": "It overshot again and again, but settled after {count} guesses.",
     "found_stuck": "It was stuck for a long time, but got there in {count} guesses.",
     "found_slowly": "It crept up on the goal, and needed {count} guesses.",
-    "failed_swinging": "It has failed. After {count} guesses it is still swinging.",
+    "failed_swinging": "Its nudges are too bold: after {count} guesses it is still swinging.",
     "failed_slowly": "It has run out of time, {count} guesses on and still short.",
     "solved_at_once": "Its very first guess was close enough.",
     "limit": "After {count} guesses it has still not reached its goal.",

@@ -172,7 +172,7 @@ def test_words_never_overlap_or_leave_the_picture(seed, aspect):
     ("start", "settings", "sentence"),
     [
         ({"goal": math.tanh(0.2)}, {}, "very first guess"),
-        ({"rate": 9}, {}, "failed. After 2,000 guesses it is still swinging"),
+        ({"rate": 9}, {}, "too bold: after 2,000 guesses it is still swinging"),
         ({"rate": 3, "activation": "identity"}, {}, "flew apart"),
         ({"rate": 0.001}, {"layers": 3000}, "still short.$"),
         ({"rate": 0.001}, {}, "Shown here: 40"),

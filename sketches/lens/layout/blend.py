@@ -34,6 +34,7 @@ _LAYOUTS = {
     "named": opening.lay_out_named,
     **dict.fromkeys(("torn", "patches", "noise", "melting", "wall"), opening.lay_out_melting),
     "gathering": constellation.lay_out_gathering,
+    "first_spark": constellation.lay_out_first_spark,
     "sparks": constellation.lay_out_sparks,
     **dict.fromkeys(("our_name", "reminder"), name_shot.lay_out_names),
     "unexplained": constellation.lay_out_unexplained,

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from pellucid.engine import Ellipses, Floats, Label, clearings
+from pellucid.engine import Ellipses, Floats, Label
 from pellucid.sketches.lens.assets import ClassAssets
 from pellucid.sketches.lens.featured import DOTS
 from pellucid.sketches.lens.layout.clouds import clouds
@@ -25,6 +25,8 @@ Variant = Literal["figures", "names", "photo", "fog"]
 _MOST_COVERED = 0.5
 """The share of the stage that the pictures may take."""
 _NAMES_PER_AREA = 1.1
+_DIMMED = 0.25
+"""The opacity of the concepts to which the first spark does not go."""
 _PHOTO_RADIUS = 0.19
 """Half the featured photograph's diagonal, as a share of the root of the stage's area."""
 _AREA_RADIUS = 0.32
@@ -59,26 +61,38 @@ def lay_out_gathering(context: LayoutContext, shot: Shot) -> ShotLayout:
     return replace(home, sparks={shot.class_index: changed(sparks, away, opacity=0, filament=0)}, featured=pose)
 
 
+def lay_out_first_spark(context: LayoutContext, shot: Shot) -> ShotLayout:
+    """The same once a spark has flown from the photograph to its leading concept. The other concepts are dimmed."""
+    gathering, index = lay_out_gathering(context, shot), shot.class_index
+    if shot.featured is None:
+        return gathering
+    home, (_, _, disc) = _constellation(context, index, "photo")
+    row, concepts, sparks = shot.featured.row, home.concepts[index], gathering.sparks[index].copy()
+    leader, spark = int(context.assets[index].leaders[row]), complex(positions_in(home.sparks[index])[row])
+    if abs(spark - disc.centre) < disc.radius:  # Its own place is still under the photograph.
+        centre = complex(positions_in(concepts)[leader])
+        spark = centre + BODY_RADIUS * concepts[Field.SIZE, leader] * (spark - centre) / abs(spark - centre)
+    sparks[:, row] = home.sparks[index][:, row]
+    ring = _single_out(context, sparks, row, spark)
+    concepts = changed(concepts, opacity=np.where(np.arange(concepts.shape[1]) == leader, 1, _DIMMED))
+    return replace(gathering, concepts={index: concepts}, sparks={index: sparks}, marks=(ring,))
+
+
 def lay_out_sparks(context: LayoutContext, shot: Shot) -> ShotLayout:
-    """The same once the photograph has shrunk to its spark, which has a ring and, where there is room, a label."""
-    home, arrangement = _constellation(context, shot.class_index, "photo" if shot.featured else "names")
+    """The same once all the sparks have come, and the photograph has shrunk to its own."""
+    home, _ = _constellation(context, shot.class_index, "photo" if shot.featured else "names")
     if shot.featured is None:
         return home
     sparks = home.sparks[shot.class_index].copy()
-    sparks[[Field.DEPTH, Field.SWAY, Field.SIZE], shot.featured.row] = 0, 0, 0.013
-    x, y = sparks[[Field.X, Field.Y], shot.featured.row].tolist()
-    ring = Ellipses(x, y, rx=0.04, width=0.004, color=context.theme.ink)
-    label, packer = (
-        Label.of([context.serif(context.words("own_spark"), context.style.text.map_name)], 0.6),
-        Packer(context.stage),
-    )
-    packer.take(arrangement.packer.taken)
-    packer.take([Footprint(spark := complex(x, y), 0.03)])
-    labels, pose = home.labels, PhotoPose(x, y, 0)
-    nearby = packer.grid[abs(packer.grid - spark) < 0.1 + label.width / 2]
-    if (centre := packer.place_label(label, spark - 0.05j, nearby)) is not None:
-        labels += (clearings(label.at(centre).box, context.theme.ground, 0.85), *packer.labels)
-    return replace(home, sparks={shot.class_index: sparks}, labels=labels, marks=(ring,), featured=pose)
+    spark = complex(positions_in(sparks)[shot.featured.row])
+    ring, pose = _single_out(context, sparks, shot.featured.row, spark), PhotoPose(spark.real, spark.imag, 0)
+    return replace(home, sparks={shot.class_index: sparks}, marks=(ring,), featured=pose)
+
+
+def _single_out(context: LayoutContext, sparks: Floats, row: int, at: complex) -> Ellipses:
+    """Make one spark of this table large and still, at a position. Gives the ring round it."""
+    sparks[[Field.X, Field.Y, Field.DEPTH, Field.SWAY, Field.SIZE], row] = at.real, at.imag, 0, 0, 0.02
+    return Ellipses(at.real, at.imag, rx=0.055, width=0.004, color=context.theme.ink)
 
 
 def lay_out_unexplained(context: LayoutContext, shot: Shot) -> ShotLayout:

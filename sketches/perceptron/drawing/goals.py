@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from pellucid.engine import Batch, Camera, Ellipses, Frame, Label, Page, Strokes, Targets, ease, mix
+from pellucid.engine import Batch, Camera, Ellipses, Frame, Label, Page, Strokes, Targets, clearings, ease, mix
 from pellucid.sketches.perceptron.drawing.text import name_label, page_of, placed
 from pellucid.sketches.perceptron.layout.stack import Stack
 from pellucid.sketches.perceptron.model import Model
@@ -15,6 +15,7 @@ from pellucid.sketches.perceptron.style import GOAL, NAME_SIZE, WEIGHTS
 from pellucid.sketches.sides import Sides
 
 _NAME_MARGIN = 0.03
+_clearing = lru_cache(maxsize=8)(clearings)
 
 
 def draw_goals(model: Model, stack: Stack, moved: float | None, camera: Camera, frame: Frame) -> Iterator[Batch]:
@@ -71,7 +72,10 @@ def _goal_name(model: Model, name: str, top: complex, opened: float, frame: Fram
         # It keeps clear of the lower weight's disc.
         furthest = frame.half_width - label.width / 2 - mix(2.8 * WEIGHTS.inset, _NAME_MARGIN, opened)
         centre = complex(min(max(top.real, -furthest), furthest), top.imag - 0.008 - label.height / 2)
-        yield from placed(label, centre, side=look.side)
+        label = placed(label, centre, side=look.side)
+        if opened < 0.4:  # Rings and threads pass behind it.
+            yield _clearing(label.box, look.theme.ground, side=look.side).faded(ease(opened, 0.4, 0))
+        yield from label
         if frame.live and opened < 0.4:
             sway = GOAL.arrow_sway[0] * math.sin(math.tau * frame.time / GOAL.arrow_sway[1])
             head = label.width / 2 + 2.5 * GOAL.arrow_size + sway + GOAL.arrow_size * np.array([1j, 1, -1j])
