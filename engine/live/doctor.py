@@ -172,7 +172,7 @@ def _tuio(exhibition: Exhibition) -> Iterator[Finding]:
 def _mounting(settings: ScreenSettings) -> Iterator[Finding]:
     if settings.diagonal_inches is None:
         advice = "Set diagonal_inches under [screen], so that the controls are at least 20 mm wide."
-        yield Finding("note", "Screen", f"Its size is taken to be {ASSUMED_INCHES:g} inches. {advice}")
+        yield Finding("note", "Screen", f"Its size is taken to be {ASSUMED_INCHES:g} inches at 16:9. {advice}")
     highest = REACH_MM[1] - _ROW_MM
     if settings.bottom_edge_mm is not None and settings.bottom_edge_mm > highest:
         advice = f"Hang it with its bottom edge at {highest:.0f} mm or lower."

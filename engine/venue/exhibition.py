@@ -151,7 +151,9 @@ class ScreenSettings(Section):
 
     def mm_per_unit(self, aspect: float) -> float:
         """The length on the glass of one picture unit, which is half the shorter side."""
-        return (self.diagonal_inches or ASSUMED_INCHES) * 25.4 / math.hypot(1, max(aspect, 1 / aspect)) / 2
+        # A very long screen of unknown size is taken to be as tall as one of 16:9, or its controls would be huge.
+        length = min(max(aspect, 1 / aspect), math.inf if self.diagonal_inches else 16 / 9)
+        return (self.diagonal_inches or ASSUMED_INCHES) * 25.4 / math.hypot(1, length) / 2
 
 
 class Tuio(Section):

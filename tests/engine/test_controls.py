@@ -199,6 +199,11 @@ def test_buttons_stand_in_one_line_20_mm_apart_in_the_picture_and_within_reach(
     assert row.height * mm >= 19.99 and len({cell.y for cell in row.cells}) == 1
 
 
+def test_a_very_long_screen_of_unknown_size_keeps_its_controls_under_the_hint():
+    offer = Offer(crowded(), 0, (2, 1), 1, ())
+    assert row_of(offer, Strip(32 / 9, ScreenSettings(), ITALIC), "home").cells[0].size <= 0.06
+
+
 @pytest.mark.parametrize("inches", [10, 24])
 def test_on_a_narrow_screen_every_action_and_language_is_still_reached(inches):
     offer = Offer(crowded(), 0, (2, 1), 1, tuple(LONG_ACTIONS.items()))
