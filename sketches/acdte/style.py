@@ -13,7 +13,7 @@ from pellucid.sketches.shots import Pace
 class Timing:
     """The pace of each shot of the script, in the order of play, and then of the replies to a visitor."""
 
-    title: Pace = Pace(0.8, 1.8)
+    title: Pace = Pace(0.8, 3.4)
     photo: Pace = Pace(2.2, 3.9)
     big_machine: Pace = Pace(1.7, 3.6)
     both_machines: Pace = Pace(1.9, 6.8)

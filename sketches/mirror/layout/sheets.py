@@ -14,7 +14,7 @@ from pellucid.sketches.mirror.style import SHEETS
 
 _MOST_CROPPING = 1.9
 """A camera's picture is enlarged by up to this much, beyond what would fit, to fill the screen."""
-_PHOTO_CROPPING, _UPRIGHT_CROPPING = 1.36, 1.5
+_PHOTO_CROPPING, _UPRIGHT_CROPPING = 1.36, 1.2
 """The same for a photograph, on a wide screen and on an upright one."""
 _CLOSE_UP = 2.0
 _ANSWER_WIDTH = 1.05

@@ -66,7 +66,8 @@ def draw_weights(
         for disc, pull, size, upward in zip(discs, pulls, sizes, (1j, -1j), strict=True):
             place = complex(disc + upward * (size + 0.045))
             batches += _named(model, words, words("weight"), place, shown * ease(abs(pull), 0, 0.03))
-        batches += _named(model, words, words.number(guess, 2, signed=True), centre - 0.09j, shown, GUESS_SIZE)
+        em = min(GUESS_SIZE, 0.6 * stack.closed_radii[0])  # It stays within a narrow ring.
+        batches += _named(model, words, words.number(guess, 2, signed=True), centre - 0.75j * em, shown, em)
     return [batch.faded(ease(stack.progress, 0, 0.8)) for batch in batches]
 
 
