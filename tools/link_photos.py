@@ -46,7 +46,7 @@ GOOD_LOOKING = {
     "elephant": [7, 1, 27, 29, 50, 39, 57, 18, 35, 14, 28, 54, 51, 40],
     "grand_piano": [43, 72, 15, 20, 0, 50, 69, 35, 9, 56, 79, 75],
     "sailboat": [52, 104, 49, 63, 0, 35, 6, 37, 97, 48, 12, 33, 51, 88],
-    "watch": [69, 52, 97, 117, 62, 100, 66, 27, 76, 119, 61, 42],
+    "watch": [69, 52, 117, 62, 100, 66, 27, 76, 119, 61, 42],
 }
 """Rows of each class, best first. The choice is model-labelled, from thumbnails."""
 

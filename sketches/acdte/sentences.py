@@ -49,6 +49,8 @@ def sentence(assets: Assets, words: Words, topic: Topic, journey: Journey | None
     match topic, journey:
         case "guess" | "wrong_turn", Journey(photo):
             return words(key, network=class_name(tree, words, int(explanation.answers[photo])))
+        case "disagreements", _ if len(assets.shown_strays) == 1:
+            key = "disagreement_beads" if pictures.in_beads(assets.shown_strays[0]) else "disagreement_photo"
         case "disagreements", _ if assets.shown_strays:
             key = "disagreements_beads" if any(map(pictures.in_beads, assets.shown_strays)) else "disagreements_photos"
         case "threads", _:
@@ -65,7 +67,9 @@ def sentence(assets: Assets, words: Words, topic: Topic, journey: Journey | None
             answer, network = (class_name(tree, words, each) for each in (rule.answer, visitor.answer))
             return words("agrees" if rule.answer == visitor.answer else "disagrees", answer=answer, network=network)
         case "visitor_few", _:
-            return words(key, answers=words.number(len(tree.main_leaves)))
+            return words(
+                key if len(tree.main_leaves) > 1 else "visitor_one", answers=words.number(len(tree.main_leaves))
+            )
         case "verdict", Journey(photo, rule):
             answer, network = (class_name(tree, words, int(each)) for each in (rule.answer, explanation.answers[photo]))
             if rule.tests and not any(test.present for test in rule.tests):

@@ -13,6 +13,7 @@ from pellucid.engine import Floats, rgb
 from pellucid.explainers.lens import Lens, LensClass, read_lens
 from pellucid.explainers.lens.schema import array_name
 from pellucid.explainers.study import Study
+from pellucid.explainers.vision.schema import read_network_facts
 from pellucid.sketches.lens.colors import concept_colors, decoration_color
 from pellucid.sketches.lens.params import Params
 from pellucid.sketches.lens.pictures import ConceptImages
@@ -37,8 +38,11 @@ class ConceptAssets:
         self.key = found.key
         self.aligned = [output for output in found.aligned[:LEADING_CONCEPTS] if output.cosine > 0]
         """The network's outputs that it points toward, best first."""
-        others = (each for each in self.aligned if each.name.casefold() != group.name.casefold())
-        self.reminder = next(others, None)
+        classes = read_network_facts(group.study).classes
+        own = classes[group.index].outputs if group.index < len(classes) else ()
+        self.own = [each.output in own or each.name.casefold() == group.name.casefold() for each in self.aligned]
+        """For each of those, whether it stands for the concept's own class, as "tusker" does for "elephant"."""
+        self.reminder = self.aligned[self.own.index(False)] if False in self.own else None
         """The first of those that is not its own class."""
         self.share = share
         """Of the class's score or of its evidence, rounded as it is shown."""
@@ -112,8 +116,8 @@ class ClassAssets:
         """
 
         def familiarity(rank: int) -> tuple[bool, bool, int]:
-            own = (each.name.casefold() == self.found.name.casefold() for each in self.concepts[rank].aligned)
-            place = next((place for place, is_own in enumerate(own) if is_own), LEADING_CONCEPTS)
+            own = self.concepts[rank].own
+            place = own.index(True) if any(own) else LEADING_CONCEPTS
             return self.concepts[rank].reminder is None, rank == seen, -place
 
         main = np.flatnonzero(self.weights[:LEADING_CONCEPTS] >= _LEAST_DOUBTED).tolist()

@@ -25,10 +25,11 @@ def percent(words: Words, share: float) -> str:
     return words("percent", number=words.number(100 * share, percent_decimals(share)))
 
 
-def unexplained_share(words: Words, group: ClassAssets) -> str:
-    """What the concepts leave, as a percentage that does not take the sum past 100."""
-    share = percent(words, group.shares.unexplained)
-    return words("more_than", share=share) if group.shares.more else share
+def plate_note(words: Words, group: ClassAssets) -> str:
+    """What the dots and figures are. The remainder is the fog's figure, or none if that would take the sum past 100."""
+    dots = words("plate_dots", count=words.number(sum(concept.photos_led for concept in group.concepts)))
+    key = ("plate_shares" if group.found.shares_of_logit else "plate_evidence") + "_alone" * group.shares.more
+    return f"{dots} {words(key, rest=percent(words, group.found.unexplained))}"
 
 
 def is_unnamed(words: Words, group: ClassAssets, rank: int) -> bool:
@@ -77,6 +78,8 @@ def _key(group: ClassAssets, words: Words, shot: Shot) -> str:
             return "melting" if concept.images.is_drawn else "stand_in"
         case "gathering":
             return "concepts" if len(group.concepts) > 1 else ""
+        case "sparks" | "constellation" if group.found.led_by_rest.any():
+            return "sparks_shown"
         case "sparks" if photo and len(group) > 2 and group.is_led_by(photo.row, int(group.leaders[photo.row])):
             return "shrinks"
         case "sparks" | "constellation":

@@ -37,6 +37,7 @@ WORDS = {
     "lead_evidence": "{share} of the evidence",
     "sparks": "Each spark is one photograph, tied to its strongest pattern.",
     "sparks_unseen": "For each photograph that we tried, a spark marks the strongest pattern.",
+    "sparks_shown": "Each photograph’s spark marks the strongest of the patterns shown here.",
     "first_spark": "A spark marks this photograph’s strongest pattern.",
     "shrinks": "We did the same for {others} more photographs.",
     "our_name": "These names are ours, not the machine’s.",
@@ -45,7 +46,7 @@ WORDS = {
     "leans_besides": "Besides “{name}”, it reminds the machine of",
     "quoted": "“{name}”",
     "reminder": "Our name for it is only a guess.",
-    "unexplained": "And this much of its answer we cannot explain.",
+    "unexplained": "On average, we cannot explain this much of its answer.",
     "rest": "unexplained",
     "rest_share": "{share} of the answer",
     "map": "Sparks lie close where the same patterns counted.",
@@ -67,12 +68,13 @@ WORDS = {
     "noise": "noise",
     "step": "step {number}",
     "percent": "{number}%",
-    "more_than": "over {share}",
     "specimen": "{number}. {concept}",
     "plate_growth": "No. 1 as it grew from noise, in {count} steps",
     "plate_dots": "For each of {count} photographs, a dot lies under the pattern that counted most in it.",
     "plate_shares": "Figures are shares of the machine’s score. The unexplained remainder is {rest}.",
     "plate_evidence": "Figures are shares of the evidence, for and against. The unexplained remainder is {rest}.",
+    "plate_shares_alone": "Figures are shares of the machine’s score. The rest is unexplained.",
+    "plate_evidence_alone": "Figures are shares of the evidence, for and against. The rest is unexplained.",
     "hint_concept": "Touch a picture to see it close",
     "hint_spark": "Touch a spark to see what counted there",
     "hint_steps": "Touch the picture to see how it was drawn",
@@ -96,4 +98,4 @@ WORDS = {
     "visitor_apart": "The picture becomes a spark, and lies apart from the others.",
     "visitor_label": "your picture",
 }
-RETIRED_WORDS = frozenset({"forming", "bridge", "likeness", "previous", "next", "hint_map"})
+RETIRED_WORDS = frozenset({"forming", "bridge", "likeness", "previous", "next", "hint_map", "more_than"})

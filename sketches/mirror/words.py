@@ -26,7 +26,7 @@ WORDS = {
     "rubbed_away": "Without that part, it is no longer sure.",
     "rub_here": "Rub out part of the picture, and watch its answer.",
     "says": "the machine says",
-    "no_word": "it has no word for this",
+    "no_word": "it gives no name",
     "sheet_0": "the camera",
     "sheet_0_file": "the picture",
     "sheet_0_photo": "the photograph",

@@ -123,7 +123,9 @@ def _task(script: Script, task: Task, rng: np.random.Generator, opening: Sentenc
         if last.score.right == total:
             return Sentence("odd_learnt")
     fresh, before = slice(total, 2 * total), total - last.score.right
-    if task == "noisy" and (wrong := total - last.network.right(inputs[:, fresh], goals[fresh])) > 2 * before:
+    wrong = total - last.network.right(inputs[:, fresh], goals[fresh]) if task == "noisy" else 0
+    # A gap of less than two standard errors may be chance.
+    if wrong - before > max(before, 2 * (wrong + before) ** 0.5):
         script.conclude(Sentence.of("memorised", right=total - before, count=total))
         script.bring(inputs[:, fresh], goals[fresh])
         return Sentence.of("fresh", right=total - wrong, count=total)

@@ -42,7 +42,7 @@ def course_of(trace: Trace) -> Course:
         return _STUCK
     if len(trace) >= 30 and trace.activation != "sign":
         return _CREEPING if saturated.mean() > 0.5 else _TIMID
-    return _QUICK if len(trace) <= 8 and trace.ending == "solved" else PLAIN
+    return _QUICK if 1 < len(trace) <= 8 and trace.ending == "solved" else PLAIN
 
 
 def opening(run: Run) -> list[str]:
@@ -69,7 +69,7 @@ def outcome(run: Run, generated: bool) -> list[str]:
     elif trace.table:
         keys = ["learnt_table", *["baseline_table"] * bool(trace.table.baseline)]
     elif trace.ending == "limit":
-        keys = [course_of(trace).failed]
+        keys = ["limit_at_once" if len(trace) == 1 else course_of(trace).failed]
     else:
         keys = ["solved_at_once" if len(trace) == 1 else course_of(trace).found if generated else "solved"]
     return keys + ["selection"] * (len(run) < len(trace))
@@ -103,7 +103,8 @@ def operations(trace: Trace, iteration: int, words: Words) -> list[tuple[str, st
         most, bias = int(np.argmax(abs(after - before))), len(inputs) - 1
         column = words("bias") if most == bias else words.name(column_key(most))
         name, row = words.name("positive" if goal > 0 else "negative"), words.number(trace.row_at(iteration))
-        summed = words("sum_numbers_table", inputs=words.number(bias), row=row, name=name, sum=total)
+        key = "sum_numbers_column" if bias == 1 else "sum_numbers_table"
+        summed = words(key, inputs=words.number(bias), row=row, name=name, sum=total)
         adjusted = words("adjustment_numbers_table", column=column, weight=old[most], new_weight=new[most])
     else:
         summed = words("sum_numbers", x=x, weight=operand(before[0]), bias=operand(before[1]), sum=total)

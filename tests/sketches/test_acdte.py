@@ -35,6 +35,7 @@ from pellucid.explainers import load_study
 from pellucid.explainers.acdte import read_explanation
 from pellucid.sketches.acdte import sketch
 from pellucid.sketches.acdte.drawing.cache import cached_by_value
+from pellucid.sketches.acdte.sentences import sentence
 from pellucid.sketches.acdte.shot import OpeningStep
 
 STUDIES = {
@@ -226,7 +227,7 @@ def test_every_sentence_is_true_of_the_study_and_stays_long_enough_to_read(study
     assert any("beads" in text for text in said) == (study == "shipped")
     assert any("disagree" in text for text in said) != agree.all()
     if study == "shipped":
-        assert performance.length <= 100
+        assert performance.length <= 102
         assert [text for text in said if said[text] < 2 + 0.35 * len(text.split()) - 0.5] == []
 
 
@@ -502,3 +503,15 @@ def test_a_damaged_picture_is_named(renderer):
     damaged = replace(study, files=study.files | {file: b"no picture" for file in study.files if "pictures/" in file})
     with pytest.raises(UserError, match="damaged in pictures/"):
         renderer.render(scene_at(player_of(damaged)), (64, 36))
+
+
+def test_one_stray_and_one_answer_are_spoken_of_in_the_singular():
+    study = study_of("faithful")
+    answers = study.arrays["answers"].copy()
+    answers[0] ^= 1
+    for one, topic, expected in (
+        (replace(study, arrays={**study.arrays, "answers": answers}), "disagreements", "This is a photograph on"),
+        ("lone root", "visitor_few", "has only one answer"),
+    ):
+        piece = piece_of(one)
+        assert expected in sentence(piece.perform().model.assets, piece.words, topic)

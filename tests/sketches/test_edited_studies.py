@@ -9,7 +9,7 @@ import pytest
 from exhibits import piece_showing
 from lens_scenes import perform, resting_on, scripted, texts
 
-from pellucid.engine import Frame
+from pellucid.engine import Ellipses, Frame
 from pellucid.explainers import read_explanation, read_lens
 from pellucid.explainers.editing.captions import caption
 from pellucid.explainers.editing.concept_edits import hide
@@ -50,6 +50,16 @@ def test_lens_owns_up_to_a_hidden_concept_and_still_follows_a_recipe_that_enters
     assert first.key not in [each.key for each in concepts_of(hidden)]
     start = {"tour": [[group.key, first.key]]}
     assert lens.sketch.restart(hidden, assets.params, start).tour[0][:2] == (0, 0)
+
+
+def test_lens_gives_a_hidden_concepts_photos_to_no_other(lens_study):
+    group = read_lens(lens_study).classes[0]
+    performance, others = perform(hide(lens_study, group.concepts[0].key)), group.importance.argmax(axis=1) != 0
+    assert lens.sketch.words["sparks_shown"] in texts(resting_on(performance, Shot("constellation")))
+    plate = resting_on(performance, Shot("plate"))
+    assert any(text.startswith(f"For each of {others.sum()} photographs") for text in texts(plate))
+    dots = next(batch for batch in plate.batches[::-1] if type(batch) is Ellipses and len(batch) == group.photos)
+    assert np.array_equal(dots.rx * dots.opacity > 0, others)
 
 
 @pytest.mark.parametrize("aspect", [9 / 16, 16 / 9])

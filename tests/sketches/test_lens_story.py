@@ -1,5 +1,6 @@
 """The LENS piece's script: what it visits, how a photograph tears, and each sentence against the study's numbers."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from pellucid.engine import Box, Ellipses, Frame, Images
 from pellucid.explainers import load_study, read_lens
 from pellucid.explainers.editing.study_photos import feature
 from pellucid.sketches.lens import sketch
+from pellucid.sketches.lens.sentences import plate_note
 from pellucid.sketches.lens.state import State
 from pellucid.sketches.lens.tearing import Tear
 
@@ -151,6 +153,14 @@ def test_the_fog_is_as_large_as_what_the_concepts_leave():
         assert f"{rest:.0%} of the answer" in texts(scene)
 
 
+def test_the_first_spark_comes_alone_while_its_photograph_still_shows():
+    performance = perform("photos")
+    scene = resting_on(performance, scripted(performance, "first_spark"))
+    sparks = next(batch for batch in scene.batches[::-1] if batch.name)
+    assert np.flatnonzero(sparks.opacity).tolist() == [performance.model.tour[0].row]
+    assert widths(scene)["the photo"] > 0.4 and WORDS["first_spark"] in texts(scene)
+
+
 def test_the_photograph_shrinks_to_its_own_spark():
     performance = perform("photos")
     before, after = (resting_on(performance, scripted(performance, kind)) for kind in ("gathering", "sparks"))
@@ -167,3 +177,23 @@ def test_its_motif_is_the_first_picture_and_the_last(aspect):
         scene, frame = seen(performance, time, aspect), Frame(time, time, performance.length, aspect)
         ((dust, _), *_), motif = rows_of(scene, Ellipses), sketch.motif(performance.model, State(), frame)
         assert dust.x + 1j * dust.y == pytest.approx(motif.points) and not rows_of(scene, Images)
+
+
+def test_the_plate_gives_the_fogs_figure_or_none(shipped):
+    assets, seen_with_figure = (performance := perform(shipped)).model.assets, set()
+    for index in range(len(assets)):
+        values, bank, weights, logits = (
+            shipped.arrays[f"classes/{index}/{name}"].astype(float) for name in ("values", "bank", "weights", "logits")
+        )
+        note = plate_note(performance.piece.words, assets[index])
+        assert re.findall(r"\d+%", note) in ([], [f"{1 - (values @ bank @ weights).sum() / logits.sum():.0%}"])
+        seen_with_figure.add("%" in note)
+    assert seen_with_figure == {True, False}
+
+
+def test_a_reminder_is_none_of_the_outputs_that_stand_for_the_class(shipped):
+    assets = perform(shipped).model.assets
+    for name, own in (("elephant", {101, 385, 386}), ("sailboat", {780, 914})):
+        group = assets[[each.name for each in assets.lens.classes].index(name)]
+        assert group.concepts[0].aligned[0].output in own
+        assert group.concepts[group.doubted(0)].reminder.output not in own

@@ -139,7 +139,7 @@ def test_rubbing_out_changes_the_answer_and_putting_back_restores_it(found):
     for y in np.linspace(-0.7, 1, 12):
         for x in np.linspace(-1.8, 1.8, 5)[1:]:
             player.handle(Drag(x=x, y=y, dx=0.9, start=(-1.8, y)), LIKENESS + 3)
-    assert answer not in said(player, LIKENESS + 6) and "it has no word for this" in said(player, LIKENESS + 6)
+    assert answer not in said(player, LIKENESS + 6) and "it gives no name" in said(player, LIKENESS + 6)
     assert player.performance.piece.sketch.camera.request(None, player.state).target.mean() > 0.9
     press(player, "restore", LIKENESS + 6)
     assert answer in said(player, LIKENESS + 9)

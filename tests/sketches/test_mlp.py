@@ -309,3 +309,10 @@ def test_a_new_visitor_does_not_inherit_a_lesson_that_has_faded():
     visit.wait(2)
     visit.tap(visit.empty_place("left"))
     assert len(visit.examples) == 61
+
+
+def test_a_few_more_mistakes_on_fresh_examples_are_not_called_learning_by_heart():
+    scripts = (piece(task="noisy", examples=20).perform(number).model.script for number in range(8))
+    rights = [{cue.shown.key: dict(cue.shown.counts).get("right") for cue in each.timeline.cues} for each in scripts]
+    gaps = [right["memorised"] - right["fresh"] for right in rights if "fresh" in right]
+    assert 0 < len(gaps) < 8 and min(gaps) > 4

@@ -384,3 +384,18 @@ def test_any_mix_of_gestures_leaves_a_picture_with_one_goal_in_reach(seed, aspec
     player.handle(Hold(x=4), time + 2)
     goals = [batch for batch in scene_at(player, time + 9).batches if batch.name is Touchable.GOAL]
     assert len(goals) == 1 and player.state.lesson.run.trace.goal[-1] > 0
+
+
+@pytest.mark.parametrize(("goal", "outcome"), [(math.tanh(0.2), "solved_at_once"), (-0.6, "limit_at_once")])
+def test_a_single_guess_is_told_as_one_and_no_nudge_is_judged(tmp_path, goal, outcome):
+    study_of(train_point(0.5, goal, (0.8, -0.2), rate=0.1, max_steps=1), 0).save(path := tmp_path / "a.study")
+    keys = [key for caption in player_of(sketch=path).performance.model.script.captions for key in caption.keys]
+    assert keys[-2:] == [outcome, "sheets"]
+
+
+def test_a_table_of_one_column_has_one_input(pellucid):
+    Path("t.csv").write_text("a,kind\n" + "".join(f"{n / 7},{['ant', 'bee'][n > 9]}\n" for n in range(20)))
+    assert pellucid("explain", "perceptron", "t.csv", "-o", "t.study").status == 0
+    assert any(
+        text.startswith("the input from row") for text in written(scene_at(player_of(sketch="t.study", layer=2)))
+    )

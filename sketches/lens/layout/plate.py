@@ -15,7 +15,7 @@ from pellucid.sketches.lens.layout.packing import LABEL_PADDING, Footprint, Pack
 from pellucid.sketches.lens.layout.shot_layout import LayoutContext, ShotLayout
 from pellucid.sketches.lens.layout.tables import BODY_RADIUS, new_table, relative_sizes
 from pellucid.sketches.lens.script import Shot
-from pellucid.sketches.lens.sentences import percent, unexplained_share
+from pellucid.sketches.lens.sentences import percent, plate_note
 
 _MARGIN, _INSET = 0.075, 0.06
 """The room outside the border, and inside it."""
@@ -62,7 +62,7 @@ def lay_out_plate(context: LayoutContext, shot: Shot) -> ShotLayout:
     specimens, centres = first_fit(arrange)
     dots, radii = np.zeros(len(group), complex), np.zeros(len(group))
     for rank, ((_, drop, label, tally, pitch), centre) in enumerate(zip(specimens, centres.tolist(), strict=True)):
-        label_centre, own = centre + below(label, drop), group.leaders == rank
+        label_centre, own = centre + below(label, drop), (group.leaders == rank) & ~group.found.led_by_rest
         labels += label.at(label_centre)
         dots[own], radii[own] = label_centre - 1j * (label.height / 2 + _TALLY_GAP) + tally, 0.24 * pitch
     concepts = new_table(centres, size=np.array([specimen.size for specimen in specimens]), opacity=1, progress=1)
@@ -138,10 +138,8 @@ def _surround(context: LayoutContext, group: ClassAssets) -> tuple[Box, list[Tex
     wrap, middle, (large, small) = border.width - 3 * _INSET, border.centre.real, style.plate_heading
     lines = [context.serif(words.name(group.key), large, rows=1), context.italic(words("heading"), small)]
     heading = Label.of(lines + context.fitted_note(style.plate_note), wrap)
-    rest = unexplained_share(words, group)
-    dots = words("plate_dots", count=words.number(len(group)))
-    shares = words("plate_shares" if group.found.shares_of_logit else "plate_evidence", rest=rest)
-    note = Label.of([Line(f"{dots} {shares}", style.plate_note, context.page.serif, context.theme.muted, rows=3)], wrap)
+    line = Line(plate_note(words, group), style.plate_note, context.page.serif, context.theme.muted, rows=3)
+    note = Label.of([line], wrap)
     labels = [*heading.at(complex(middle, border.top - _INSET - heading.height / 2))]
     labels += note.at(complex(middle, border.bottom + 0.7 * _INSET + note.height / 2))
     floor, ceiling = border.bottom + 1.1 * _INSET + note.height, border.top - 1.3 * _INSET - heading.height
