@@ -102,7 +102,7 @@ def edit(
 
 def _edited(study: "Study", options: EditOptions, notes: list[str]) -> "Study":
     from pellucid.explainers import editing
-    from pellucid.sketches.photographs.linked import linked_key
+    from pellucid.sketches.photographs.linked import installed_files, linked_key
 
     finder = editing.PhotoFinder(study, options.originals)
     featured, plain, withdrawn = (
@@ -127,6 +127,8 @@ def _edited(study: "Study", options: EditOptions, notes: list[str]) -> "Study":
         ]
         patches = sum(name.startswith("patches/") and name not in study.files for name in before.files)
         notes.append(f"Withdrew {', '.join(gone) or 'nothing new'}, with {counted(patches, 'patch', 'patches')}.")
+        for file in installed_files(before, withdrawn):
+            notes.append(f"The mirror and other studies may still show the installed {file}. Delete it too.")
     return study
 
 

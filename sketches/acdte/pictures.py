@@ -100,8 +100,8 @@ class Pictures:
         """The square that the network saw, with the concept's segment lit. It is decoded when it is first drawn."""
 
         def load() -> Pixels:
-            found = self.album.photograph(photo)
-            assert found is not None
+            if (found := self.album.photograph(photo)) is None:
+                return np.zeros((1, 1, 4), np.uint8)
             pixels = np.array(found.square(pixels=_SQUARE_PIXELS, feather=self._style.photo_feather).picture.load())
             segment = None if concept is None else self.album.segment(photo, concept)
             if segment is not None:

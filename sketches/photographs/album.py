@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
-from pellucid.common.errors import UserError
 from pellucid.explainers.acdte import Explanation
 from pellucid.explainers.lens import LensClass
 from pellucid.explainers.portraits import open_picture
@@ -15,13 +14,7 @@ from pellucid.explainers.study import Study
 from pellucid.sketches.photographs.beadwork import Beadwork
 from pellucid.sketches.photographs.data_sets import DATA_SETS
 from pellucid.sketches.photographs.enlarging import Print
-from pellucid.sketches.photographs.installed import (
-    installed_among,
-    photographer_of,
-    photos_folder,
-    read_credits,
-    read_installed,
-)
+from pellucid.sketches.photographs.installed import installed_among, photographer_of, read_credits, read_installed
 from pellucid.sketches.photographs.links import Link, link_table
 from pellucid.sketches.photographs.photograph import Photograph
 
@@ -63,7 +56,7 @@ class Album:
         return next((row for row, own in self.links.items() if own == link), None)
 
     def photograph(self, row: int) -> Photograph | None:
-        """A row's photograph, or else its beads, or else None. This decodes it."""
+        """A row's photograph, or else its beads, or else None, as when its installed file is damaged. It decodes."""
         if row not in self.rows:
             return None
         if link := self.links.get(row):
@@ -72,7 +65,7 @@ class Album:
             image = open_picture(self.group.study, self.group.photo_keys[row]).convert("RGB")
             photo = Photograph(Print(image), image.width / image.height, real=True)
         caption = self.group.caption(row)
-        return replace(photo, caption=caption, credit=(caption and caption.photographer) or photo.credit)
+        return photo and replace(photo, caption=caption, credit=(caption and caption.photographer) or photo.credit)
 
     def segment(self, row: int, concept: int) -> NDArray[np.bool_] | None:
         """For ACDTE, a mask over the centre square, of the segment that has most of a concept. None if not known."""
@@ -100,11 +93,10 @@ def album_of(group: LensClass | Explanation) -> Album:
     return Album(group, links, frozenset(row for row, link in links.items() if link in installed))
 
 
-def photograph_of(link: Link, study: Study | None = None) -> Photograph:
-    """A published photo if it is installed and sound, or else its beads. Give the study that it is shown with."""
+def photograph_of(link: Link, study: Study | None = None) -> Photograph | None:
+    """A published photo if it is installed and sound, or else its beads if it has any. Give the study that shows it."""
     credit = photographer_of(link, read_credits()) or DATA_SETS[link.data_set].title
     if (study is None or study.shows_linked_photos) and (image := read_installed(link)):
         return Photograph(Print(image), link.aspect, real=True, credit=credit)
-    if (beads := link_table().beads(link)) is None:
-        raise UserError(f"{photos_folder() / link.path} is damaged, or another photo. Run 'pellucid photos' again.")
-    return Photograph(Beadwork(beads), link.aspect, real=False, credit=credit)
+    beads = link_table().beads(link)
+    return None if beads is None else Photograph(Beadwork(beads), link.aspect, real=False, credit=credit)

@@ -1,5 +1,6 @@
 """The published photos of a whole study, for its credits, its recipes, its edits, the doctor and bundles."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from pellucid.explainers.acdte import Explanation, read_explanation
@@ -31,6 +32,12 @@ def linked_key(study: Study, file: Path) -> str | None:
     links = _links_by_key(study)
     image = read_if_sound(file) if links and file.suffix else None
     return next((key for key, link in links.items() if image and is_linked(image, link)), None)
+
+
+def installed_files(study: Study, keys: Collection[str]) -> list[Path]:
+    """The installed files of those linked photos that `Edits` calls by these keys."""
+    links = (link for key, link in _links_by_key(study).items() if key in keys)
+    return [photos_folder() / link.path for link in installed_among(links)]
 
 
 def shown_links(study: Study) -> list[Link]:

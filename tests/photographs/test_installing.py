@@ -155,6 +155,13 @@ def test_in_a_folder_the_picture_decides_and_the_larger_copy_wins(pellucid):
     assert credits()[DAISY.path]["photographer"] == "Zoë"
 
 
+def test_a_path_in_an_archive_leads_nowhere(pellucid, tmp_path):
+    paths = {f"../../{COUGAR.file}": stand_in(COUGAR), f"{tmp_path}/elsewhere/{KETCH.file}": stand_in(KETCH)}
+    Path("a.tgz").write_bytes(tarred(paths))
+    assert pellucid("photos", "a.tgz").status == 0 and installed() == {COUGAR.path, KETCH.path, "credits.csv"}
+    assert not Path("elsewhere").exists() and not (tmp_path.parent / COUGAR.file).exists()
+
+
 def test_what_is_no_use_is_refused_by_name(pellucid, monkeypatch):
     Path("empty").mkdir()
     Path("short.zip").write_bytes(caltech()[:-200])
@@ -162,6 +169,10 @@ def test_what_is_no_use_is_refused_by_name(pellucid, monkeypatch):
     assert pellucid("photos", "served", "nowhere").refused("no file or folder nowhere")
     assert pellucid("photos", "empty").refused("empty holds none")
     assert pellucid("photos", "short.zip", "short.tgz").refused("short.zip is not", "short.tgz is not", "cut short")
+    with zipfile.ZipFile("names.zip", "w") as archive:
+        archive.writestr("Zoë.jpg", b"")
+    Path("names.zip").write_bytes(Path("names.zip").read_bytes().replace("Zoë".encode(), b"Zo\xff\xff"))
+    assert pellucid("photos", "names.zip").refused("names.zip is not")
     assert not installed()
     monkeypatch.setenv("PELLUCID_PHOTOS", "short.zip")
     assert pellucid("photos", "served").refused("Cannot write")

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from linked_photos import stand_in, write_stand_ins
 from PIL import Image, ImageOps
 
-from pellucid.common.errors import UserError
 from pellucid.engine import Box, Scene
 from pellucid.engine.dealing import generator_for
 from pellucid.engine.piece import Description
@@ -105,15 +104,26 @@ def test_installed_photos_replace_beads_unless_wrong_or_withdrawn(folder):
 
     for link in (FEATURED, DAISIES.links[OTHER_ROW]):
         (folder / link.path).write_bytes(stand_in(replace(link, index=link.index + 1)))
-    assert not album.photograph(row).real
-    with pytest.raises(UserError, match="pellucid photos"):
-        album.photograph(OTHER_ROW)
+    assert not album.photograph(row).real and album.photograph(OTHER_ROW) is None
+
+
+def test_a_piece_plays_on_when_its_installed_photo_is_damaged(pellucid, folder):
+    row, link = next((row, link) for row, link in album_of(TREE).links.items() if link_table().beads(link) is None)
+    (write_stand_ins(folder, [link]) / link.path).write_bytes(b"damaged")
+    outcome = pellucid("still", "acdte", "--set", f"photo={row + 1}", "--size", "48x32", "-o", "a.png")
+    assert outcome.status == 0, outcome.err
 
 
 def test_a_curator_withdraws_a_linked_photo_by_its_file(pellucid):
     Path("this one.jpg").write_bytes(stand_in(album_of(TREE).links[3]))
     assert "Withdrew cougar 4," in pellucid("edit", "acdte", "--withdraw", "this one.jpg", "-o", "ours.study").out
     assert 3 not in album_of(read_explanation(load_study("ours.study"))).links
+
+
+def test_a_withdrawal_names_the_installed_copy_that_other_pieces_still_show(pellucid, folder):
+    write_stand_ins(folder, [link := album_of(TREE).links[3]])
+    said = pellucid("edit", "acdte", "--withdraw", "cougar 4", "-o", "ours.study").out
+    assert link.path in said.replace("\n", "") and "mirror" in said
 
 
 def test_a_users_study_shows_its_own_photos_and_links_none(folder):

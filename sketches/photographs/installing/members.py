@@ -3,12 +3,12 @@
 import lzma
 import os
 import tarfile
-import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import IO
+from zipfile import BadZipFile, ZipFile
 
 from pellucid.common.errors import UserError
 from pellucid.common.progress import Progress
@@ -18,7 +18,7 @@ MOST_BYTES = 32 * 2**20
 _ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 _DEEPEST = 2
 """Caltech 101 is a tar within a zip."""
-_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, RuntimeError, OSError)
+_DAMAGE = (BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, RuntimeError, OSError, ValueError)
 
 Wanted = Callable[[str], bool]
 Members = Iterator[tuple[str, bytes]]
@@ -75,7 +75,7 @@ def _entries(file: IO[bytes]) -> Iterator[tuple[str, int, Callable[[], IO[bytes]
     is_zip = file.read(2) == b"PK"
     file.seek(0)
     if is_zip:
-        with zipfile.ZipFile(file) as zipped:
+        with ZipFile(file) as zipped:
             for entry in (entry for entry in zipped.infolist() if not entry.is_dir()):
                 yield entry.filename, entry.file_size, partial(zipped.open, entry)
     else:
