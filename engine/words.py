@@ -18,6 +18,8 @@ from pellucid.common.typesetting.languages import checked_tag
 MAX_FILE_BYTES = 8 * 2**20
 MAX_LETTERS = 2000
 MAX_NESTING = 32
+PART_WORDS = ("part", "part_text")
+"""The sentences, among a piece's words, that give the title of the part which it begins, and the line under that."""
 NUMBER_WORDS = {"decimal_mark": ".", "thousands_mark": ","}
 WORDS_FILE_KEYS = ("language", "fit", "words", "names", "identities")
 BLANK = re.compile(r"\{(\w+)\}")
@@ -105,7 +107,7 @@ class Words:
         except ValueError as error:
             raise UserError(f"{file}: 'language' cannot be '{content['language']}': {error}.") from None
         names, _ = self.names_from(file, content)
-        sentences = _table(file, content, "words")
+        sentences = self._sentences_in(file, content)
         current = {key: text for key, text in sentences.items() if key not in self.retired}
         _check_keys(file, current, self.sentences)
         for key, sentence in current.items():
@@ -118,7 +120,7 @@ class Words:
 
     def keys_in(self, file: Path, content: Mapping[str, Any]) -> set[str]:
         """The keys here for which a words file has a line, even if it was written for an earlier fit."""
-        return {*_table(file, content, "words"), *self.names_from(file, content, automatic=True)[0]}
+        return {*self._sentences_in(file, content), *self.names_from(file, content, automatic=True)[0]}
 
     def names_from(
         self, file: Path, content: Mapping[str, Any], *, automatic: bool = False
@@ -147,6 +149,11 @@ class Words:
         typed = {key: text for key, text in names.items() if automatic or not written_for[key].is_first_name(text)}
         followed = {keys[key]: text for key, text in typed.items() if key in keys}
         return followed, {key: text for key, text in typed.items() if key not in keys}
+
+    def _sentences_in(self, file: Path, content: Mapping[str, Any]) -> dict[str, str]:
+        """A words file's sentences, without the title of a part that this piece no longer begins."""
+        lines = _table(file, content, "words").items()
+        return {key: text for key, text in lines if key in self.sentences or key not in PART_WORDS}
 
 
 def read_toml(file: Path) -> dict[str, Any]:

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from pellucid.engine.clocks import PlayerTime
 from pellucid.engine.frame import Frame
 from pellucid.engine.motion import ease
-from pellucid.engine.playing.passage import PART_WORDS, End, Passage, passage_seconds, title_opacity
+from pellucid.engine.playing.passage import End, Passage, passage_seconds, title_opacity
 from pellucid.engine.playing.playback import Playback
 from pellucid.engine.sentence import clearest
 from pellucid.engine.shapes.scene import Mix, Scene
+from pellucid.engine.words import PART_WORDS
 
 
 @dataclass

@@ -25,10 +25,8 @@ from pellucid.engine.shapes.scene import Scene
 from pellucid.engine.shapes.split import Split
 from pellucid.engine.text.language import in_language, language_of
 from pellucid.engine.theme import Theme, hex_of
-from pellucid.engine.words import Words
+from pellucid.engine.words import PART_WORDS, Words
 
-PART_WORDS = ("part", "part_text")
-"""The sentences, among a piece's words, that give the title of the part which it begins, and the line under that."""
 _FADE, _FLIGHT, _REST = 1.4, 3.2, 3.4
 """Seconds in which a piece fades, in which the marks fly once, and for which they rest round a part's title."""
 _STREAK_SECONDS, _LONGEST_STREAK = 0.035, 0.035

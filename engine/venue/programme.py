@@ -16,7 +16,7 @@ from pellucid.engine.params import LookParams
 from pellucid.engine.piece import Description, Performance, Piece
 from pellucid.engine.venue.exhibition import BUILT_IN_PIECES, Entry, Exhibition
 from pellucid.engine.venue.translations import machine_translated, with_translation_note
-from pellucid.engine.words import WORDS_FILE_KEYS, Credits, Words, read_toml
+from pellucid.engine.words import PART_WORDS, WORDS_FILE_KEYS, Credits, Words, read_toml
 
 CONTROLS = "controls"
 CREDITS_CARD = "credits"
@@ -80,7 +80,7 @@ class Programme:
         sections = {name: words.readable() for name, words in self.words_by_section(language).items()}
         for name, piece in ((exhibit.name, exhibit.piece) for exhibit in self.exhibits):
             if isinstance(piece.params, LookParams) and not piece.params.captions and not piece.source:
-                shown = ("title", "wall_text", "part", "part_text")
+                shown = ("title", "wall_text", *PART_WORDS)
                 panel = {key: text for key, text in sections[name].sentences.items() if key in shown}
                 sections[name] = replace(sections[name], sentences=panel, names={})
         if not self.exhibition.controls:
@@ -201,5 +201,5 @@ def as_error(raised: BaseException) -> Exception:
 
 
 def _titled(piece: Piece, entry: Entry) -> Piece:
-    own = entry.model_dump(include={"title", "subtitle", "wall_text", "part", "part_text"}, exclude_none=True)
+    own = entry.model_dump(include={"title", "subtitle", "wall_text", *PART_WORDS}, exclude_none=True)
     return replace(piece, words=replace(piece.words, sentences={**piece.words.sentences, **own})) if own else piece

@@ -89,5 +89,12 @@ def test_a_venue_corrects_one_line_and_keeps_the_rest(pellucid):
     assert [german[name]("title") for name in PIECES] == ["Perzeptron", "Web", "Spiegel", "Lupe", "Regeln"]
 
 
+def test_a_translation_outlives_a_part_that_is_taken_out(pellucid):
+    Path("de.toml").write_text('[words]\ntitle = "Netz"\npart = "Lernen"\npart_text = "Immer wieder."', "utf-8")
+    Path("show.toml").write_text('pieces = [{piece = "mlp"}]\nlanguages = [{name = "D", words = "de.toml"}]', "utf-8")
+    german = load_programme(read_exhibition(Path("show.toml")), load_piece).words_by_section()["mlp"]
+    assert german("title") == "Netz" and "part" not in german.sentences
+
+
 def test_a_language_without_a_machine_translation_is_refused(pellucid):
     assert pellucid("words", "lens", "--language", "sv", "-o", "a.toml").refused("only into de and fr")
