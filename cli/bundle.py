@@ -40,8 +40,9 @@ def bundle(
 
     if not is_exhibition_file(exhibition.name):
         raise UserError(
-            f"{exhibition} is not an exhibition's .toml file. For one piece, write one with two lines: "
-            '[[pieces]], and piece = "NAME".'
+            f"{exhibition} is not an exhibition's .toml file. "
+            "'pellucid new' writes one for the built-in exhibition. "
+            'For one piece, write one with two lines: [[pieces]], and piece = "NAME".'
         )
     targets = targets_for(system, processor)
     with terminal_progress() as progress, on_stop(leave):

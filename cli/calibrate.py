@@ -24,7 +24,10 @@ def calibrate(
     from pellucid.engine.venue.exhibition import is_exhibition_file
 
     if not is_exhibition_file(exhibition.name):
-        raise UserError(f"{exhibition} is not an exhibition. Give the .toml file that the corners are to be saved in.")
+        raise UserError(
+            f"{exhibition} is not an exhibition's file. Give the .toml file that the corners are to be saved in. "
+            "'pellucid new' writes one."
+        )
     forget_input(exhibition)
     check_destination(exhibition, force=True)
     with stop_requested() as stop:

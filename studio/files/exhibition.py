@@ -9,7 +9,7 @@ from typing import Any
 from pellucid.common.errors import UserError
 from pellucid.common.toml_text import Place, with_sections, with_value
 from pellucid.common.validation import validated_file
-from pellucid.engine.venue.exhibition import Exhibition
+from pellucid.engine.venue.exhibition import BUILT_IN_FILE, Exhibition
 from pellucid.engine.venue.programme import names_of
 from pellucid.engine.words import read_toml
 from pellucid.studio.files.folder import Folder
@@ -85,6 +85,10 @@ class ExhibitionFile(TomlFile):
                 text = with_value(text, ("pieces", index, "name"), free)
         self._save(label, text)
         return list(self.entries)
+
+    def begin_from_built_in(self) -> None:
+        """Make this new file a copy of the built-in exhibition."""
+        self._save("Begin from Learn, See, Doubt", BUILT_IN_FILE.read_text("utf-8"))
 
     def arrange_sections(self, key: str, label: str, order: Sequence[int | Mapping[str, Any]]) -> None:
         """Make these the languages or the outputs, as `key` says: present ones by index, and new ones as settings."""

@@ -16,7 +16,7 @@ async def build(page: Page) -> None:
     _choice_of_file(page)
     file = page.exhibition()
     if not file.entries:
-        _welcome()
+        _welcome(page, file)
         return
     with heading(
         "Exhibition", "The pieces play in this order, round and round. Open one to see it move and to change it."
@@ -29,7 +29,7 @@ async def build(page: Page) -> None:
                 _piece(page, file, name, posters)
 
 
-def _welcome() -> None:
+def _welcome(page: Page, file: ExhibitionFile) -> None:
     with box("empty"):
         heading(
             "An empty wall",
@@ -42,6 +42,7 @@ def _welcome() -> None:
             with box("choice", "a", href=address("new-study")):
                 text("Start a study", tag="h2")
                 text("See what a network makes of your own photos, or of your own table.", "lead")
+        button("Begin from Learn, See, Doubt", partial(page.act, file.begin_from_built_in))
 
 
 def _choice_of_file(page: Page) -> None:

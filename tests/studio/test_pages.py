@@ -110,6 +110,13 @@ def expect_ground(page, colour):
     eventually(lambda: np.abs(shown(page)[20, 20] - colour).max() <= 3)
 
 
+def test_an_empty_wall_can_begin_from_the_built_in_exhibition(visit, folder):
+    page = visit()
+    press(page, "Begin from Learn, See, Doubt")
+    expect(page.locator(".work")).to_have_count(7)
+    assert saved(folder)["joined"] and [one["name"] for one in saved(folder)["languages"]][1] == "Deutsch"
+
+
 def test_from_an_empty_folder_to_a_running_show(studio, visit, folder, tmp_path):
     rows = [f"{n % 7 + 5 * (n % 3)},{n % 5},{['oak', 'ash, grey', '-elm'][n % 3]!r}" for n in range(45)]
     (tmp_path / "-trees.csv").write_text("height,girth,species\n" + "\n".join(rows).replace("'", '"'))
