@@ -43,6 +43,7 @@ def words(
     from pellucid.engine.venue.programme import load_programme
     from pellucid.engine.venue.translations import TAGS, machine_translated, shipped_translation
     from pellucid.exports.recipes.writing import study_of
+    from pellucid.sketches.catalog import load_piece
 
     check_destination(output, force=force)
     check_kind(output, "a words file", _is_words_file)
@@ -59,7 +60,7 @@ def words(
     else:
         pieces = [options.load(piece)]
         own = pieces[0].words
-        own = machine_translated(replace(own, language=language), pieces[0]) if language else own
+        own = machine_translated(replace(own, language=language), pieces[0], load_piece) if language else own
         text = (own.readable() if readable else own).as_toml()
     text = _with_suggestions_marked(text, filter(None, map(study_of, pieces)))
     with atomic_file(output, force=force) as scratch:

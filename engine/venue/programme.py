@@ -183,7 +183,7 @@ class ProgrammeLoader:
                     version, given = version.changed_by(file, sections[name]), version.keys_in(file, sections[name])
             except UserError as error:
                 self._failed(f"The translation of {name}", error)
-            versions.append(machine_translated(version, piece, given))
+            versions.append(machine_translated(version, piece, self._load, given))
         return tuple(versions) or (words,)
 
 

@@ -4,12 +4,12 @@ Each line is found by its English text. So what a venue has reworded is never re
 """
 
 import tomllib
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from pellucid.engine.piece import Piece
+from pellucid.engine.piece import Description, Piece
 from pellucid.engine.words import NUMBER_WORDS, Words
 
 FOLDER = Path(__file__).parent / "built_in"
@@ -28,7 +28,9 @@ class Translation:
     names: Mapping[str, str]
 
 
-def machine_translated(words: Words, piece: Piece | None, given: Set[str] = frozenset()) -> Words:
+def machine_translated(
+    words: Words, piece: Piece | None, load: Callable[[Description], Piece], given: Set[str] = frozenset()
+) -> Words:
     """The words of a piece, or with None of the controls, with each English line in their `language` if it is known.
 
     The keys that a venue has `given` are left alone, as are users' own sketches and the names in their own studies.
@@ -41,7 +43,7 @@ def machine_translated(words: Words, piece: Piece | None, given: Set[str] = froz
         return {key: table[text] for key, text in lines.items() if key not in given and text in table}
 
     sentences = translated(words.sentences, shipped.sentences)
-    names = translated(words.names, shipped.names) if piece and piece.study_file == piece.sketch.shipped_study else {}
+    names = translated(words.names, shipped.names) if piece and _has_shipped_study(piece, load) else {}
     marks = {key: shipped.numbers[key] for key in NUMBER_WORDS if key in words.sentences and key not in given}
     return replace(
         words,
@@ -64,6 +66,14 @@ def shipped_translation(tag: str) -> Translation | None:
     """That of the language with this tag, such as "de" or "fr-CA", if there is one."""
     language = tag.lower().partition("-")[0]
     return _read(language) if language in TAGS else None
+
+
+def _has_shipped_study(piece: Piece, load: Callable[[Description], Piece]) -> bool:
+    """Whether it shows the study that comes with it, or an edited copy of that, perhaps an earlier version's."""
+    shipped = piece.sketch.shipped_study
+    if shipped is None or piece.study_file == shipped:
+        return shipped is not None
+    return piece.words.fit in load(Description(piece.name)).words.identities
 
 
 @cache

@@ -50,7 +50,7 @@ async def build(page: Page) -> None:
     if "words" not in language:
         with box("buttons"):
             is_translated = shipped_translation(language.get("language", ""))
-            source = "Pellucid's machine translation" if is_translated else "the pieces' own sentences"
+            source = "Pellucid's machine-translated sentences" if is_translated else "the pieces' own sentences"
             text(f"{language['name']} has {source}.")
             button("Reword them", partial(page.act, partial(_give_words, page.session.folder, file, index)))
         return

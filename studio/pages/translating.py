@@ -8,6 +8,7 @@ from nicegui import background_tasks, ui
 from pellucid.common.errors import UserError
 from pellucid.engine.venue.moments import Moment
 from pellucid.engine.venue.programme import CONTROLS
+from pellucid.engine.venue.translations import shipped_translation
 from pellucid.engine.words import NUMBER_WORDS, Words
 from pellucid.studio.controls import Control
 from pellucid.studio.files.exhibition import ExhibitionFile
@@ -94,7 +95,10 @@ class Translating:
             self._show_count()
             background_tasks.create(self._look_at(self._key))
 
-        field = Field(control, translated, commit, placeholder=source if key in NUMBER_WORDS else "")
+        shipped = shipped_translation(self._file.settings.languages[self._language].language)
+        # What visitors read while the field is empty, so that a machine translation can be read through here.
+        usual = (shipped.numbers.get(key) or shipped.sentences.get(source)) if shipped else None
+        field = Field(control, translated, commit, placeholder=usual or (source if key in NUMBER_WORDS else ""))
         field.input.props["spellcheck"] = True
         field.input.on("focus", partial(self._look_at, key), args=[])
 

@@ -89,6 +89,12 @@ def test_a_venue_corrects_one_line_and_keeps_the_rest(pellucid):
     assert [german[name]("title") for name in PIECES] == ["Perzeptron", "Web", "Spiegel", "Lupe", "Regeln"]
 
 
+def test_an_edited_copy_of_a_shipped_study_keeps_its_translated_names(pellucid):
+    assert pellucid("edit", "acdte", "--name", "class-0=Our cat", "-o", "ours.study").status == 0
+    assert pellucid("words", "ours.study", "--language", "de", "-o", "de.toml").status == 0
+    assert {"Our cat", "Elefant"} <= set(tomllib.loads(Path("de.toml").read_text("utf-8"))["names"].values())
+
+
 def test_a_translation_outlives_a_part_that_is_taken_out(pellucid):
     Path("de.toml").write_text('[words]\ntitle = "Netz"\npart = "Lernen"\npart_text = "Immer wieder."', "utf-8")
     Path("show.toml").write_text('pieces = [{piece = "mlp"}]\nlanguages = [{name = "D", words = "de.toml"}]', "utf-8")

@@ -115,6 +115,9 @@ def test_an_empty_wall_can_begin_from_the_built_in_exhibition(visit, folder):
     press(page, "Begin from Learn, See, Doubt")
     expect(page.locator(".work")).to_have_count(7)
     assert saved(folder)["joined"] and [one["name"] for one in saved(folder)["languages"]][1] == "Deutsch"
+    page = visit("languages?language=1")
+    press(page, "Reword them")
+    expect(field(page, "Learn, See, Doubt")).to_have_attribute("placeholder", "Lernen, Sehen, Zweifeln")
 
 
 def test_from_an_empty_folder_to_a_running_show(studio, visit, folder, tmp_path):
