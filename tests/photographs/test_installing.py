@@ -121,6 +121,12 @@ def test_a_broken_connection_is_named(pellucid):
     assert pellucid("photos").refused("no connection") and not installed()
 
 
+def test_a_download_that_cannot_be_written_names_its_folder(pellucid):
+    Path("installed").mkdir()
+    Path("installed/.pellucid-downloads").touch()
+    assert pellucid("photos").refused("Cannot keep 137 MB in", ".pellucid-downloads")
+
+
 def test_an_interrupted_run_goes_on_from_its_archive(pellucid, publisher, monkeypatch):
     def interrupted(source, copy):
         copy.write_bytes(b"half")

@@ -27,6 +27,8 @@ def download(data_set: DataSet, folder: Path, progress: Progress) -> Path:
         raise UserError(f"Cannot download {data_set.url}: the server answered {answer}. {advice}") from error
     except requests.RequestException as error:
         raise UserError(f"Cannot download {data_set.url}: there is no connection, or it broke. {advice}") from error
+    except OSError as error:
+        raise UserError(f"Cannot keep {data_set.megabytes} MB in {folder}: {error.strerror or error}.") from error
     except ValueError as error:
         raise UserError(f"What came from {data_set.url} has the wrong checksum, and was deleted. {advice}") from error
 
