@@ -35,7 +35,7 @@ PICTURES = [
     Row("perceptron", "perceptron", 1, None, "1280x720"),
     Row("mlp", "mlp", 5, None, "1280x720", "--set task=spirals"),
     Row("mirror", "mirror", 0, None, "1280x720", "--set open=1 --set reading=26"),
-    Row("lens", "lens", 0, None, "1280x640", "--set class=sailboat"),
+    Row("lens", "lens", 0, None, "1280x640", "--set class=sailboat --set layout=constellation"),
     Row("acdte", "acdte", 1, 39.6, "1280x720"),
     Row("sketch-ring", "step-1.py", 0, 0, "880x330"),
     Row("sketch-guesses", "step-2.py", 0, 11, "880x495"),
