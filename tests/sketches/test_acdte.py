@@ -1,145 +1,52 @@
+"""Rules when it is left alone: its story, its numbers and its look."""
+
 import re
 from collections import Counter
 from dataclasses import replace
-from functools import cache
-from itertools import combinations, pairwise
+from itertools import combinations
 
 import numpy as np
 import pytest
+from acdte_scenes import (
+    all_written,
+    answers_in,
+    at_rest,
+    both_answers,
+    images,
+    leaf_of,
+    node_at,
+    piece_of,
+    player_of,
+    rule_in,
+    scene_at,
+    study_of,
+    texts,
+    threads,
+    walk,
+    written,
+)
 from acdte_studies import made_up_study
-from exhibits import piece_showing
-from hypothesis import Phase, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pellucid.common.errors import UserError
 from pellucid.engine import (
     Action,
-    Drag,
     Ellipses,
     Frame,
-    Hold,
     Images,
-    Pinch,
-    Step,
     Strokes,
     Tap,
     Targets,
     Text,
-    Toggle,
     rgb,
 )
-from pellucid.engine.playing.player import Player
 from pellucid.engine.shapes.color import contrast, to_linear
-from pellucid.engine.venue.exhibition import IDLE_SECONDS
-from pellucid.explainers import load_study
 from pellucid.explainers.acdte import read_explanation
 from pellucid.sketches.acdte import sketch
 from pellucid.sketches.acdte.drawing.cache import cached_by_value
 from pellucid.sketches.acdte.sentences import sentence
 from pellucid.sketches.acdte.shot import OpeningStep
-
-STUDIES = {
-    "usual": lambda: made_up_study(12, 6, 200),
-    "lone root": lambda: made_up_study(1, 2, 30, pictures=False, held_out=0),
-    "one fork": lambda: made_up_study(2, 2, 30, with_photos=True),
-    "dense": lambda: made_up_study(
-        40, 20, 500, pictures=False, naming=lambda name: f"busy tan and brown, from {name} photos in the snow"
-    ),
-    "arabic": lambda: made_up_study(9, 4, 90, with_photos=True, naming=lambda name: f"ريش وردي {len(name)}"),
-    "endless names": lambda: made_up_study(6, 3, 60, naming=lambda name: name.replace(" ", "") * 90),
-}
-ASPECTS = (9 / 16, 1.0, 4 / 3, 16 / 9, 32 / 9)
-
-
-@cache
-def study_of(name):
-    if name == "faithful":
-        study = study_of("one fork")
-        return replace(study, arrays={**study.arrays, "answers": read_explanation(study).predictions})
-    return load_study(sketch.shipped_study) if name == "shipped" else STUDIES[name]()
-
-
-def piece_of(study="usual", seed=1, **settings):
-    study = study_of(study) if isinstance(study, str) else study
-    return piece_showing(study, sketch, seed, **settings)
-
-
-def player_of(study="usual", aspect=16 / 9, **settings):
-    return Player([piece_of(study, **settings)], aspect)
-
-
-def scene_at(player, time=None):
-    return player.scenes(player.performance.best_moment if time is None else time)[0][0]
-
-
-def texts(scene, least=0.5):
-    """Each legible text, with its box."""
-    return [
-        (text, box)
-        for batch in scene.batches
-        if isinstance(batch, Text)
-        for text, box, opacity in zip(batch.texts, batch.extents(scene.camera), batch.opacity, strict=True)
-        if opacity * batch.gain > least
-    ]
-
-
-def written(scene):
-    return [text for text, _ in texts(scene)]
-
-
-def all_written(player):
-    return {text for cue in player.performance.model.script.cues[1:] for text in written(scene_at(player, cue.start))}
-
-
-def threads(scene):
-    return [batch for batch in scene.batches if isinstance(batch, Strokes) and batch.name]
-
-
-def images(scene):
-    return [batch for batch in scene.batches if isinstance(batch, Images) and batch.space == "screen"]
-
-
-def at_rest(player, **fields):
-    """The last moment of the first shot that has these values."""
-    cues = player.performance.model.script.cues
-    return next(
-        after.start for cue, after in pairwise(cues) if all(getattr(cue.shown, key) == fields[key] for key in fields)
-    )
-
-
-def leaf_of(batch, explanation):
-    (leaf,) = set(explanation.leaves[list(batch.name.photos)].tolist())
-    return leaf
-
-
-def node_at(scene, node):
-    seen = next(batch for batch in scene.batches if isinstance(batch, Targets)).outlines(scene.camera)
-    return {"x": float(seen.x[node]), "y": float(seen.y[node])}
-
-
-def walk(explanation, bits):
-    """The clauses of a rule and the name of its answer, straight from the nodes."""
-    node, clauses = explanation.tree.nodes[0], []
-    while node.children:
-        clauses.append(f"{explanation.concepts[node.concept].name}?\u2002{'yes' if bits[node.concept] else 'no'}")
-        node = node.children[int(bits[node.concept])]
-        node = explanation.tree.nodes[node]
-    return clauses, explanation.classes[int(np.argmax(node.counts))]
-
-
-def rule_in(scene):
-    return {text for text in written(scene) if text.endswith(("\u2002yes", "\u2002no"))}
-
-
-def answers_in(scene):
-    """For each that is named on the screen, who it is and the answer written under that."""
-    said = written(scene)
-    return [pair for pair in pairwise(said) if pair[0] in ("the big machine", "the small machine", "your guess")]
-
-
-def both_answers(explanation, row):
-    big, small = explanation.classes[explanation.answers[row]], walk(explanation, explanation.bits[row])[1]
-    return [("the big machine", big), ("the small machine", small)]
 
 
 def test_every_photo_is_a_thread_in_the_networks_colour_that_ends_at_its_leaf():
@@ -365,102 +272,6 @@ def test_the_segment_that_answers_a_question_is_torn_out_and_later_lit():
     (lit,) = images(scene_at(player, time + 3))
     pixels = lit.pictures[0].load()
     assert (pixels[len(pixels) // 2, len(pixels) // 4 :: len(pixels) // 2, 0] > 150).tolist() == [True, False]
-
-
-def test_touching_a_thread_writes_its_rule_and_touching_a_fork_flips_it():
-    explanation, player = read_explanation(study_of("usual")), player_of()
-    start = player.performance.best_moment
-    scene = scene_at(player, start)
-    batch = max(threads(scene), key=len)
-    x, y, _ = scene.camera.project(batch.x[3, -1], batch.y[3, -1])
-    player.handle(Tap(x=float(x), y=float(y)), start)
-    bits = explanation.bits[batch.name.photos[3]].copy()
-    clauses, _ = walk(explanation, bits)
-    assert len(rule_in(scene_at(player, start + 0.9))) < len(clauses)
-    assert rule_in(scene := scene_at(player, start + 8)) == set(clauses)
-
-    player.handle(Tap(**node_at(scene, 0)), start + 8)
-    bits[explanation.tree.nodes[0].concept] ^= True
-    changed, answer = walk(explanation, bits)
-    assert rule_in(scene := scene_at(player, start + 11)) >= set(changed)
-    assert any(re.fullmatch(f"With.*the copy would (still )?say {answer}.", text) for text in written(scene))
-    player.handle(Tap(**node_at(scene, 0)), start + 11)
-    assert rule_in(scene_at(player, start + 14)) == set(clauses)
-
-
-def test_steps_reach_every_photo_and_every_flip_and_can_be_retraced():
-    explanation, player = read_explanation(study_of("one fork")), player_of("one fork")
-    stops = []
-    for press in range(60):
-        player.handle(Step(), press)
-        stops.append(player.state.cues[-1].shown.journey)
-    assert {(stop.photo, len(stop.flips)) for stop in stops} == {
-        (row, flips) for row in range(len(explanation.bits)) for flips in (0, 1)
-    }
-    for press in range(5):
-        player.handle(Step(by=-1), 60 + press)
-        assert player.state.cues[-1].shown.journey == stops[-2 - press]
-
-
-@pytest.mark.parametrize("aspect", [9 / 16, 16 / 9])
-def test_opening_puts_the_levels_in_order_on_the_screen(aspect):
-    player, tree = player_of(aspect=aspect), read_explanation(study_of("usual")).tree
-    assert scene_at(player, 40).camera.spread == 0
-    player.handle(Toggle(), 40)
-    scene = scene_at(player, 46)
-    sheets = next(batch for batch in scene.batches if type(batch) is Ellipses).outlines(scene.camera)
-    assert len(sheets.x) == tree.depth
-    assert (np.diff(sheets.y) > 0.1).all()
-
-
-gestures = st.one_of(
-    st.builds(Tap, x=st.floats(-1, 1), y=st.floats(-1, 1)),
-    st.builds(Hold, x=st.floats(-1, 1), y=st.floats(-1, 1)),
-    st.builds(Step, by=st.sampled_from([-1, 1])),
-    st.builds(Drag, dx=st.floats(-1, 1), dy=st.floats(-1, 1)),
-    st.builds(Pinch, x=st.floats(-1, 1), scale=st.floats(0.3, 3)),
-    st.just(Toggle()),
-    st.builds(Action, name=st.sampled_from(["guess", "flip", "strays", "first answer", "third answer"])),
-)
-
-
-def assert_tidy(scene, aspect, controls=0.0):
-    frame, shown = Frame(aspect=aspect), texts(scene, least=0.12)
-    for text, (left, bottom, right, top) in shown:
-        assert -frame.half_width <= left <= right <= frame.half_width, text
-        assert -frame.half_height + controls <= bottom <= top <= frame.half_height, text
-    for (one, a), (other, b) in combinations(shown, 2):
-        assert max(*(a[:2] - b[2:]), *(b[:2] - a[2:])) > -1e-9, (one, other)
-
-
-@pytest.mark.parametrize("aspect", ASPECTS)
-@pytest.mark.parametrize("study", STUDIES)
-def test_words_never_overlap_or_leave_the_picture(study, aspect):
-    performance = piece_of(study).perform()
-    for time in np.arange(0, performance.length, 1.3):
-        frame = Frame(time, time, performance.length, aspect, True, performance.piece.words, thrifty=True)
-        assert_tidy(performance.view(sketch.state, frame), aspect, controls=0.12)
-    assert_tidy(scene_at(player_of(study, aspect)), aspect)
-
-
-@given(
-    st.sampled_from(list(STUDIES)),
-    st.floats(0, 75),
-    st.lists(st.tuples(st.floats(0, 2), gestures), min_size=1, max_size=8),
-)
-@settings(phases=[Phase.generate], max_examples=30)
-def test_no_touch_makes_a_jump_or_a_mess_and_the_script_comes_back(study, time, acts):
-    player, alone, arrived = player_of(study), player_of(study), time + acts[0][0]
-    for pause, gesture in acts:
-        before = scene_at(player, time := time + pause)
-        player.handle(gesture, time)
-        after = scene_at(player, time)
-        assert after.camera.matrix == pytest.approx(before.camera.matrix, abs=1e-6)
-        assert sorted(written(after)) == sorted(written(before))
-        assert_tidy(after, 16 / 9)
-    back, expected = scene_at(player, time + IDLE_SECONDS + 3.99), scene_at(alone, arrived)
-    assert back.camera.matrix == pytest.approx(expected.camera.matrix, abs=0.01)
-    assert {text for text, _ in texts(expected, least=0.7)} <= set(written(back))
 
 
 def test_a_performance_ends_as_the_next_begins_and_has_no_cuts(renderer):
