@@ -143,7 +143,7 @@ class ShotLayout:
             prominence = {shot.active_fork: 1.0 if shot.close_up else 0.7} | prominence
         priority = layout.radii * np.where(tree.is_fork, 1, 1.6)
         if shot.close_up:
-            priority[tree.forks] = 0  # From close by, one question at a time.
+            priority[:] = 0  # From close by, one question at a time, and no leaf's name gives the answer away.
         others = [
             node
             for node in np.argsort(-priority).tolist()

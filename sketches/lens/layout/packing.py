@@ -16,6 +16,8 @@ from pellucid.sketches.lens.pictures import Outline
 
 Arrangement = TypeVar("Arrangement")
 LABEL_PADDING = 0.022
+_SIDE_PADDING = 0.02
+"""More at each end of a label, because two names side by side would be read as one."""
 _GRID_POINTS = 3000
 _MOST_ATTEMPTS = 60
 
@@ -31,7 +33,7 @@ class Footprint(NamedTuple):
     @classmethod
     def of(cls, label: Label, centre: complex = 0j) -> "Footprint":
         """That of a label, with its padding."""
-        return cls(centre, LABEL_PADDING, label.width / 2, label.height / 2)
+        return cls(centre, LABEL_PADDING, label.width / 2 + _SIDE_PADDING, label.height / 2)
 
 
 class Packer:

@@ -34,7 +34,7 @@ def _answer(page: Page, name: str, words: Words, width: float) -> Label:
     if not name:
         return Label.of([Line(words("no_word"), 1.25 * LETTERING.lesser, page.italic, page.theme.ink)], width)
     lines = (
-        Line(words("says"), LETTERING.lesser, page.italic, page.theme.muted, rows=1),
+        Line(words("says"), LETTERING.lesser, page.italic, page.theme.ink, rows=1),
         Line(name, LETTERING.answer, page.serif, page.theme.ink, gap=0, rows=1),
     )
     return Label.of(lines, width)

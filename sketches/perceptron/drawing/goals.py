@@ -70,7 +70,7 @@ def _goal_name(model: Model, name: str, top: complex, opened: float, frame: Fram
     for look in model.sides:
         label = name_label(model, frame.words, name, look.theme.ink, 0.56, 1.5)
         # It keeps clear of the lower weight's disc.
-        furthest = frame.half_width - label.width / 2 - mix(2.8 * WEIGHTS.inset, _NAME_MARGIN, opened)
+        furthest = frame.half_width - label.width / 2 - 2.8 * WEIGHTS.inset
         centre = complex(min(max(top.real, -furthest), furthest), top.imag - 0.008 - label.height / 2)
         label = placed(label, centre, side=look.side)
         if opened < 0.4:  # Rings and threads pass behind it.
