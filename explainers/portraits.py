@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Annotated
 
+import imagecodecs
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
@@ -188,12 +189,20 @@ def encode_picture(pixels: NDArray[np.uint8], quality: int = 90, file_format: st
     return content.getvalue()
 
 
-def open_picture(study: Study, name: str) -> Image.Image:
-    """One of a study's files, as RGBA."""
+def picture_pixels(study: Study, name: str) -> NDArray[np.uint8]:
+    """One of a study's files, as RGBA bytes, (rows, columns, 4)."""
     try:
-        picture = Image.open(io.BytesIO(study.files[name]), formats=["WEBP", "PNG", "JPEG"])
+        picture = Image.open(io.BytesIO(content := study.files[name]), formats=["WEBP", "PNG", "JPEG"])
         if max(picture.size) > MAX_SIZE:
             raise damaged(f"{name}, which is larger than {MAX_SIZE} pixels")
-        return picture.convert("RGBA")
-    except (OSError, ValueError, Image.DecompressionBombError) as error:
+        if picture.format == "WEBP":
+            # Pillow keeps Python's lock while it decodes WebP, so a large picture would stop the drawing for 0.1 s.
+            return imagecodecs.webp_decode(content, hasalpha=True)
+        return np.array(picture.convert("RGBA"))
+    except (OSError, ValueError, Image.DecompressionBombError, imagecodecs.WebpError) as error:
         raise damaged(name) from error
+
+
+def open_picture(study: Study, name: str) -> Image.Image:
+    """The same as an RGBA image."""
+    return Image.fromarray(picture_pixels(study, name))

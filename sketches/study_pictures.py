@@ -4,10 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from weakref import WeakValueDictionary
 
-import numpy as np
-
 from pellucid.engine import Picture, Pixels, Theme, cut_out
-from pellucid.explainers.portraits import open_picture
+from pellucid.explainers.portraits import picture_pixels
 from pellucid.explainers.study import Study
 
 _IN_USE: WeakValueDictionary[tuple[object, ...], Picture] = WeakValueDictionary()
@@ -15,7 +13,7 @@ _IN_USE: WeakValueDictionary[tuple[object, ...], Picture] = WeakValueDictionary(
 
 def study_picture(study: Study, file: str, finish: Callable[[Pixels], Pixels], label: str) -> Picture:
     """It is decoded when it is first drawn. `finish` then gets its RGBA bytes, (rows, columns, 4), to edit."""
-    return Picture(lambda: finish(np.array(open_picture(study, file))), label=label)
+    return Picture(lambda: finish(picture_pixels(study, file)), label=label)
 
 
 def concept_picture(study: Study, file: str, theme: Theme, label: str) -> Picture:

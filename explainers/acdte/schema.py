@@ -15,7 +15,7 @@ from pydantic import BaseModel, Field, NonNegativeInt
 from pellucid.common.errors import UserError
 from pellucid.explainers.acdte.tree import Tree
 from pellucid.explainers.edits import EditedPhotos, Edits, read_edits
-from pellucid.explainers.portraits import NamedConcept, open_picture, read_portraits
+from pellucid.explainers.portraits import NamedConcept, picture_pixels, read_portraits
 from pellucid.explainers.study import Study, class_key, damage_in, damaged
 from pellucid.explainers.vision.name_digests import NameDigests, rows_named
 from pellucid.explainers.vision.schema import NetworkFacts, read_network_facts
@@ -245,7 +245,7 @@ class Explanation(EditedPhotos):
         """A mask over the thumbnail, of the segment that has most of the concept. None in a study without photos."""
         if segment_map_file(row) not in self.study.files:
             return None
-        segment_map = np.asarray(open_picture(self.study, segment_map_file(row)))[..., 0]
+        segment_map = picture_pixels(self.study, segment_map_file(row))[..., 0]
         return np.asarray(segment_map == int(self.winners[row, concept]) + 1)
 
 

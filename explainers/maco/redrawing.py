@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 
-import numpy as np
-
 from pellucid.common.errors import UserError
 from pellucid.common.progress import SILENT, Progress
 from pellucid.explainers.maco.illustrating import STYLE_SETTINGS, cache_key, draw_cached, encode_files, with_picture
@@ -14,7 +12,7 @@ from pellucid.explainers.maco.settings import Drawing, Target
 from pellucid.explainers.portraits import (
     Portrait,
     find_concept,
-    open_picture,
+    picture_pixels,
     read_portraits,
     read_target,
     with_portraits,
@@ -66,7 +64,7 @@ def redraw(
         task = f"Drawing {key}" if seed is None else f"Drawing {key} from seed {seed}"
         before, report = _drawing_of(portrait), partial(_report, progress, task)
         if portrait.picture and size and same_style:
-            picture = Visualisation.from_rgba(np.asarray(open_picture(study, portrait.picture)))
+            picture = Visualisation.from_rgba(picture_pixels(study, portrait.picture))
             if picture.rgb.shape[0] != picture.rgb.shape[1]:
                 raise UserError(f"The picture of {key} is not square. Draw it again with --seed.")
             if size <= len(picture.rgb):

@@ -12,7 +12,7 @@ import numpy as np
 from pellucid.common.progress import SILENT, Progress
 from pellucid.explainers.naming.model import DEFAULT_MODEL, PICTURES_AT_ONCE, Embeddings, ImageTextModel, find_model
 from pellucid.explainers.naming.topics import PHRASES, SUBJECTS
-from pellucid.explainers.portraits import open_picture, read_portraits
+from pellucid.explainers.portraits import picture_pixels, read_portraits
 from pellucid.explainers.study import Study, load_study
 from pellucid.explainers.vision.running.cache import Cache, digest
 
@@ -53,7 +53,7 @@ def write_table(studies: Sequence[Study] = ()) -> None:
     model = ImageTextModel(find_model(DEFAULT_MODEL, SILENT))
     rows = text_embeddings(model, GENERAL_TEXTS, Cache(None), SILENT).astype(np.float16)
     seen = [
-        model.embed_pictures([np.array(open_picture(study, name))[..., :3] for name in names[:PICTURES_AT_ONCE]])
+        model.embed_pictures([picture_pixels(study, name)[..., :3] for name in names[:PICTURES_AT_ONCE]])
         for study in studies
         for portrait in read_portraits(study).values()
         if (names := portrait.patches)
