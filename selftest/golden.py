@@ -28,11 +28,13 @@ _MOST_PERCENT = 0.5
 
 
 class Golden(NamedTuple):
-    """A piece at its best moment, at a size in pixels."""
+    """A moment of a piece, at a size in pixels."""
 
     piece: str
     size: tuple[int, int]
     settings: dict[str, Any]
+    time: float | None = None
+    """Seconds from the start, or None for its best moment."""
 
 
 GOLDENS = {
@@ -40,7 +42,8 @@ GOLDENS = {
     "perceptron-open": Golden("perceptron", (256, 144), {"layer": 3}),
     "perceptron-paper": Golden("perceptron", (144, 256), {"theme": "paper"}),
     "lens": Golden("lens", (256, 144), {"layout": "constellation"}),
-    "acdte": Golden("acdte", (256, 144), {}),
+    # Before a photograph joins the tree. At this size its beads would merge into a thumbnail of it.
+    "acdte": Golden("acdte", (256, 144), {}, 45.6),
 }
 
 
@@ -69,7 +72,8 @@ def _drawn(renderer: Renderer, golden: Golden) -> NDArray[np.uint8]:
         if isinstance(piece.study, Study):  # The picture is the same whether or not photographs are installed.
             piece = replace(piece, study=replace(piece.study, shows_linked_photos=False))
         player = Player([piece], golden.size[0] / golden.size[1], live=False)
-        return renderer.render(player.scenes(player.performance.best_moment), golden.size)
+        time = player.performance.best_moment if golden.time is None else golden.time
+        return renderer.render(player.scenes(time), golden.size)
 
 
 def _write_goldens() -> None:

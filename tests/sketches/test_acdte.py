@@ -109,7 +109,7 @@ def test_every_sentence_is_true_of_the_study_and_stays_long_enough_to_read(study
         f"These threads follow {len(agree)} photographs, coloured by the big machine’s answers."
         if real
         else f"These threads are {len(agree)} answers that the big machine gave.",
-        f"On {held.sum()} new photographs, the two machines agreed with each other {agree[held].sum()} times."
+        f"The two machines agreed with each other on {agree[held].sum()} of {held.sum()} new photographs."
         if held.any()
         else f"The two machines agree on {agree.sum()} of the {len(agree)} photographs that the copy learnt from.",
     }

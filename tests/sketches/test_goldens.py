@@ -1,9 +1,13 @@
 """Every shot of the mirror, LENS and ACDTE, in both themes, against the pictures in tests/golden.
 
+At this size a photograph's beads would merge into a thumbnail of it, so here they are shuffled.
 To accept a new look, run these tests with PELLUCID_ACCEPT=1, and open the pictures.
 """
 
 import os
+import re
+from collections import ChainMap
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +17,7 @@ from PIL import Image
 from pellucid.engine.piece import Description
 from pellucid.engine.playing.player import Player
 from pellucid.sketches.catalog import load_piece
+from pellucid.sketches.photographs.links import link_table
 
 WIDTH, HEIGHT, COLUMNS = 256, 144, 4
 # Seconds into the default performance, with any settings that the shot needs.
@@ -62,17 +67,37 @@ SHOTS = {
 }
 
 
-def drawn(renderer, piece, theme, moment):
-    time, settings = moment if isinstance(moment, tuple) else (moment, {})
-    player = Player([load_piece(Description(piece, settings={"theme": theme, **settings}))], WIDTH / HEIGHT)
-    return renderer.render(player.scenes(time), (WIDTH, HEIGHT))
+def shuffled(grids):
+    """The cells of the last two axes, in another order."""
+    cells = grids.reshape(*grids.shape[:-2], -1)
+    return cells[..., np.random.default_rng(0).permutation(cells.shape[-1])].reshape(grids.shape)
+
+
+@pytest.fixture(autouse=True)
+def shuffled_beads(monkeypatch):
+    beads = link_table().beads
+    monkeypatch.setattr(link_table(), "beads", lambda link: None if beads(link) is None else shuffled(beads(link)))
+
+
+def with_shuffled_readings(study):
+    """A copy, so that no other test meets what a piece has cached for it."""
+    names = [name for name in study.arrays if re.fullmatch(r"stored-\d+/stage-[12]", name)]
+    return replace(study, arrays=ChainMap({name: shuffled(study.arrays[name]) for name in names}, study.arrays))
+
+
+def drawn(renderer, name, theme, moments):
+    study = with_shuffled_readings(load_piece(Description(name)).study)
+    for moment in moments:
+        time, settings = moment if isinstance(moment, tuple) else (moment, {})
+        piece = replace(load_piece(Description(name, settings={"theme": theme, **settings})), study=study)
+        yield renderer.render(Player([piece], WIDTH / HEIGHT).scenes(time), (WIDTH, HEIGHT))
 
 
 @pytest.mark.parametrize("theme", ["dark", "paper"])
 @pytest.mark.parametrize("piece", SHOTS)
 def test_every_shot_is_as_it_was(renderer, piece, theme):
     file = Path(__file__).parents[1] / "golden" / f"{piece}-{theme}.webp"
-    shots = np.stack([drawn(renderer, piece, theme, moment) for moment in SHOTS[piece].values()])
+    shots = np.stack(list(drawn(renderer, piece, theme, SHOTS[piece].values())))
     if os.environ.get("PELLUCID_ACCEPT"):
         rows = [np.hstack(row) for row in shots.reshape(-1, COLUMNS, HEIGHT, WIDTH, 3)]
         Image.fromarray(np.vstack(rows)).save(file, lossless=True)
