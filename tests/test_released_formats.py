@@ -45,6 +45,7 @@ def test_an_exhibition_plays_through(pellucid):
         (FILES / "shipped-acdte-recipe.png", {"followed": 51, "stray": 42}),
         (LATER_FILES / "shipped-lens-recipe.png", {"tour": [["class-3", "starfish-1"], ["class-1", "flamingo-2"]]}),
         (LATER_FILES / "shipped-acdte-recipe.png", {"followed": 365, "stray": 500}),
+        # Its recipe is as it was saved. Its pixels are blacked out, since they looked like somebody's photograph.
         (LATER_FILES / "shipped-mirror-recipe.png", {"readings": [7, 3, 11]}),
         (LATER_FILES / "shipped-mlp-recipe.png", {"seed": 1440510676, "hidden": [14, 10]}),
     ],
