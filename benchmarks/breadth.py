@@ -18,11 +18,14 @@ from pathlib import Path
 # This process stays small, since a child's peak memory begins at its parent's.
 INPUTS = f"""
 import sys, numpy as np
+from dataclasses import replace
 from pathlib import Path
 from PIL import Image
 sys.path.append({str(Path(__file__).resolve().parents[1] / "tests")!r})
 import acdte_studies, bundle_fixtures, cameras, lens_fixtures
+from pellucid.explainers.editing import photos
 from pellucid.explainers.perceptron import explain_perceptron
+from pellucid.explainers.portraits import encode_picture
 
 for name, rows in (("thousand", 10**3), ("million", 10**6)):
     rng = np.random.default_rng(0)
@@ -33,7 +36,11 @@ for name, rows in (("thousand", 10**3), ("million", 10**6)):
 Path("limit.csv").write_text(Path("thousand.csv").read_text() * 100)
 lens_fixtures.made_up_study(classes=100, concepts=10, photos=300).save("atlas.study")
 acdte_studies.made_up_study(leaves=64, classes=30, photos=8000, with_photos=True).save("forest.study")
-lens_fixtures.made_up_study(classes=100, concepts=10, photos=300, thumbnails=True).save("album.study")
+album = lens_fixtures.made_up_study(classes=100, concepts=10, photos=300, thumbnails=True)
+# Each photo must differ, or withdrawing one would withdraw them all as its copies.
+blotches = lambda: np.asarray(Image.fromarray(rng.integers(0, 256, (8, 8, 3), "u1")).resize((64, 64)))
+files = {{photo.file: encode_picture(blotches()) for photo in photos(album)}}
+replace(album, files={{**album.files, **files}}).save("album.study")
 for name, size in (("small", (320, 240)), ("large", (6000, 4000))):
     Image.effect_mandelbrot(size, (-2, -1, 1, 1), 50).convert("RGB").save(name + ".jpg")
 cameras.write_clip(Path("clip.mp4"), [cameras.room(left) for left in range(50)])

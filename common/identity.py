@@ -44,9 +44,7 @@ class Identity(NamedTuple):
     @classmethod
     def of_concept(cls, direction: NDArray[Any], first_name: str, class_name: str = "") -> Self:
         """`direction` has a number for each channel. `class_name` is empty for a concept that all classes share."""
-        # Every channel is positive for most pictures, so only the differences between channels tell concepts apart.
-        sides = _hyperplanes(len(direction)) @ (direction - direction.mean()).astype(np.float32) > 0
-        return cls(cls.of_label("class", class_name).origin, _digest(first_name), np.packbits(sides).tobytes())
+        return cls(cls.of_label("class", class_name).origin, _digest(first_name), signature_of(direction))
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -67,6 +65,13 @@ class Identity(NamedTuple):
 
 Identities = Mapping[str, Identity]
 """By key."""
+
+
+def signature_of(direction: NDArray[Any], bits: int = SIGNATURE_BITS) -> bytes:
+    """The side on which a direction lies of each of the first so many fixed hyperplanes."""
+    # Every channel is positive for most pictures, so only the differences between channels tell concepts apart.
+    sides = _hyperplanes(len(direction))[:bits] @ (direction - direction.mean()).astype(np.float32) > 0
+    return np.packbits(sides).tobytes()
 
 
 def match(earlier: Identities, later: Identities) -> dict[str, str]:

@@ -3,6 +3,7 @@
 Each bit is the side of a fixed hyperplane on which the edges of the photo's centre square lie.
 """
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
@@ -12,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
-from pellucid.common.identity import Identity
+from pellucid.common.identity import signature_of
 from pellucid.common.pictures import read_picture
 from pellucid.explainers.editing.study_photos import photos
 from pellucid.explainers.portraits import open_picture
@@ -32,7 +33,7 @@ def fingerprint(picture: Image.Image) -> str:
     small = np.asarray(ImageOps.fit(flat, (_SIDE, _SIDE), Image.Resampling.BILINEAR), np.float32) - 127.5
     grey = small.mean(axis=2)
     parts = np.diff(grey, axis=0), np.diff(grey, axis=1), _COLOUR_WEIGHT * small[2::4, 2::4]
-    return Identity.of_concept(np.concatenate([part.ravel() for part in parts]), "").signature[:_BYTES].hex()
+    return signature_of(np.concatenate([part.ravel() for part in parts]), 8 * _BYTES).hex()
 
 
 def fingerprint_of_file(file: Path) -> str:
@@ -43,6 +44,24 @@ def fingerprint_of_file(file: Path) -> str:
 def is_among(wanted: str, fingerprints: Iterable[str]) -> bool:
     """Whether any of these is a fingerprint of the same photo."""
     return bool(_nearest(wanted, _as_rows(fingerprints)))
+
+
+class PhotoSearch:
+    """Looks for some photos in one study after another. A thumbnail that several studies share is decoded once."""
+
+    def __init__(self, fingerprints: Iterable[str]) -> None:
+        self._wanted = _as_rows(fingerprints)
+        self._is_wanted: dict[bytes, bool] = {}
+        """By the digest of a thumbnail's file."""
+
+    def finds_any_in(self, study: Study) -> bool:
+        """Whether one of its thumbnails shows any of the photos."""
+        return any(self._matches(study, photo.file) for photo in photos(study) if photo.file)
+
+    def _matches(self, study: Study, file: str) -> bool:
+        if (digest := hashlib.sha256(study.files[file]).digest()) not in self._is_wanted:
+            self._is_wanted[digest] = bool(_nearest(fingerprint(open_picture(study, file)), self._wanted))
+        return self._is_wanted[digest]
 
 
 class Fingerprints:

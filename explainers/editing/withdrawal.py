@@ -14,7 +14,7 @@ from pellucid.common.inputs import forget_input
 from pellucid.common.photos.decoding import SUFFIXES
 from pellucid.explainers.acdte.schema import segment_map_file
 from pellucid.explainers.editing.concept_edits import concept_groups
-from pellucid.explainers.editing.fingerprints import Fingerprints, fingerprint, fingerprint_of_file, is_among
+from pellucid.explainers.editing.fingerprints import PhotoSearch, fingerprint, fingerprint_of_file, is_among
 from pellucid.explainers.editing.patch_sources import is_cut_from
 from pellucid.explainers.editing.study_photos import check_present, photos
 from pellucid.explainers.editing.variant_edits import is_withdrawn
@@ -57,13 +57,13 @@ def withdraw(study: Study, *keys: str) -> Study:
 def files_holding(files: Iterable[Path], study: Study) -> list[Path]:
     """The pictures, studies and backups such as `a.study.bak` among these that hold a photo withdrawn from `study`."""
     wanted, found = read_edits(study).withdrawn_fingerprints, []
+    search = PhotoSearch(wanted)
     for file in filter(Path.is_file, files) if wanted else ():
         with suppress(UserError):
             if file.suffix.lower() in SUFFIXES:
                 found += [file] if is_among(fingerprint_of_file(file), wanted) else []
             elif ".study" in file.name.lower():
-                other = Fingerprints(load_study(file))
-                found += [file] if any(map(other.find, wanted)) else []
+                found += [file] if search.finds_any_in(load_study(file)) else []
             forget_input(file)
     return found
 
