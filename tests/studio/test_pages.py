@@ -268,6 +268,7 @@ def test_curating_names_hides_captions_and_withdraws(visit, folder):
     expect(page.get_by_text("7 photos, and 1 withdrawn")).to_be_visible()
     assert pixels not in path.read_bytes() and page.request.get(address).status == 404
     expect(page.get_by_text("cache may hold a reduced copy")).to_be_visible()
+    expect(page.get_by_role("dialog")).to_have_count(1)  # The question fades out, and has a Close of its own.
     press(page, "Close")
     press(page, "Undo")
     expect(page.get_by_role("button", name="thing 1 4")).to_be_visible()
