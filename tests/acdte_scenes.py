@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 from acdte_studies import made_up_study
-from exhibits import piece_showing
+from exhibits import piece_showing, scene_at
 
 from pellucid.engine import (
     Images,
@@ -47,10 +47,6 @@ def piece_of(study="usual", seed=1, **settings):
 
 def player_of(study="usual", aspect=16 / 9, **settings):
     return Player([piece_of(study, **settings)], aspect)
-
-
-def scene_at(player, time=None):
-    return player.scenes(player.performance.best_moment if time is None else time)[0][0]
 
 
 def texts(scene, least=0.5):

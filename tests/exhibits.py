@@ -56,3 +56,7 @@ def programme(*pieces, stays=(), **settings):
 
 def kinds(gestures):
     return [type(gesture).__name__ for gesture in gestures]
+
+
+def scene_at(player, time=None):
+    return player.scenes(player.performance.best_moment if time is None else time)[0][0]

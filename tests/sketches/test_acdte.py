@@ -18,7 +18,6 @@ from acdte_scenes import (
     piece_of,
     player_of,
     rule_in,
-    scene_at,
     study_of,
     texts,
     threads,
@@ -26,6 +25,7 @@ from acdte_scenes import (
     written,
 )
 from acdte_studies import made_up_study
+from exhibits import scene_at
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

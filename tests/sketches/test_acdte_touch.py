@@ -12,13 +12,13 @@ from acdte_scenes import (
     piece_of,
     player_of,
     rule_in,
-    scene_at,
     study_of,
     texts,
     threads,
     walk,
     written,
 )
+from exhibits import scene_at
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
